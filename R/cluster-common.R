@@ -1,0 +1,116 @@
+# What the clusterings share. `labels` are integers from 1 to k.
+cluster_types <- c("cluster", "center", "distance")
+
+as_cluster_factor <- function(labels, k, names = NULL) {
+  structure(as.integer(labels), names = names, levels = as.character(seq_len(k)), class = "factor")
+}
+
+# `centers` is evaluated only when it is asked for.
+cluster_answer <- function(labels, k, row_names, type, centers) {
+  if (type == "cluster") {
+    return(as_cluster_factor(labels, k, row_names))
+  }
+  rows <- centers[labels, , drop = FALSE]
+  dimnames(rows) <- list(row_names, colnames(centers))
+  rows
+}
+
+check_distances_fit <- function(rows, k) {
+  check_memory(
+    as.double(rows) * k,
+    "This matrix of distances",
+    "Predict a part of the rows at a time."
+  )
+}
+
+# The sum of `values` in each cluster, or without them its count of rows.
+cluster_sums <- function(labels, k, values = NULL) {
+  if (is.null(values)) {
+    return(tabulate(labels, k))
+  }
+  .Call(C_group_sums, as.integer(labels), k, as.double(values))
+}
+
+first_rows <- function(labels, k) {
+  match(seq_len(k), labels)
+}
+
+# Weighted means in original units, with a factor as its levels' shares. NA is
+# left out.
+cluster_means <- function(data, labels, k, weights = NULL) {
+  weights <- weights %||% rep(1, data$rows)
+  means <- Map(
+    function(values, size) {
+      known <- !is.na(values)
+      values <- replace(unclass(values), !known, 1)
+      mass <- weights * known
+      sums <- if (size == 0) {
+        cluster_sums(labels, k, mass * values)
+      } else {
+        cluster_sums(labels + k * (values - 1L), k * size, mass)
+      }
+      sums / cluster_sums(labels, k, mass)
+    },
+    column_list(data),
+    data$sizes
+  )
+  matrix(unlist(means), k, dimnames = list(seq_len(k), feature_names(data)))
+}
+
+# Centres for reading: dates as dates, and a factor as its most common level.
+center_columns <- function(centers, encoder) {
+  features <- split(seq_len(ncol(centers)), feature_columns(encoder))
+  columns <- Map(
+    function(j, kind, levels) {
+      values <- centers[, j]
+      if (kind == "date") {
+        return(format(.Date(round(values))))
+      }
+      if (kind == "date-time") {
+        return(format(.POSIXct(round(values), "UTC")))
+      }
+      if (is.null(levels)) {
+        return(unname(values))
+      }
+      shares <- centers[, j, drop = FALSE]
+      top <- max.col(shares, "first")
+      share <- shares[cbind(seq_along(top), top)]
+      paste(shorten(levels[top], 12), format(format_share(share, 0), justify = "right"))
+    },
+    features,
+    encoder$kinds,
+    encoder$levels
+  )
+  stats::setNames(columns, column_label(encoder))
+}
+
+# A row for each cluster: its size, then `...`, then its centre.
+cluster_rows <- function(labels, k, weights, centers, encoder, ...) {
+  mass <- cluster_sums(labels, k, weights)
+  share <- list(format_share(mass / sum(mass)))
+  names(share) <- if (is.null(weights)) "share" else "weight"
+  vctrs::new_data_frame(c(
+    list(cluster = seq_len(k), rows = tabulate(labels, k)),
+    share,
+    list(...),
+    if (!is.null(centers)) center_columns(centers, encoder)
+  ))
+}
+
+augment_clusters <- function(fit, data, newdata, ...) {
+  clusters <- predict(fit, newdata, ...)
+  training <- state_of(fit)$data
+  data <- newdata %||% data %||% if (!is.null(training)) table_frame(training)
+  augmented(data, list(.cluster = clusters))
+}
+
+# The result of tidy(): the centres' columns, then `...`, then the cluster.
+tidy_clusters <- function(centers, names, ...) {
+  own <- list(...)
+  own$cluster <- as_cluster_factor(seq_along(own[[1]]), length(own[[1]]))
+  if (is.null(centers)) {
+    return(as_tidy(own))
+  }
+  names <- make.unique(c(names(own), names))[-seq_along(own)]
+  as_tidy(c(matrix_columns(centers, names), own))
+}

@@ -1,0 +1,182 @@
+# The rows of a method that works on distances. They come from a table, with a
+# `space` and its `data`, or from a `dist`.
+#   rows, row_names, weights, method (the metric's name)
+distance_source <- function(x, metric, p, scale, weights, metric_given) {
+  scaling <- check_scale(scale)
+  if (!missing(x) && inherits(x, "dist")) {
+    if (metric_given) {
+      stop_occam(
+        "{.arg x} already holds distances, so {.arg metric} cannot apply.",
+        i = "Leave {.arg metric} out, or pass the data."
+      )
+    }
+    return(dist_source(x, weights))
+  }
+  metric <- check_metric(metric, p)
+  training <- training_data(x, weights, metric$name == "gower")
+  fitted <- weighted_part(training)
+  list(
+    space = learn_space(fitted$data, metric, scaling, fitted$weights),
+    data = training$data,
+    rows = training$data$rows,
+    row_names = training$data$row_names,
+    weights = training$weights,
+    method = metric$name
+  )
+}
+
+dist_source <- function(x, weights) {
+  rows <- attr(x, "Size")
+  if (!is.numeric(x) || !is_number(rows) || length(x) != choose(rows, 2)) {
+    stop_occam(
+      "{.arg x} is not a valid {.cls dist}: its length does not match its size.",
+      i = "Make it with {.fn distance_matrix} or {.fn as.dist}."
+    )
+  }
+  if (!is.double(x)) {
+    storage.mode(x) <- "double"
+  }
+  range <- .Call(C_finite_range, x, job())
+  if (!isTRUE(range[1] >= 0)) {
+    stop_bad_distance(x, rows)
+  }
+  if (range[2] > 1e140 || (range[2] > 0 && range[2] < 1e-140)) {
+    stop_occam(
+      "The largest distance in {.arg x} is {format(range[2], digits = 2)}, whose
+       square is beyond the reach of double precision.",
+      i = "Change their units."
+    )
+  }
+  list(
+    dist = x,
+    rows = as.integer(rows),
+    row_names = attr(x, "Labels"),
+    weights = relative_weights(weights, rows),
+    method = attr(x, "method")
+  )
+}
+
+# How many cells of a `dist` come before those of each row.
+triangle_starts <- function(rows, i = seq_len(rows)) {
+  (i - 1) * (2 * rows - i) / 2
+}
+
+stop_bad_distance <- function(x, rows) {
+  cell <- which(!is.finite(x) | x < 0)[1]
+  i <- findInterval(cell - 1, triangle_starts(rows))
+  stop_occam(
+    "The distance between rows {i} and {i + cell - triangle_starts(rows, i)} of
+     {.arg x} is {x[cell]}.",
+    i = "Distances must be finite, and neither negative nor missing."
+  )
+}
+
+# The distances from row `i` of a `dist` to the rows `j`.
+dist_cells <- function(x, i, j) {
+  low <- pmin(i, j)
+  cells <- triangle_starts(attr(x, "Size"), low) + pmax(i, j) - low
+  replace(.subset(x, pmax(cells, 1)), i == j, 0)
+}
+
+source_rows <- function(source, i) {
+  if (is.null(source$dist)) {
+    source$data <- table_rows(source$data, i)
+  } else {
+    later <- function(a) dist_cells(source$dist, i[a], i[-seq_len(a)])
+    cells <- as.double(unlist(lapply(seq_along(i), later)))
+    source$dist <- structure(cells, Size = length(i))
+  }
+  source$rows <- length(i)
+  source[c("row_names", "weights")] <- list(source$row_names[i], source$weights[i])
+  source
+}
+
+# The two arguments that C takes for a source.
+source_cells <- function(source) {
+  source$dist %||% locate(source$space, source$data, "x")
+}
+
+source_measure <- function(source) {
+  if (is.null(source$dist)) measure_of(source$space, source$data)
+}
+
+# For each of `rows`, the nearest of `targets`. Both are row numbers.
+nearest_within <- function(source, rows, targets) {
+  if (is.null(source$dist)) {
+    nearest <- nearest_row(
+      source$space,
+      table_rows(source$data, rows),
+      table_rows(source$data, targets)
+    )
+    if (anyNA(nearest)) {
+      stop_unmeasurable()
+    }
+    return(targets[nearest])
+  }
+  nearest <- function(i) which.min(dist_cells(source$dist, i, targets))
+  targets[vapply(rows, nearest, 0L)]
+}
+
+# The row that stands for each row in a fit: its first copy if `collapse`, and
+# for a row of weight zero the nearest one with weight.
+leading_rows <- function(source, collapse) {
+  leaders <- seq_len(source$rows)
+  fitted <- if (is.null(source$weights)) leaders else which(source$weights > 0)
+  # With gaps, two different rows can be no distance apart.
+  measure <- source_measure(source)
+  if (collapse && !is.null(measure) && !measure$missing && measure$flags == 0) {
+    values <- table_rows(source$data, fitted)$values
+    if (is.list(values)) {
+      values <- new_frame_of(values)
+    }
+    groups <- vctrs::vec_group_id(values)
+    leaders[fitted] <- fitted[!duplicated(groups)][groups]
+  }
+  if (length(fitted) < source$rows) {
+    leaders[-fitted] <- nearest_within(
+      source,
+      seq_len(source$rows)[-fitted],
+      unique(leaders[fitted])
+    )
+  }
+  leaders
+}
+
+new_frame_of <- function(columns) {
+  vctrs::new_data_frame(stats::setNames(columns, seq_along(columns)))
+}
+
+stop_unmeasurable <- function() {
+  stop_occam(
+    "Some pair of rows has no finite distance. Under Gower's distance, that is
+     a pair with no column in which both have a value.",
+    i = "Fill in missing values, or remove the emptiest rows."
+  )
+}
+
+# New rows of a fit from a `dist`, as a matrix of distances to its rows.
+as_new_distances <- function(newdata, rows, row_names) {
+  if (is.numeric(newdata) && is.null(dim(newdata)) && !is.object(newdata)) {
+    newdata <- t(newdata)
+  }
+  columns <- list(
+    names = if (!is.null(colnames(newdata)) && !anyDuplicated(row_names)) {
+      row_names
+    },
+    kinds = rep("number", rows),
+    sizes = integer(rows),
+    levels = vector("list", rows)
+  )
+  if (NCOL(newdata) < rows) {
+    stop_occam(
+      "This fit was made from distances, so {.arg newdata} must hold each new
+       row's distances to the {rows} training rows, in {rows} columns.",
+      i = "{.code distance_matrix(new, old)} makes such a matrix."
+    )
+  }
+  data <- match_table(columns, newdata)
+  check_complete(data, "newdata", allow_missing = TRUE)
+  check_not_negative(data, "newdata", "A matrix of distances")
+  distances <- matrix(as.double(unlist(data$values)), data$rows, rows)
+  name_matrix(distances, data$row_names, NULL)
+}

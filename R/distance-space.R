@@ -1,0 +1,146 @@
+# A space is a metric, with the encoder that puts rows in it.
+
+check_metric <- function(metric, p = 2) {
+  name <- check_choice(metric, metrics, "metric")
+  if (!is_number(p) || p <= 0) {
+    stop_argument(p, "p", "a positive number")
+  }
+  if (name != "minkowski" && p != 2) {
+    stop_occam("{.arg p} applies only to {.code metric = \"minkowski\"}.")
+  }
+  same <- if (name == "minkowski") match(p, c(2, 1, Inf)) else NA
+  list(name = name, form = if (is.na(same)) name else metrics[same], power = p)
+}
+
+# `scaling` applies to the first four metrics alone.
+learn_space <- function(data, metric, scaling = "none", weights = NULL) {
+  geometric <- match(metric$form, metrics) <= 4
+  if (!geometric) {
+    scaling <- "none"
+  }
+  if (metric$form != "gower") {
+    check_expandable(data)
+  }
+  encoder <- learn_encoder(data, weights, scaling)
+  if (scaling == "none") {
+    encoder$center[] <- 0
+  }
+  if (!geometric) {
+    encoder$scale[] <- 1
+  }
+  if (metric$form == "euclidean") {
+    check_magnitude(encoder$ranges, data)
+  }
+  list(metric = metric, encoder = encoder, gower = if (metric$form == "gower") learn_gower(data))
+}
+
+# The table as C should read it.
+locate <- function(space, data, arg = "newdata") {
+  if (!is.null(space$gower)) {
+    return(encode(space$gower, gower_table(data)))
+  }
+  encoded <- encode(space$encoder, data)
+  if (space$metric$form == "braycurtis") {
+    check_not_negative(data, arg, "The Bray-Curtis distance")
+  }
+  if (space$metric$form %in% c("cosine", "correlation")) {
+    check_directions(encoded, space, arg)
+  }
+  encoded
+}
+
+# The metric as C should read it, for the tables in `...`.
+measure_of <- function(space, ...) {
+  gower <- !is.null(space$gower)
+  gaps <- function(data) length(columns_with_gaps(gower_table(data)))
+  list(
+    code = match(space$metric$form, metrics) - 1L,
+    power = space$metric$power,
+    expand = space$encoder$scaling == "all",
+    missing = gower && any(vapply(list(...), gaps, 0L) > 0),
+    flags = if (gower) sum(space$encoder$kinds == "logical") else 0L
+  )
+}
+
+# Logical columns come first, ordered factors become numbers, and the other
+# factors get room for a level that the fit has not seen.
+gower_table <- function(data) {
+  for (j in which(data$kinds == "ordered")) {
+    data$values[[j]] <- attr(data$levels[[j]], "ranks")[data$values[[j]]]
+    data$levels[j] <- list(NULL)
+  }
+  data <- table_columns(data, order(data$kinds != "logical"))
+  data$sizes <- data$sizes + (data$sizes > 0L)
+  data
+}
+
+learn_gower <- function(data) {
+  data <- gower_table(data)
+  encoder <- learn_encoder(data[c("values", "sizes", "rows")], NULL, "none")
+  plain <- data$kinds[feature_columns(data)] == "logical" | encoder$low > encoder$high
+  ranges <- ifelse(is.finite(encoder$scale), encoder$high - encoder$low, Inf)
+  list(center = replace(encoder$low, plain, 0), scale = replace(ranges, plain, 1))
+}
+
+check_not_negative <- function(data, arg, method) {
+  j <- feature_columns(data)[.Call(C_moments, data, NULL, job())$low < 0][1]
+  if (!is.na(j)) {
+    row <- which(table_column(data, j) < 0)[1]
+    stop_occam(
+      "Column {.field {column_label(data, j)}} of {.arg {arg}} is negative in
+       row {row}.",
+      i = "{method} is for counts and amounts. Shift the column, or leave it
+           out."
+    )
+  }
+}
+
+check_directions <- function(encoded, space, arg) {
+  row <- .Call(C_undirected_row, encoded, measure_of(space), job())
+  if (row > 0) {
+    stop_occam(
+      "Row {row} of {.arg {arg}} is
+       {if (space$metric$form == 'cosine') 'all zeros' else 'constant'}, so it
+       has no {space$metric$form} with another row.",
+      i = "Remove the row, or use another metric."
+    )
+  }
+}
+
+# Each new row's nearest target, the first among equals.
+nearest_row <- function(space, data, targets) {
+  search <- function(rows) {
+    .Call(
+      C_nearest,
+      locate(space, rows),
+      locate(space, targets),
+      measure_of(space, rows, targets),
+      job()
+    )$index
+  }
+  on_measurable_rows(space, data, search)
+}
+
+on_measurable_rows <- function(space, data, compute) {
+  if (is.null(space$gower)) {
+    return(on_complete_rows(data, compute))
+  }
+  check_complete(data, "newdata", allow_missing = TRUE)
+  compute(data)
+}
+
+describe_space <- function(space) {
+  name <- switch(
+    space$metric$name,
+    braycurtis = "Bray-Curtis",
+    cosine = ,
+    correlation = ,
+    maximum = space$metric$name,
+    minkowski = paste0("Minkowski (p = ", space$metric$power, ")"),
+    tools::toTitleCase(space$metric$name)
+  )
+  scaling <- if (match(space$metric$form, metrics) <= 4) {
+    describe_scaling(space$encoder)
+  }
+  c(paste0("Distances are ", name, "."), scaling)
+}

@@ -1,0 +1,132 @@
+# In the order of `metric_name` in src/linalg/points.h.
+metrics <- c(
+  "euclidean",
+  "manhattan",
+  "maximum",
+  "minkowski",
+  "cosine",
+  "correlation",
+  "braycurtis",
+  "gower"
+)
+
+#' Distances between rows
+#'
+#' Measures every pair of rows in `x`, or every row of `x` against every row of
+#' `y`. Numbers are taken as given: nothing is standardised.
+#'
+#' @section Metrics:
+#' | `metric` | Distance between rows `a` and `b` |
+#' |---|---|
+#' | `"euclidean"` | `sqrt(sum((a - b)^2))`, with the rounding of [stats::dist()] |
+#' | `"manhattan"` | `sum(abs(a - b))` |
+#' | `"maximum"` | `max(abs(a - b))` |
+#' | `"minkowski"` | `sum(abs(a - b)^p)^(1 / p)` |
+#' | `"cosine"` | 1 less the cosine of their angle. A row of zeros is refused |
+#' | `"correlation"` | `1 - cor(a, b)`. A constant row is refused |
+#' | `"braycurtis"` | `sum(abs(a - b)) / sum(a + b)`, for values that are not negative. Two rows of zeros are 0 apart |
+#' | `"gower"` | the mean over columns of a difference from 0 to 1 |
+#'
+#' A factor counts as its indicators, except under Gower's distance, which
+#' follows [cluster::daisy()]. There a number's difference is divided by its
+#' range (over `x` and `y` together), an ordered factor counts as its ranks,
+#' and any other factor differs by 0 or 1. A pair leaves out a column that is
+#' `NA` in either row, or logical and `FALSE` in both. A pair with no column
+#' left is `NA` apart.
+#'
+#' @param x A data frame, matrix or vector. See [occam] for the rules.
+#' @param y `NULL`, or more rows with the columns of `x`.
+#' @param metric A string: one of the metrics below.
+#' @param p A positive number: the power of the Minkowski distance.
+#' @param ... Must be empty.
+#' @return A `dist`, or with `y` a matrix with a row for each row of `x` and a
+#'   column for each row of `y`.
+#' @examples
+#' distance_matrix(USArrests[1:4, ])
+#' distance_matrix(iris[c(1, 51), ], iris[c(2, 101, 150), ], metric = "gower")
+#' @export
+distance_matrix <- function(x, y = NULL, metric = "euclidean", p = 2, ...) {
+  check_dots(...)
+  metric <- check_metric(metric, p)
+  data <- as_table(x)
+  check_complete(data, "x", metric$name == "gower")
+  if (!is.null(y)) {
+    return(cross_distances(data, y, metric))
+  }
+  check_memory(
+    data$rows * (data$rows - 1) / 2,
+    paste("A distance matrix of", format_count(data$rows), "rows"),
+    "Take a sample, or measure a few rows at a time against the rest with `y`."
+  )
+  space <- learn_space(data, metric)
+  distances <- .Call(C_distances, locate(space, data, "x"), measure_of(space, data), job())
+  # One attribute at a time, since structure() would copy the triangle.
+  attr(distances, "Size") <- data$rows
+  attr(distances, "Labels") <- data$row_names
+  attr(distances, "Diag") <- FALSE
+  attr(distances, "Upper") <- FALSE
+  attr(distances, "method") <- metric$name
+  attr(distances, "p") <- if (metric$name == "minkowski") p
+  attr(distances, "call") <- match.call()
+  class(distances) <- "dist"
+  distances
+}
+
+cross_distances <- function(data, y, metric) {
+  both <- share_levels(data, y)
+  check_complete(both$y, "y", metric$name == "gower")
+  check_memory(
+    as.double(data$rows) * both$y$rows,
+    "This matrix of distances",
+    "Measure a few rows of `x` at a time."
+  )
+  space <- learn_space(stack_tables(both$x, both$y), metric)
+  distances <- .Call(
+    C_cross_distances,
+    locate(space, both$x, "x"),
+    locate(space, both$y, "y"),
+    measure_of(space, both$x, both$y),
+    job()
+  )
+  name_matrix(distances, data$row_names, both$y$row_names)
+}
+
+# `data` and `y` as tables with the levels of both.
+share_levels <- function(data, y) {
+  other <- read_columns(y, "y")
+  other <- table_columns(other, match_columns(data, other, "y"))
+  for (j in which(data$sizes > 0 & is_categorical(other$kinds))) {
+    if (all(is.na(other$values[[j]]))) {
+      next
+    }
+    known <- data$levels[[j]]
+    found <- learn_levels(other$values[[j]], column_label(data, j))$levels
+    new <- !found %in% known
+    levels <- c(known, found[new])
+    check_spellings(levels, levels, column_label(data, j))
+    if (data$kinds[j] == "ordered") {
+      ranks <- attr(found, "ranks") %||% rep(NA, length(found))
+      attr(levels, "ranks") <- c(attr(known, "ranks"), ranks[new])
+    }
+    data$levels[[j]] <- levels
+  }
+  data$sizes <- lengths(data$levels)
+  list(x = data, y = match_table(data, y, "y"))
+}
+
+stack_tables <- function(a, b) {
+  a$values <- if (is.matrix(a$values) && is.matrix(b$values)) {
+    rbind(unclass(a$values), unclass(b$values))
+  } else {
+    Map(function(u, v) c(unclass(u), unclass(v)), column_list(a), column_list(b))
+  }
+  a$rows <- a$rows + b$rows
+  a
+}
+
+name_matrix <- function(x, rows, columns) {
+  if (!is.null(rows) || !is.null(columns)) {
+    dimnames(x) <- list(rows, columns)
+  }
+  x
+}

@@ -1,0 +1,124 @@
+describe_hclust <- function(tree) {
+  state <- state_of(tree)
+  rows <- length(tree$order)
+  weighted <- !is.null(state$weights)
+  from <- if (is.null(state$data)) {
+    paste0("the distances between ", format_count(rows), if (weighted) " weighted", " rows")
+  } else {
+    describe_table(state$space$encoder, rows, weighted)
+  }
+  linkage <- switch(state$linkage, ward = "Ward", mcquitty = "McQuitty", state$linkage)
+  inverted <- length(inversions(tree))
+  c(
+    paste0("Hierarchical clustering by ", linkage, " linkage of ", from, "."),
+    if (!is.null(state$space)) describe_space(state$space),
+    if (inverted) {
+      paste0("It has ", count_of(inverted, "inversion"), " (a merge lower than the one before it).")
+    }
+  )
+}
+
+# The cuts into 2 to `most` clusters.
+top_cuts <- function(tree, most) {
+  rows <- length(tree$order)
+  k <- seq(2L, min(most, rows))
+  sizes <- vapply(
+    k,
+    function(k) {
+      sizes <- format_count(sort(tabulate(cut_tree(tree, k)), decreasing = TRUE))
+      shorten(paste(sizes, collapse = " "), getOption("width") - 34)
+    },
+    ""
+  )
+  heights <- c(0, tree$height)
+  new_frame(
+    clusters = k,
+    "cut from" = heights[rows - k + 1],
+    to = heights[rows - k + 2],
+    "rows in each" = format(sizes)
+  )
+}
+
+#' @export
+print.occam_hclust <- function(x, ...) {
+  print_report(x, describe_hclust(x), top_cuts(x, 8))
+}
+
+#' @rdname tidy.occam_hclust
+#' @param object A result of [fit_hclust()].
+#' @export
+summary.occam_hclust <- function(object, k = NULL, h = NULL, ...) {
+  check_dots(...)
+  if (is.null(k) && is.null(h)) {
+    return(new_report(description = describe_hclust(object), cuts = top_cuts(object, 20)))
+  }
+  state <- state_of(object)
+  k <- cut_size(object, k, h)
+  cut <- cut_tree(object, k)
+  means <- if (!is.null(state$data)) {
+    cluster_means(state$data, cut, k, state$weights)
+  }
+  new_report(
+    description = describe_hclust(object),
+    clusters = cluster_rows(cut, k, state$weights, means, state$space$encoder)
+  )
+}
+
+#' A tree as tables
+#'
+#' Without `k` or `h`, `summary()` lists the top cuts and `tidy()` the merges.
+#' With one of them, both describe the clusters of that cut.
+#'
+#' @param x A result of [fit_hclust()].
+#' @inheritParams predict.occam_hclust
+#' @inheritParams tidy.occam_kmeans
+#' @return `tidy()` gives a tibble with a row for each merge (`step`, `left` and
+#'   `right` as in `x$merge`, `height`, `size`), or for each cluster (its mean in
+#'   original units, `size`, `cluster`). `glance()` gives one row, and
+#'   `augment()` adds `.cluster` to the data.
+#' @examples
+#' tree <- fit_hclust(USArrests)
+#' summary(tree, k = 4)
+#' tail(tidy(tree))
+#' glance(tree)
+#' head(augment(tree, k = 4))
+#' @export
+tidy.occam_hclust <- function(x, k = NULL, h = NULL, ...) {
+  check_dots(...)
+  if (is.null(k) && is.null(h)) {
+    return(as_tidy(list(
+      step = seq_along(x$height),
+      left = x$merge[, 1],
+      right = x$merge[, 2],
+      height = x$height,
+      size = tree_layout(x)$size
+    )))
+  }
+  state <- state_of(x)
+  k <- cut_size(x, k, h)
+  cut <- cut_tree(x, k)
+  means <- if (!is.null(state$data)) {
+    cluster_means(state$data, cut, k, state$weights)
+  }
+  tidy_clusters(means, feature_labels(state$space$encoder), size = tabulate(cut, k))
+}
+
+#' @rdname tidy.occam_hclust
+#' @export
+glance.occam_hclust <- function(x, ...) {
+  check_dots(...)
+  as_tidy(list(
+    nobs = length(x$order),
+    linkage = state_of(x)$linkage,
+    metric = x$dist.method %||% NA_character_,
+    max_height = max(x$height),
+    inversions = length(inversions(x))
+  ))
+}
+
+#' @rdname tidy.occam_hclust
+#' @export
+augment.occam_hclust <- function(x, data = NULL, newdata = NULL, k = NULL, h = NULL, ...) {
+  check_dots(...)
+  augment_clusters(x, data, newdata, k = k, h = h)
+}

@@ -1,0 +1,92 @@
+check_dots <- function(...) {
+  if (...length() == 0) {
+    return(invisible())
+  }
+  given <- ...names()
+  unknown <- given[!is.na(given) & nzchar(given)]
+  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+  stop_occam(
+    if (length(unknown)) {
+      "Unknown argument{?s} {.arg {unknown}}."
+    } else {
+      "There are too many unnamed arguments."
+    },
+    i = paste0("The arguments are ", toString(paste0("`", known, "`")), ".")
+  )
+}
+
+describe_value <- function(value) {
+  if (is.atomic(value) && length(value) == 1 && !is.object(value)) {
+    return(deparse(unname(value), control = NULL)[1])
+  }
+  if (is.null(value)) {
+    return("NULL")
+  }
+  paste("a value of class", class(value)[1], "and length", length(value))
+}
+
+stop_argument <- function(value, arg, wanted) {
+  stop_occam("{.arg {arg}} must be {wanted}, not {describe_value(value)}.")
+}
+
+is_number <- function(value) {
+  is.numeric(value) && length(value) == 1 && !is.na(value)
+}
+
+check_count <- function(value, arg, min = 1) {
+  if (missing(value)) {
+    stop_occam("{.arg {arg}} is missing: give a whole number.")
+  }
+  whole <- is_number(value) && abs(value) < 2^31 && value == trunc(value)
+  if (!whole || value < min) {
+    stop_argument(value, arg, paste("a whole number of at least", min))
+  }
+  as.integer(value)
+}
+
+check_number <- function(value, arg, min, max) {
+  if (!is_number(value) || value < min || value > max) {
+    wanted <- if (max < Inf) {
+      paste("from", min, "to", max)
+    } else {
+      paste("of at least", min)
+    }
+    stop_argument(value, arg, paste("a number", wanted))
+  }
+  as.double(value)
+}
+
+check_flag <- function(value, arg) {
+  if (!isTRUE(value) && !isFALSE(value)) {
+    stop_argument(value, arg, "TRUE or FALSE")
+  }
+  isTRUE(value)
+}
+
+# An argument left at its default, the whole of `choices`, means the first.
+check_choice <- function(value, choices, arg) {
+  if (identical(value, choices)) {
+    return(choices[1])
+  }
+  if (!is.character(value) || length(value) != 1 || !value %in% choices) {
+    stop_argument(value, arg, paste("one of", toString(dQuote(choices, FALSE))))
+  }
+  value[[1]]
+}
+
+# As "none", "numbers" or "all".
+check_scale <- function(scale) {
+  if (identical(scale, "all")) {
+    return("all")
+  }
+  if (!isTRUE(scale) && !isFALSE(scale)) {
+    stop_argument(scale, "scale", 'TRUE, FALSE or "all"')
+  }
+  if (scale) "numbers" else "none"
+}
+
+check_class <- function(fit, class, maker, arg = "fit") {
+  if (!inherits(fit, class)) {
+    stop_argument(fit, arg, paste0("the result of ", maker))
+  }
+}

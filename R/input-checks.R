@@ -1,0 +1,95 @@
+# What a fit refuses in a table as a whole.
+
+# The features and weights of a fit.
+training_data <- function(x, weights = NULL, allow_missing = FALSE) {
+  if (missing(x)) {
+    stop_occam("{.arg x} is missing: give a table.")
+  }
+  if (is_column_name(weights)) {
+    name <- weights
+    weights <- named_column(x, name, "weights")
+    x <- without_columns(x, name)
+  }
+  data <- as_table(x)
+  check_not_square(data)
+  check_no_row_numbers(data)
+  check_complete(data, "x", allow_missing)
+  list(data = data, weights = relative_weights(weights, data$rows))
+}
+
+columns_with_gaps <- function(data) {
+  feature_columns(data)[.Call(C_gaps, data, job())]
+}
+
+check_complete <- function(data, arg, allow_missing = FALSE) {
+  for (j in columns_with_gaps(data)) {
+    values <- table_column(data, j)
+    bad <- which(if (allow_missing) is.infinite(values) else !is.finite(values))
+    if (length(bad) == 0) {
+      next
+    }
+    value <- if (data$sizes[j]) "NA or blank" else format(values[bad[1]])
+    stop_occam(
+      paste0(
+        "Column {.field {column_label(data, j)}} of {.arg {arg}} is ",
+        value,
+        " in row {bad[1]}",
+        if (length(bad) > 1) ", and in {format_count(length(bad) - 1)} more",
+        "."
+      ),
+      i = if (length(bad) == data$rows) {
+        "Leave the column out."
+      } else {
+        "Replace those values, or remove their rows: none is dropped for you."
+      }
+    )
+  }
+}
+
+check_not_square <- function(data) {
+  size <- data$rows
+  if (size < 3 || size != length(data$sizes) || any(data$sizes > 0)) {
+    return(invisible())
+  }
+  square <- matrix(as.double(unlist(data$values, use.names = FALSE)), size)
+  diagonal <- diag(square)
+  marked <- isTRUE(all(diagonal == 0) || all(abs(diagonal - 1) < 1e-12)) ||
+    (!is.null(data$names) && identical(data$names, data$row_names))
+  if (marked && isSymmetric(square)) {
+    stop_occam(
+      "{.arg x} is a symmetric matrix, not a table of rows.",
+      i = "If it holds distances, pass {.code as.dist(x)}.",
+      i = "If it holds covariances or correlations, use
+           {.code fit_pca(covariance = x)}."
+    )
+  }
+}
+
+# write.csv() saves row numbers, and read.csv() makes a column of them.
+check_no_row_numbers <- function(data) {
+  numbered <- data$rows > 20 &&
+    isTRUE(data$names[1] %in% c("X", "...1")) &&
+    !"Y" %in% data$names &&
+    length(data$sizes) > 1 &&
+    data$sizes[1] == 0 &&
+    isTRUE(all(table_column(data, 1) == seq_len(data$rows)))
+  if (numbered) {
+    stop_occam(
+      "Column {.field {data$names[1]}} holds the row numbers of a saved file.",
+      i = "Read the file with {.code row.names = 1}, or rename the column if
+           it is a feature."
+    )
+  }
+}
+
+check_magnitude <- function(ranges, data) {
+  widest <- max(ranges)
+  if (widest > 1e140 || (widest > 0 && widest < 1e-140)) {
+    stop_occam(
+      "Column {.field {column_label(data, feature_columns(data)[
+       which.max(ranges)])}} has a range of {format(widest, digits = 2)}, whose
+       square is beyond the reach of double precision.",
+      i = "Change its units, or standardise it."
+    )
+  }
+}

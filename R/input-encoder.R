@@ -1,0 +1,111 @@
+# The encoder: what a fit learns about its columns, and applies to new ones.
+# A feature is (value - center) / scale, and a constant's scale is infinite.
+# `scaling` is "none", "numbers" or "all".
+learn_encoder <- function(data, weights, scaling, center = TRUE) {
+  moments <- .Call(C_moments, data, weights, job())
+  ranges <- moments$high - moments$low
+  reach <- pmax.int(abs(moments$low), abs(moments$high))
+  constant <- ranges <= 4 * .Machine$double.eps * reach | ranges < 1e-305
+  spread <- moments$sd
+  if (!center) {
+    spread <- root_mean_square(moments, weights, data$rows)
+    constant <- reach == 0
+    ranges <- reach
+  }
+  indicator <- data$sizes[feature_columns(data)] > 0
+  scaled <- switch(scaling, none = FALSE, numbers = !indicator, all = TRUE)
+  scale <- rep_len(1, length(spread))
+  scale[scaled] <- spread[scaled]
+  scale[constant] <- Inf
+  list(
+    names = data$names,
+    kinds = data$kinds,
+    levels = data$levels,
+    sizes = data$sizes,
+    features = feature_names(data),
+    scaling = scaling,
+    mean = moments$mean,
+    low = moments$low,
+    high = moments$high,
+    ranges = replace(ranges / scale, constant, 0),
+    center = if (center) moments$mean else numeric(length(scale)),
+    scale = scale
+  )
+}
+
+# What scale() divides by when it does not centre.
+root_mean_square <- function(moments, weights, rows) {
+  freedom <- rows - if (is.null(weights)) 1 else mean(weights^2)
+  mean_part <- moments$mean * sqrt(rows / freedom)
+  Mod(complex(real = moments$sd, imaginary = mean_part))
+}
+
+# Numbers keep their own names when an indicator's would clash with one.
+feature_names <- function(data) {
+  if (all(data$sizes == 0L)) {
+    return(data$names)
+  }
+  columns <- feature_columns(data)
+  indicator <- data$sizes[columns] > 0
+  names <- column_label(data, columns)
+  names[indicator] <- paste0(names[indicator], "_", unlist(data$levels))
+  numbers_first <- order(indicator)
+  names[numbers_first] <- make.unique(names[numbers_first], sep = "_")
+  names
+}
+
+feature_labels <- function(encoder) {
+  encoder$features %||% paste0("V", seq_along(encoder$scale))
+}
+
+encode <- function(encoder, data) {
+  data$center <- encoder$center
+  data$scale <- encoder$scale
+  data
+}
+
+# The encoded rows as a matrix. For small tables only.
+encode_matrix <- function(encoder, data) {
+  identity <- diag(length(encoder$scale))
+  .Call(C_project, encode(encoder, data), identity, job())
+}
+
+# From a matrix of features to original units.
+decode <- function(encoder, features) {
+  varying <- is.finite(encoder$scale)
+  scale <- ifelse(varying, encoder$scale, 0)
+  center <- ifelse(varying, encoder$center, encoder$mean)
+  original <- t(t(features) * scale + center)
+  colnames(original) <- encoder$features
+  original
+}
+
+describe_scaling <- function(encoder) {
+  factors <- any(encoder$sizes > 0)
+  switch(
+    encoder$scaling,
+    none = "Columns are not scaled.",
+    numbers = if (factors) {
+      "Numbers are standardised; factors become centred indicators."
+    } else {
+      "Columns are standardised."
+    },
+    all = "Numbers and indicators are standardised."
+  )
+}
+
+describe_table <- function(encoder, rows, weighted) {
+  factors <- sum(encoder$sizes > 0)
+  paste0(
+    format_count(rows),
+    if (weighted) " weighted",
+    if (rows == 1) {
+      " row"
+    } else {
+      " rows"
+    },
+    " and ",
+    count_of(length(encoder$sizes), "column"),
+    if (factors) paste0(" (", count_of(factors, "factor"), ")")
+  )
+}

@@ -1,0 +1,154 @@
+# Text and factors as codes, and the refusal of text that is not categories.
+# Checks look at the distinct values alone.
+
+# `codes` index `labels`, and a label may be NA.
+distinct_labels <- function(values) {
+  if (is.factor(values)) {
+    return(list(codes = as.integer(values), labels = levels(values)))
+  }
+  values <- as.vector(values)
+  codes <- as.integer(vctrs::vec_group_id(values))
+  first <- integer(max(codes, 0L))
+  first[codes] <- seq_along(codes)
+  list(codes = codes, labels = values[first])
+}
+
+clean_labels <- function(labels, column) {
+  invalid <- which(!utf8::utf8_valid(labels))
+  if (length(invalid)) {
+    stop_occam(
+      "Column {.field {column}} has text in an unknown encoding:
+       {encodeString(labels[invalid[1]], quote = '\"')}.",
+      i = "Name the file's encoding when you read it, such as
+           {.code fileEncoding = \"latin1\"}."
+    )
+  }
+  labels <- trimws(utf8::utf8_normalize(labels), whitespace = "[\\h\\v]")
+  labels[!nzchar(labels)] <- NA
+  labels
+}
+
+learn_levels <- function(values, column) {
+  found <- distinct_labels(values)
+  used <- tabulate(found$codes, length(found$labels)) > 0
+  labels <- clean_labels(replace(found$labels, !used, NA), column)
+  check_not_numbers(labels, found$codes, column, is.factor(values))
+  check_spellings(found$labels, labels, column)
+  levels <- unique(labels[!is.na(labels)])
+  if (length(levels) == 0) {
+    stop_occam("Column {.field {column}} is empty.", i = "Leave it out.")
+  }
+  if (!is.factor(values)) {
+    levels <- sort(levels, method = "radix")
+  }
+  # Gower's distance counts the unused levels between those of an ordered factor.
+  if (is.ordered(values)) {
+    attr(levels, "ranks") <- match(levels, labels)
+  }
+  list(codes = match(labels, levels)[found$codes], levels = levels)
+}
+
+check_spellings <- function(spellings, labels, column) {
+  spellings <- utf8::utf8_normalize(spellings[!is.na(labels)])
+  folded <- utf8::utf8_normalize(labels[!is.na(labels)], map_case = TRUE)
+  clash <- which(duplicated(folded) & !duplicated(spellings))
+  if (length(clash) == 0) {
+    return(invisible())
+  }
+  stop_occam(
+    "Column {.field {column}} has levels that differ only by case or spaces:
+     {.val {unique(spellings[folded == folded[clash[1]]])}}.",
+    i = "If they are the same, use {.code tolower(trimws())} on the column. If
+         not, rename one."
+  )
+}
+
+text_patterns <- list(
+  plain = "^[-+]?(\\d+\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?$",
+  number = paste0(
+    "^[-+\\x{2212}(]?\\h*(\\p{Sc}|(eur|usd|gbp|chf)\\h*)?\\h*-?",
+    "(\\d[\\d,.'\\x{2019}\\h]*|[.,]\\d+)(e[-+]?\\d+)?",
+    "\\h*(%|\\p{Sc}|eur|usd|gbp|chf)?[-)]?$"
+  ),
+  date = paste0(
+    "^(\\d{1,4}([-/.])\\d{1,2}\\2\\d{1,4}|\\d{4}[-/](0[1-9]|1[0-2])|",
+    "\\d{1,2}(st|nd|rd|th)?[-/. ]*(?&month)[-/., ]+\\d{2,4}|",
+    "(?&month)[-/. ]+(\\d{1,2}(st|nd|rd|th)?[-/, ]+)?\\d{2,4})",
+    "([ t]\\d{1,2}:\\d\\d.*)?$(?(DEFINE)(?<month>",
+    "(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*))"
+  ),
+  code = "^0\\d+$",
+  band = "^([<>]=?\\h*[\\d.]+|[\\d.]+\\h*(\\+|(-|to)\\h*[\\d.]+))$",
+  placeholder = "^(#?n[./]?a\\.?|nan|null|none|nil|missing|unknown|[-?.*]+)$",
+  unsplit = "[;\\t].*[^\\h]"
+)
+
+looks_like <- function(labels, pattern) {
+  # "(*UTF)" keeps the patterns' code points valid when all the text is ASCII.
+  grepl(paste0("(*UTF)(?i)", text_patterns[[pattern]]), labels, perl = TRUE)
+}
+
+check_not_numbers <- function(labels, codes, column, is_factor) {
+  present <- !is.na(labels)
+  if (!any(grepl("[0-9]", labels))) {
+    return(invisible())
+  }
+  if (mean(looks_like(labels[present], "unsplit")) > 0.9) {
+    stop_unsplit(column)
+  }
+  plain <- looks_like(labels, "plain")
+  date <- looks_like(labels, "date")
+  numeric <- looks_like(labels, "number") | date
+  other <- present & !numeric & !looks_like(labels, "placeholder")
+  categories <- sum(numeric) <= sum(other) ||
+    (is_factor && all(plain[present])) ||
+    any(looks_like(labels, "code")) ||
+    any(looks_like(labels[other], "band"))
+  if (categories) {
+    return(invisible())
+  }
+  stray <- present & !(if (any(date)) date else plain)
+  row <- which((if (any(stray)) stray else present)[codes])[1]
+  stop_numbers_as_text(column, labels[codes[row]], row, any(date))
+}
+
+stop_numbers_as_text <- function(column, value, row, dates) {
+  stop_occam(
+    "Column {.field {column}} holds {if (dates) 'dates' else 'numbers'} as
+     text: row {row} is {.val {value}}.",
+    i = if (dates) {
+      "Convert it with {.code as.Date(x, format = )}."
+    } else {
+      "Convert it with {.fn as.numeric}, after removing separators, symbols and
+       words. {.fn read.csv} has {.arg dec} and {.arg na.strings} for this."
+    },
+    i = "If they are categories, make them a factor of plain numbers, or put a
+         word before each."
+  )
+}
+
+stop_unsplit <- function(column) {
+  stop_occam(
+    "Column {.field {column}} seems to hold several fields, with semicolons or
+     tabs between them.",
+    i = "Read the file again with {.fn read.csv2} or {.fn read.delim}."
+  )
+}
+
+# For columns that become indicators.
+check_expandable <- function(data) {
+  identifier <- data$rows > 50 & data$sizes > 0.9 * data$rows
+  j <- which(identifier | data$sizes > 1000)[1]
+  if (is.na(j)) {
+    return(invisible())
+  }
+  stop_occam(
+    "Column {.field {column_label(data, j)}} has {format_count(data$sizes[j])}
+     levels in {format_count(data$rows)} rows.",
+    i = if (identifier[j]) {
+      "It looks like an identifier: leave it out, or make it the row names."
+    } else {
+      "At most 1,000 can become indicators: merge the rare ones, or leave it out."
+    }
+  )
+}

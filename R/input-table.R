@@ -1,0 +1,204 @@
+# A checked table, in the form that C reads. Numeric columns are the user's own
+# vectors, never copies.
+#   values     a matrix, or a list of columns; factors are codes from 1
+#   names      NULL when the input has none
+#   kinds      by column: see column_kind()
+#   levels     by column: NULL for numbers
+#   sizes      by column: the number of levels, 0 for numbers
+#   rows, row_names
+new_table <- function(values, names, kinds, levels, rows, row_names) {
+  list(
+    values = values,
+    names = names,
+    kinds = kinds,
+    levels = levels,
+    sizes = lengths(levels, use.names = FALSE),
+    rows = rows,
+    row_names = row_names
+  )
+}
+
+as_table <- function(x, arg = "x") {
+  data <- read_columns(x, arg)
+  if (length(data$kinds) == 0) {
+    stop_occam("{.arg {arg}} has no columns.")
+  }
+  if (data$rows == 0) {
+    stop_occam("{.arg {arg}} has no rows.")
+  }
+  check_names(data$names, arg)
+  check_kinds(data, arg)
+  for (j in which(is_categorical(data$kinds))) {
+    factor <- learn_levels(data$values[[j]], column_label(data, j))
+    data$values[[j]] <- factor$codes
+    data$levels[[j]] <- factor$levels
+  }
+  data$sizes <- lengths(data$levels)
+  data
+}
+
+# The columns as they are, text and all.
+read_columns <- function(x, arg) {
+  if (missing(x)) {
+    stop_occam("{.arg {arg}} is missing: give a table.")
+  }
+  if (is.data.frame(x)) {
+    values <- unname(.subset(x, seq_along(x)))
+    row_names <- if (.row_names_info(x) > 0) as.character(attr(x, "row.names"))
+    return(raw_table(values, names(x), .row_names_info(x, 2L), row_names))
+  }
+  check_shape(x, arg)
+  if (!is.matrix(x)) {
+    return(raw_table(list(x), NULL, length(x), names(x)))
+  }
+  values <- if (is.character(x)) asplit(unname(x), 2) else x
+  raw_table(values, colnames(x), nrow(x), rownames(x))
+}
+
+check_shape <- function(x, arg) {
+  if (inherits(x, "dist")) {
+    stop_occam(
+      "{.arg {arg}} holds distances, and this function needs the data.",
+      i = "{.fn fit_hclust} takes distances."
+    )
+  }
+  if (!is.atomic(x) || is.null(x) || length(dim(x)) > 2) {
+    stop_argument(x, arg, "a data frame, a matrix or a vector")
+  }
+}
+
+raw_table <- function(values, names, rows, row_names) {
+  kinds <- if (is.list(values)) {
+    vapply(values, column_kind, "", rows, USE.NAMES = FALSE)
+  } else {
+    rep(column_kind(values, length(values)), ncol(values))
+  }
+  if (!is.null(names)) {
+    blank <- is.na(names) | !nzchar(names)
+    if (any(blank)) names[blank] <- paste0("V", which(blank))
+  }
+  levels <- vector("list", length(kinds))
+  new_table(values, names, kinds, levels, rows, row_names)
+}
+
+# New data must have the same kind as the training data. A kind that starts
+# with "!" is refused.
+column_kind <- function(values, rows) {
+  type <- typeof(values)
+  if (is.list(values) || length(values) != rows) {
+    return(if (inherits(values, "POSIXlt")) "!POSIXlt" else "!list or matrix")
+  }
+  if (is.object(values) && !is.null(kind <- class_kind(values))) {
+    return(kind)
+  }
+  switch(
+    type,
+    double = ,
+    integer = "number",
+    logical = "logical",
+    character = "factor",
+    paste0("!", type)
+  )
+}
+
+class_kind <- function(values) {
+  kinds <- c(
+    integer64 = "!integer64",
+    ordered = "ordered",
+    factor = "factor",
+    Date = "date",
+    POSIXct = "date-time",
+    difftime = paste("time in", attr(values, "units"))[1]
+  )
+  known <- inherits(values, names(kinds), which = TRUE) > 0
+  if (any(known)) kinds[[which.max(known)]]
+}
+
+is_categorical <- function(kinds) {
+  kinds == "factor" | kinds == "ordered"
+}
+
+check_kinds <- function(data, arg) {
+  j <- which(startsWith(data$kinds, "!"))[1]
+  if (is.na(j)) {
+    return(invisible())
+  }
+  stop_occam(
+    "Column {.field {column_label(data, j)}} of {.arg {arg}} is of type
+     {substring(data$kinds[j], 2)}, not plain numbers or text.",
+    i = "Convert it, with {.fn as.numeric}, {.fn as.Date} or {.fn factor}, or
+         leave it out."
+  )
+}
+
+check_names <- function(names, arg) {
+  if (anyDuplicated(names)) {
+    stop_occam(
+      "{.arg {arg}} has more than one column named
+       {.field {names[anyDuplicated(names)]}}.",
+      i = "Give each column a name of its own, as {.fn make.unique} does."
+    )
+  }
+}
+
+column_label <- function(data, j = seq_along(data$kinds)) {
+  if (is.null(data$names)) paste0("V", j) else data$names[j]
+}
+
+table_column <- function(data, j) {
+  values <- data$values
+  if (is.list(values)) unclass(values[[j]]) else .subset(values, TRUE, j)
+}
+
+table_columns <- function(data, j) {
+  values <- data$values
+  if (!identical(j, seq_along(data$kinds))) {
+    values <- if (is.list(values)) values[j] else values[, j, drop = FALSE]
+  }
+  new_table(values, data$names[j], data$kinds[j], data$levels[j], data$rows, data$row_names)
+}
+
+# `i` holds row numbers.
+table_rows <- function(data, i) {
+  data$values <- if (is.list(data$values)) {
+    lapply(data$values, .subset, i)
+  } else {
+    unclass(data$values)[i, , drop = FALSE]
+  }
+  data$rows <- length(i)
+  data["row_names"] <- list(data$row_names[i])
+  data
+}
+
+column_list <- function(data) {
+  if (is.list(data$values)) {
+    return(data$values)
+  }
+  lapply(seq_along(data$kinds), table_column, data = data)
+}
+
+# The column that each feature comes from.
+feature_columns <- function(data) {
+  rep.int(seq_along(data$sizes), data$sizes + (data$sizes == 0L))
+}
+
+# The table as a user would see it.
+table_frame <- function(data) {
+  columns <- Map(
+    function(values, levels) {
+      if (is.null(levels)) {
+        values
+      } else {
+        structure(values, levels = as.character(levels), class = "factor")
+      }
+    },
+    column_list(data),
+    data$levels
+  )
+  names(columns) <- column_label(data)
+  frame <- vctrs::new_data_frame(columns, n = data$rows)
+  if (!anyDuplicated(data$row_names) && !anyNA(data$row_names)) {
+    rownames(frame) <- data$row_names
+  }
+  frame
+}

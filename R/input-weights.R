@@ -1,0 +1,74 @@
+is_column_name <- function(value) {
+  is.character(value) && length(value) == 1
+}
+
+named_column <- function(x, name, arg) {
+  names <- if (is.data.frame(x) || is.matrix(x)) colnames(x)
+  if (!name %in% names) {
+    stop_occam(
+      "{.arg {arg}} names a column, {.field {name}}, that the data does not
+       have.",
+      i = "Give the name of one of its columns, or a value for each row."
+    )
+  }
+  check_names(names[names %in% name], "x")
+  if (is.data.frame(x)) .subset2(x, name) else x[, name]
+}
+
+without_columns <- function(x, names) {
+  kept <- !colnames(x) %in% names
+  if (is.matrix(x)) {
+    return(x[, kept, drop = FALSE])
+  }
+  structure(.subset(x, kept), row.names = .row_names_info(x, 0L), class = "data.frame")
+}
+
+check_weights <- function(weights, rows, arg = "weights") {
+  plain <- is.numeric(weights) || is.logical(weights)
+  if (!plain || inherits(weights, "integer64")) {
+    stop_argument(weights, arg, "plain numbers or the name of a numeric column")
+  }
+  if (!length(weights) %in% c(1, rows)) {
+    stop_occam(
+      "{.arg {arg}} has {length(weights)} value{?s} for {rows} row{?s}.",
+      i = "Give one for each row."
+    )
+  }
+  weights <- as.double(weights)
+  range <- .Call(C_finite_range, weights, job())
+  if (!isTRUE(range[1] >= 0)) {
+    row <- which(!is.finite(weights) | weights < 0)[1]
+    stop_occam(
+      "{.arg {arg}} is {weights[row]} in row {row}.",
+      i = "Weights must be finite, and neither negative nor missing."
+    )
+  }
+  if (range[2] == 0) {
+    stop_occam("{.arg {arg}} are all zero.", i = "Some row must have weight.")
+  }
+  if (length(weights) == rows) weights else rep(weights, rows)
+}
+
+# NULL when they are all equal.
+relative_weights <- function(weights, rows) {
+  if (is.null(weights)) {
+    return(NULL)
+  }
+  weights <- check_weights(weights, rows)
+  largest <- max(weights)
+  if (min(weights) == largest) {
+    return(NULL)
+  }
+  weights <- weights / largest
+  weights * (sum(weights > 0) / sum(weights))
+}
+
+# The part of a training set that has weight, and its row numbers if it is not
+# the whole.
+weighted_part <- function(training) {
+  if (is.null(training$weights) || min(training$weights) > 0) {
+    return(training)
+  }
+  rows <- which(training$weights > 0)
+  list(data = table_rows(training$data, rows), weights = training$weights[rows], rows = rows)
+}

@@ -1,0 +1,84 @@
+instruction_sets <- c("baseline", "avx2", "avx512")
+machine <- new.env(parent = emptyenv())
+
+# What C needs to know about a call: the last argument of each .Call().
+job <- function() {
+  simd <- getOption("occam.simd", "auto")
+  if (!identical(simd, "auto")) {
+    simd <- check_choice(simd, c("auto", instruction_sets), "occam.simd")
+  }
+  list(
+    threads = thread_count(),
+    simd = match(simd, instruction_sets, length(instruction_sets)) - 1L,
+    report = progress_reporter(parent.frame())
+  )
+}
+
+thread_count <- function() {
+  threads <- getOption("occam.threads")
+  if (!is.null(threads)) {
+    return(check_count(threads, "occam.threads"))
+  }
+  machine$threads <- machine$threads %||% default_threads()
+  machine$threads
+}
+
+default_threads <- function() {
+  affinity <- if (.Platform$OS.type == "unix") parallel::mcaffinity()
+  cores <- if (length(affinity)) length(affinity) else parallel::detectCores()
+  limits <- sub(",.*", "", Sys.getenv(c("OMP_NUM_THREADS", "OMP_THREAD_LIMIT")))
+  limits <- strtoi(limits, 10)
+  checking <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
+  if (is.na(cores)) {
+    cores <- 1L
+  }
+  min(cores, limits[limits > 0], if (checking) 2L, na.rm = TRUE)
+}
+
+# C calls this ten times a second. cli shows the bar once the call has run for
+# `cli.progress_show_after` seconds, and removes it when `frame` ends.
+progress_reporter <- function(frame) {
+  force(frame)
+  bar <- NULL
+  function(stage, share) {
+    if (isTRUE(getOption("knitr.in.progress"))) {
+      return()
+    }
+    bar <<- bar %||%
+      cli::cli_progress_bar(
+        total = 1000,
+        format = "{cli::pb_status} {cli::pb_bar} {cli::pb_percent} [{cli::pb_elapsed}]",
+        auto_terminate = FALSE,
+        current = FALSE,
+        .envir = frame
+      )
+    cli::cli_progress_update(id = bar, set = floor(999 * share), status = stage, .envir = frame)
+  }
+}
+
+max_bytes <- function() {
+  limit <- getOption("occam.max_bytes", 2^33)
+  check_number(limit, "occam.max_bytes", 0, Inf)
+}
+
+# `doubles` counts the working memory and the result, in 8-byte numbers.
+check_memory <- function(doubles, task, fix) {
+  if (8 * doubles <= max_bytes()) {
+    return(invisible())
+  }
+  stop_occam(
+    "{task} needs {format_bytes(8 * doubles)} of memory, and the limit is
+     {format_bytes(max_bytes())}.",
+    i = "{fix}",
+    i = "Or raise the limit with {.code options(occam.max_bytes = )}."
+  )
+}
+
+format_bytes <- function(bytes) {
+  format(structure(bytes, class = "object_size"), "auto", standard = "IEC")
+}
+
+# Starts C's random streams from R's generator.
+draw_seed <- function() {
+  stats::runif(2)
+}

@@ -1,0 +1,264 @@
+#' k-means clustering
+#'
+#' Divides rows into `k` clusters with the least weighted sum of squared
+#' distances to their centres.
+#'
+#' Each start is seeded by greedy k-means++. The best starts then gain and lose
+#' centres for as long as that helps, which repairs the misplaced centres that
+#' restarts alone leave at large `k`. On large data this search runs on a
+#' weighted sample, and its best results are compared and finished on all rows.
+#' It follows [set.seed()]. Clusters are numbered by decreasing total weight.
+#'
+#' With `centers` there is no search: Lloyd's algorithm runs from them, and they
+#' keep their order. A cluster that empties takes the row that fits worst.
+#'
+#' A fit that reaches `max_iter` warns, and has `ifault = 2`.
+#'
+#' @inheritParams fit_pca
+#' @param k A whole number of clusters, at most the number of distinct rows. It
+#'   may be left out with `centers`.
+#' @param starts A whole number of independent starts.
+#' @param centers Starting centres: a data frame in original units, or an
+#'   earlier fit. A matrix or a vector is taken only with `scale = FALSE`.
+#' @param max_iter A whole number: the most passes over the rows in one run. A
+#'   step of the search revisits only the rows near a boundary, and counts as
+#'   that share of a pass.
+#' @param tol A number: stop once a step lowers the sum of squares by less than
+#'   this share of it. The default, 0, goes on until no row moves.
+#' @return A [`kmeans`][stats::kmeans] object of class `occam_kmeans`. Its
+#'   `centers` and sums of squares are in scaled units; `print()` and `summary()`
+#'   show original units. It has methods to [predict][predict.occam_kmeans],
+#'   [plot][plot.occam_kmeans] and [tidy][tidy.occam_kmeans].
+#' @references Arthur and Vassilvitskii (2007), k-means++: the advantages of
+#'   careful seeding. Fritzke (2020), Breathing k-means.
+#' @examples
+#' set.seed(1)
+#' fit_kmeans(USArrests, k = 4)
+#' fit_kmeans(iris[1:4], centers = iris[c(1, 51, 101), ])
+#' @export
+fit_kmeans <- function(
+  x,
+  k,
+  scale = TRUE,
+  weights = NULL,
+  starts = 20,
+  centers = NULL,
+  max_iter = 300,
+  tol = 0,
+  ...
+) {
+  check_dots(...)
+  request <- kmeans_request(starts, max_iter, tol)
+  problem <- kmeans_problem(training_data(x, weights), check_scale(scale))
+  if (is.null(centers)) {
+    request$k <- check_count(k, "k")
+    request$seed <- draw_seed()
+  } else {
+    request$centers <- given_centers(centers, problem$encoder)
+    request$k <- nrow(request$centers)
+    request$starts <- 0L
+    if (!missing(k) && check_count(k, "k") != request$k) {
+      stop_occam("{.arg k} is {k}, but {.arg centers} has {request$k} row{?s}.")
+    }
+  }
+  result <- solve_kmeans(problem, request)
+  if (!result$converged) {
+    warn_occam(
+      "k-means did not converge in {max_iter} iteration{?s}.",
+      i = "Raise {.arg max_iter}, or go on with {.code centers = fit}."
+    )
+  }
+  new_kmeans(result, problem, request)
+}
+
+kmeans_request <- function(starts = 20, max_iter = 300, tol = 0) {
+  list(
+    starts = check_count(starts, "starts"),
+    max_iter = check_count(max_iter, "max_iter"),
+    tol = check_number(tol, "tol", 0, 1),
+    seed = c(0, 0)
+  )
+}
+
+kmeans_problem <- function(training, scaling) {
+  check_expandable(training$data)
+  fitted <- weighted_part(training)
+  encoder <- learn_encoder(fitted$data, fitted$weights, scaling)
+  check_magnitude(encoder$ranges, fitted$data)
+  if (scaling == "none") {
+    # A round centre leaves whole numbers whole, and so keeps their ties.
+    step <- 2^floor(log2(encoder$ranges / 16))
+    round <- step > 0
+    encoder$center[round] <- (round(encoder$center / step) * step)[round]
+  }
+  list(training = training, fitted = fitted, encoder = encoder)
+}
+
+solve_kmeans <- function(problem, request) {
+  data <- problem$fitted$data
+  width <- length(problem$encoder$scale)
+  if (request$k > data$rows) {
+    stop_too_few_rows(request$k, distinct_rows(data))
+  }
+  check_memory(
+    data$rows * (length(data$sizes) + 4) + (request$starts + 50) * request$k * width,
+    "This k-means",
+    "Use fewer rows, columns, clusters or starts."
+  )
+  encoded <- encode(problem$encoder, data)
+  result <- .Call(C_kmeans, encoded, problem$fitted$weights, request, job())
+  if (result$k < request$k) {
+    stop_too_few_rows(request$k, result$k)
+  }
+  result
+}
+
+distinct_rows <- function(data) {
+  vctrs::vec_unique_count(new_frame_of(lapply(column_list(data), as.vector)))
+}
+
+stop_too_few_rows <- function(k, distinct) {
+  stop_occam(
+    "{.arg k} is {k}, but {.arg x} has only {distinct} distinct row{?s} to fit.",
+    i = "Ask for at most {distinct} cluster{?s}."
+  )
+}
+
+given_centers <- function(centers, encoder) {
+  if (inherits(centers, "occam_kmeans")) {
+    return(centers_of_fit(centers, encoder))
+  }
+  if (inherits(centers, "kmeans")) {
+    centers <- centers$centers
+  }
+  if (!is.data.frame(centers) && encoder$scaling != "none") {
+    stop_occam(
+      "It is not clear whether {.arg centers} is in scaled or original units.",
+      i = "Give a data frame in original units, or use {.code scale = FALSE}.",
+      i = "For the number of clusters, use {.arg k}."
+    )
+  }
+  if (is.matrix(centers) && is.null(colnames(centers))) {
+    encoder["names"] <- list(NULL)
+  }
+  data <- match_table(encoder, centers, "centers")
+  if (data$rows == 0) {
+    stop_occam("{.arg centers} has no rows.")
+  }
+  check_complete(data, "centers")
+  features <- encode_matrix(encoder, data)
+  if (anyDuplicated(features)) {
+    stop_occam(
+      "Row {anyDuplicated(features)} of {.arg centers} repeats an earlier one.",
+      i = "Give distinct centres."
+    )
+  }
+  features
+}
+
+centers_of_fit <- function(fit, encoder) {
+  original <- original_centers(fit)
+  earlier <- state_of(fit)$encoder
+  positions <- match(feature_labels(encoder), feature_labels(earlier))
+  new_level <- is.na(positions) &
+    (encoder$sizes > 0 & column_label(encoder) %in% column_label(earlier))[feature_columns(encoder)]
+  if (anyNA(positions[!new_level])) {
+    stop_occam("The fit in {.arg centers} lacks some columns of {.arg x}.")
+  }
+  original <- original[, positions, drop = FALSE]
+  original[, new_level] <- 0
+  t((t(original) - encoder$center) / encoder$scale)
+}
+
+original_centers <- function(fit) {
+  state <- state_of(fit)
+  decode(state$encoder, state$centers)
+}
+
+new_kmeans <- function(result, problem, request) {
+  encoder <- problem$encoder
+  data <- problem$training$data
+  k <- request$k
+  mass <- cluster_sums(result$cluster, k, problem$fitted$weights)
+  order <- seq_len(k)
+  if (request$starts > 0) {
+    order <- order(-signif(mass, 12), first_rows(result$cluster, k))
+  }
+  centers <- result$centers[order, , drop = FALSE]
+  dimnames(centers) <- list(seq_len(k), encoder$features)
+  cluster <- match(seq_len(k), order)[result$cluster]
+  if (!is.null(problem$fitted$rows)) {
+    all <- .Call(C_kmeans_assign, encode(encoder, data), centers, FALSE, job())
+    cluster <- replace(all, problem$fitted$rows, cluster)
+  }
+  names(cluster) <- data$row_names
+  within <- sum(result$withinss)
+  fields <- list(
+    cluster = cluster,
+    centers = if (encoder$scaling == "none") decode(encoder, centers) else centers,
+    totss = result$totss,
+    withinss = result$withinss[order],
+    tot.withinss = within,
+    betweenss = max(result$totss - within, 0),
+    size = tabulate(cluster, k),
+    iter = as.integer(result$iter),
+    ifault = if (result$converged) 0L else 2L
+  )
+  new_fit(
+    fields,
+    c("occam_kmeans", "kmeans"),
+    encoder = encoder,
+    centers = centers,
+    data = data,
+    weights = problem$training$weights,
+    seed = request$seed
+  )
+}
+
+#' Clusters, centres and distances for rows
+#'
+#' Assigns each row to its nearest centre, after the fit's own scaling.
+#'
+#' @param object A result of [fit_kmeans()].
+#' @inheritParams predict.occam_pca
+#' @param type A string: `"cluster"`, `"center"` or `"distance"`.
+#' @return For `"cluster"`, a factor. For `"center"`, a matrix with each row's
+#'   centre in original units, where a factor's columns are the shares of its
+#'   levels. For `"distance"`, a matrix of distances to every centre, in scaled
+#'   units.
+#' @examples
+#' fit <- fit_kmeans(USArrests[-(1:2), ], k = 3)
+#' predict(fit, USArrests[1:2, ])
+#' predict(fit, USArrests[1:2, ], type = "center")
+#' @export
+predict.occam_kmeans <- function(
+  object,
+  newdata = NULL,
+  type = c("cluster", "center", "distance"),
+  ...
+) {
+  check_dots(...)
+  type <- check_choice(type, cluster_types, "type")
+  state <- state_of(object)
+  k <- NROW(state$centers)
+  data <- if (is.null(newdata)) {
+    state$data
+  } else {
+    match_table(state$encoder, newdata)
+  }
+  assign <- function(rows) {
+    encoded <- encode(state$encoder, rows)
+    .Call(C_kmeans_assign, encoded, state$centers, type == "distance", job())
+  }
+  if (type == "distance") {
+    check_distances_fit(data$rows, k)
+    distances <- on_complete_rows(data, assign)
+    return(name_matrix(distances, data$row_names, seq_len(k)))
+  }
+  labels <- if (is.null(newdata)) {
+    object$cluster
+  } else {
+    on_complete_rows(data, assign)
+  }
+  cluster_answer(labels, k, data$row_names, type, original_centers(object))
+}

@@ -1,0 +1,61 @@
+# Raise this when `$occam` changes shape, and migrate older fits in state_of().
+format_version <- 1L
+
+new_fit <- function(fields, class, ...) {
+  fields$occam <- list(version = format_version, ...)
+  class(fields) <- class
+  fields
+}
+
+state_of <- function(fit) {
+  state <- .subset2(fit, "occam")
+  if (!is.list(state) || !is_number(state$version)) {
+    stop_damaged()
+  }
+  if (state$version > format_version) {
+    stop_occam(
+      "This fit was saved by a newer version of occam.",
+      i = "Update the package to use it."
+    )
+  }
+  state
+}
+
+new_frame <- function(...) {
+  columns <- Filter(Negate(is.null), list(...))
+  vctrs::new_data_frame(lapply(columns, unname))
+}
+
+# The tidiers return tibbles, as broom's do, without needing the package.
+as_tidy <- function(columns) {
+  vctrs::new_data_frame(as.list(columns), class = c("tbl_df", "tbl"))
+}
+
+matrix_columns <- function(x, names = colnames(x)) {
+  stats::setNames(lapply(seq_len(ncol(x)), function(j) unname(x[, j])), names)
+}
+
+# The result of augment(): `data`, with its row names as a column, and `added`.
+augmented <- function(data, added, number_rows = FALSE) {
+  rows <- length(added[[1]])
+  if (!is.null(data) && NROW(data) != rows) {
+    stop_occam(
+      "{.arg data} has {NROW(data)} row{?s}, and the fit has {rows}.",
+      i = "Pass other rows as {.arg newdata}."
+    )
+  }
+  if (!is.null(data) && !is.data.frame(data)) {
+    data <- data.frame(data)
+  }
+  named <- !is.null(data) && .row_names_info(data) > 0
+  row_names <- if (named) rownames(data) else rownames(as.matrix(added[[1]]))
+  if (number_rows) {
+    row_names <- row_names %||% as.character(seq_len(rows))
+  }
+  columns <- c(
+    if (!is.null(row_names)) list(.rownames = row_names),
+    as.list(data)[!names(data) %in% c(names(added), ".rownames")],
+    lapply(added, unname)
+  )
+  as_tidy(columns)
+}

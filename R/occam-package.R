@@ -1,0 +1,82 @@
+#' occam: what comes before a predictive model
+#'
+#' Dimension reduction and clustering for tables that mix numbers and factors,
+#' with rows weighted by exposure. Start with `vignette("occam")`. This page
+#' holds the rules that every function follows.
+#'
+#' @section Input:
+#' `x` is a data frame, a matrix, or a vector (one column). Logical and date
+#' columns count as numbers. A factor or character column becomes one indicator
+#' for each level that occurs, named `column_level`. Spaces around a level are
+#' ignored, and a blank one counts as missing.
+#'
+#' Rows are never dropped. A table is refused, with the column and the row, when
+#' it has:
+#' * `NA`, `NaN` or `Inf` (Gower's distance takes `NA`);
+#' * numbers or dates that arrived as text, such as `"1,234.50"`. A factor of
+#'   plain numbers, and digits with leading zeros, are categories;
+#' * an identifier (over 50 rows, over 90% distinct) or over 1,000 levels in a
+#'   column to turn into indicators;
+#' * levels that differ only by case or outer spaces;
+#' * repeated column names, list columns or `integer64`;
+#' * the look of a distance or covariance matrix.
+#'
+#' @section Scale:
+#' `scale = TRUE`, the default, standardises numbers and only centres
+#' indicators, so that a rare level does not dominate. `scale = "all"`
+#' standardises the indicators too. A constant column contributes nothing.
+#' Unscaled numbers whose squares would overflow or vanish (a range beyond
+#' 1e140, or all ranges below 1e-140) are refused.
+#'
+#' @section Weights:
+#' `weights` is a vector, or the name of a column, which is then not a feature.
+#' Weights are relative: the positive ones are rescaled to mean 1. Variances are
+#' those of `stats::cov.wt(method = "unbiased")`. A row of weight zero is
+#' labelled but not fitted.
+#'
+#' @section Prediction:
+#' `predict()` matches columns by name, ignores extra ones, and gives one row
+#' for each row of `newdata`, or of the training data without it. `NA` in a used
+#' column gives `NA`. So does a level that the fit has not seen, with a warning.
+#'
+#' @section Objects:
+#' A fit has every field of its base R class, and keeps the rest in `$occam`.
+#' Clusterings keep their training data there, so a saved one contains it.
+#'
+#' @section Options:
+#' * `occam.threads`: by default the cores available, limited by
+#'   `OMP_NUM_THREADS`, `OMP_THREAD_LIMIT`, and to two under `R CMD check`. The
+#'   number of threads changes no result.
+#' * `occam.simd`: `"auto"`, `"avx512"`, `"avx2"` or `"baseline"`. They agree to
+#'   rounding. One that the processor lacks gives way to the best that it has.
+#' * `occam.max_bytes`: 8 GiB. A call that needs more is refused before it
+#'   starts.
+#'
+#' A long call shows a progress bar and stops at Ctrl-C. Errors have class
+#' `occam_error`.
+#'
+#' @examples
+#' pca <- fit_pca(USArrests)
+#' segments <- fit_kmeans(USArrests, k = 4)
+#' biplot(pca, color = predict(segments))
+#' @useDynLib occam, .registration = TRUE, .fixes = "C_"
+#' @importFrom rlang %||%
+#' @importFrom stats biplot predict
+"_PACKAGE"
+
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance
+
+#' @importFrom generics augment
+#' @export
+generics::augment
+
+.onUnload <- function(libpath) {
+  .Call(C_stop_threads)
+  library.dynam.unload("occam", libpath)
+}

@@ -1,0 +1,83 @@
+covariance_pca <- function(covariance, keep, center, scaling) {
+  data <- as_table(covariance, "covariance")
+  covariance <- check_covariance(data)
+  size <- nrow(covariance)
+  deviations <- sqrt(diag(covariance))
+  scale <- if (scaling == "none") rep(1, size) else deviations
+  scale[deviations == 0] <- Inf
+  spectrum <- .Call(C_eigen, t(covariance / scale) / scale, job())
+  values <- spectrum$values
+  if (values[1] <= 0 || values[size] < -1e-8 * values[1]) {
+    stop_occam(
+      "No data can have this {.arg covariance}: it has an eigenvalue of
+       {format(values[size], digits = 3)}.",
+      i = "Check its entries for a slip, or give them with more digits."
+    )
+  }
+  sdev <- sqrt(values[values > 4 * size * .Machine$double.eps * values[1]])
+  names <- data$names %||% data$row_names
+  rotation <- spectrum$vectors[, seq_len(keep(sdev)), drop = FALSE]
+  dimnames(rotation) <- list(names, component_names(ncol(rotation)))
+  means <- covariance_means(center, names, size)
+  encoder <- list(
+    names = names,
+    kinds = rep("number", size),
+    levels = data$levels,
+    sizes = data$sizes,
+    features = names,
+    scaling = scaling,
+    mean = means,
+    center = means,
+    scale = scale
+  )
+  result <- list(sdev = sdev, rotation = rotation)
+  new_pca(result, encoder, is.numeric(center), NA_integer_, FALSE)
+}
+
+# The table as a matrix.
+check_covariance <- function(data, arg = "covariance") {
+  if (data$rows != length(data$sizes) || any(data$sizes > 0)) {
+    stop_occam("{.arg {arg}} must be a square matrix of numbers.")
+  }
+  check_complete(data, arg)
+  covariance <- matrix(as.double(unlist(data$values)), data$rows)
+  check_symmetric(covariance, arg)
+  if (any(diag(covariance) < 0)) {
+    stop_occam(
+      "{.arg {arg}} has a negative variance in row
+       {which(diag(covariance) < 0)[1]}."
+    )
+  }
+  covariance
+}
+
+check_symmetric <- function(x, arg) {
+  reach <- pmax(abs(x), tcrossprod(sqrt(abs(diag(x)))))
+  cells <- which(abs(x - t(x)) > 1e-8 * reach, arr.ind = TRUE)
+  if (nrow(cells)) {
+    i <- cells[1, 1]
+    j <- cells[1, 2]
+    stop_occam(
+      "{.arg {arg}} is not symmetric: row {i}, column {j} is {x[i, j]}, but row
+       {j}, column {i} is {x[j, i]}.",
+      i = "Correct the one that is wrong."
+    )
+  }
+}
+
+# NA when they are not known.
+covariance_means <- function(center, names, size) {
+  if (is.logical(center)) {
+    return(rep(if (check_flag(center, "center")) NA_real_ else 0, size))
+  }
+  if (!is.null(names) && !is.null(names(center))) {
+    center <- center[names]
+  }
+  if (!is.numeric(center) || length(center) != size || !all(is.finite(center))) {
+    stop_occam(
+      "{.arg center} must be TRUE, FALSE, or a mean for each of the {size}
+       columns of {.arg covariance}."
+    )
+  }
+  as.double(center)
+}

@@ -1,0 +1,205 @@
+#' Principal component analysis
+#'
+#' Finds the uncorrelated directions of greatest variance, in tall or wide data.
+#'
+#' Components without variance are left out, so there are at most
+#' `min(n - 1, p)`. Small ones are as accurate as those of [svd()]. In each
+#' component the largest loading is positive.
+#'
+#' With `rank` or `variance`, `sdev` still lists every component, so shares of
+#' variance are shares of the total here and in other packages.
+#'
+#' @param x A data frame, matrix or vector. See [occam] for the rules.
+#' @param rank A whole number: the most components to keep. `NULL` keeps all.
+#' @param center `TRUE` or `FALSE`: whether to subtract the column means. With
+#'   `covariance`, give the means as a numeric vector to score new rows.
+#' @param scale `TRUE` standardises numbers, `"all"` indicators too, and `FALSE`
+#'   nothing.
+#' @param weights A numeric vector with a weight for each row, such as exposure,
+#'   or the name of a column that holds them.
+#' @param variance A number above 0 and up to 1: keep the fewest components that
+#'   reach this share of the variance.
+#' @param covariance A covariance or correlation matrix, in place of `x`.
+#' @param ... Must be empty.
+#' @return A [`prcomp`][stats::prcomp] object of class `occam_pca`. It has
+#'   methods to [predict][predict.occam_pca], [plot][plot.occam_pca] and
+#'   [tidy][tidy.occam_pca].
+#' @seealso [component_variance()], [scree()]
+#' @examples
+#' pca <- fit_pca(USArrests)
+#' pca
+#' fit_pca(iris, variance = 0.9)
+#' fit_pca(covariance = cov(USArrests), center = colMeans(USArrests))
+#' @export
+fit_pca <- function(
+  x,
+  rank = NULL,
+  center = TRUE,
+  scale = TRUE,
+  weights = NULL,
+  variance = NULL,
+  covariance = NULL,
+  ...
+) {
+  check_dots(...)
+  scaling <- check_scale(scale)
+  keep <- rank_rule(rank, variance)
+  if (!is.null(covariance)) {
+    if (!missing(x) || !is.null(weights)) {
+      stop_occam("Give {.arg covariance} alone, without data or weights.")
+    }
+    return(covariance_pca(covariance, keep, center, scaling))
+  }
+  training <- training_data(x, weights)
+  check_expandable(training$data)
+  table_pca(training, keep, check_flag(center, "center"), scaling, rank)
+}
+
+# A function from the standard deviations to the number of components to keep.
+rank_rule <- function(rank, variance) {
+  if (!is.null(rank) && !is.null(variance)) {
+    stop_occam("Give {.arg rank} or {.arg variance}, not both.")
+  }
+  if (is.null(variance)) {
+    limit <- if (is.null(rank)) Inf else check_count(rank, "rank")
+    return(function(sdev) min(limit, length(sdev)))
+  }
+  if (!is_number(variance) || variance <= 0 || variance > 1) {
+    stop_argument(variance, "variance", "a share above 0 and up to 1")
+  }
+  function(sdev) {
+    short <- cumsum(sdev^2) < (variance - 1e-12) * sum(sdev^2)
+    if (variance == 1) length(sdev) else min(sum(short) + 1, length(sdev))
+  }
+}
+
+table_pca <- function(training, keep, center, scaling, rank = NULL) {
+  fitted <- weighted_part(training)
+  data <- fitted$data
+  if (data$rows < 2) {
+    stop_occam("A PCA needs at least 2 rows with weight, and {.arg x} has 1.")
+  }
+  encoder <- learn_encoder(data, fitted$weights, scaling, center)
+  check_magnitude(encoder$ranges, data)
+  max_rank <- max_rank(encoder, data$rows, center)
+  width <- length(encoder$scale)
+  check_memory(
+    3 * min(data$rows, width)^2 + (data$rows + width) * min(rank, max_rank + 0),
+    "This PCA",
+    "Ask for fewer components with `rank`, or use fewer columns."
+  )
+  result <- .Call(C_pca, encode(encoder, data), fitted$weights, max_rank, keep, job())
+  if (!is.null(fitted$rows)) {
+    encoded <- encode(encoder, training$data)
+    result$x <- .Call(C_project, encoded, result$rotation, job())
+  }
+  components <- component_names(ncol(result$x))
+  dimnames(result$x) <- list(training$data$row_names, components)
+  dimnames(result$rotation) <- list(encoder$features, components)
+  new_pca(result, encoder, center, training$data$rows, !is.null(fitted$weights))
+}
+
+# Centring costs a row, and one level of each factor.
+max_rank <- function(encoder, rows, center) {
+  varying <- feature_columns(encoder)[is.finite(encoder$scale)]
+  if (length(varying) == 0) {
+    stop_occam("Every column of {.arg x} is constant, so there is no variance.")
+  }
+  factors <- sum(encoder$sizes[unique(varying)] > 0)
+  min(rows - center, length(varying) - center * factors)
+}
+
+component_names <- function(rank, prefix = "PC") {
+  paste0(prefix, seq_len(rank))
+}
+
+new_pca <- function(result, encoder, centered, rows, weighted) {
+  scale <- replace(encoder$scale, encoder$scale == Inf, 1)
+  center <- encoder$center
+  names(scale) <- names(center) <- encoder$features
+  fields <- list(
+    sdev = result$sdev,
+    rotation = result$rotation,
+    center = if (centered) center else FALSE,
+    scale = if (encoder$scaling == "none") FALSE else scale
+  )
+  fields$x <- result$x
+  new_fit(
+    fields,
+    c("occam_pca", "prcomp"),
+    encoder = encoder,
+    total_variance = result$total %||% sum(result$sdev^2),
+    rows = rows,
+    weighted = weighted
+  )
+}
+
+#' Scores and reconstructions
+#'
+#' Applies a PCA's own centring, scaling and loadings to rows.
+#'
+#' @param object A result of [fit_pca()].
+#' @param newdata A data frame or matrix with the training columns, or `NULL`
+#'   for the training rows.
+#' @param type A string. `"scores"` gives the components, and `"reconstruction"`
+#'   the rows as those components approximate them, in original units.
+#' @param ... Must be empty.
+#' @return A matrix with a row for each row of `newdata`.
+#' @examples
+#' pca <- fit_pca(USArrests[-1, ], rank = 2)
+#' predict(pca, USArrests[1, ])
+#' predict(pca, USArrests[1, ], type = "reconstruction")
+#' @export
+predict.occam_pca <- function(object, newdata = NULL, type = c("scores", "reconstruction"), ...) {
+  check_dots(...)
+  type <- check_choice(type, c("scores", "reconstruction"), "type")
+  encoder <- state_of(object)$encoder
+  scores <- if (is.null(newdata)) {
+    training_scores(object)
+  } else {
+    project(encoder, object$rotation, newdata)
+  }
+  if (type == "scores") scores else reconstruct(encoder, object$rotation, scores)
+}
+
+training_scores <- function(fit) {
+  .subset2(fit, "x") %||%
+    stop_occam(
+      "This PCA was made from a covariance matrix, so it has no rows of its own.",
+      i = "Score some with {.code predict(fit, newdata)}."
+    )
+}
+
+project <- function(encoder, loadings, newdata) {
+  if (anyNA(encoder$center)) {
+    stop_occam(
+      "This PCA was made from a covariance matrix, and does not know the means.",
+      i = "Fit it with {.code center = means}, or with {.code center = FALSE}
+           if new rows are already centred."
+    )
+  }
+  data <- match_table(encoder, newdata)
+  check_memory(
+    as.double(data$rows) * NCOL(loadings),
+    "Scoring these rows",
+    "Score a part of them at a time."
+  )
+  scores <- on_complete_rows(data, function(rows) {
+    .Call(C_project, encode(encoder, rows), loadings, job())
+  })
+  dimnames(scores) <- list(data$row_names, colnames(loadings))
+  scores
+}
+
+reconstruct <- function(encoder, loadings, scores) {
+  check_memory(
+    as.double(nrow(scores)) * nrow(loadings),
+    "Reconstructing these rows",
+    "Reconstruct a part of them at a time."
+  )
+  origin <- decode(encoder, matrix(0, 1, nrow(loadings)))
+  steps <- t(loadings * replace(encoder$scale, encoder$scale == Inf, 0))
+  data <- read_columns(cbind(scores, rep(1, nrow(scores))), "newdata")
+  rows <- .Call(C_project, data, rbind(steps, origin), job())
+  name_matrix(rows, rownames(scores), encoder$features)
+}

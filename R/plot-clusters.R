@@ -1,0 +1,72 @@
+#' Clusters on their principal components
+#'
+#' Draws the rows on the first components of the data, as the fit scaled and
+#' weighted it, coloured by cluster and with each cluster's number at its mean.
+#' `biplot()` adds the loadings. Data with one column is drawn as a histogram.
+#'
+#' @param x A result of [fit_kmeans()].
+#' @inheritParams plot.occam_pca
+#' @return A list of the data frames `scores` and `loadings`, invisibly.
+#' @seealso [plot.occam_hclust()], [scree()]
+#' @examples
+#' fit <- fit_kmeans(iris[1:4], k = 3)
+#' plot(fit)
+#' biplot(fit)
+#' @export
+plot.occam_kmeans <- function(x, choices = 1:2, ...) {
+  biplot(x, choices, arrows = 0, ...)
+}
+
+#' @rdname plot.occam_kmeans
+#' @export
+biplot.occam_kmeans <- function(x, choices = 1:2, arrows = 10, ...) {
+  state <- state_of(x)
+  view <- cluster_view(state, state$encoder$scaling, predict(x), choices, arrows)
+  draw_view(view, paste("k-means:", count_of(length(x$size), "cluster")), TRUE, ...)
+}
+
+# `training` has `data` and `weights`.
+cluster_view <- function(training, scaling, clusters, choices, arrows) {
+  training <- list(data = fill_gaps(training$data), weights = training$weights)
+  data <- training$data
+  scales <- learn_encoder(weighted_part(training)$data, NULL, "none")$scale
+  view <- if (length(scales) == 1 || all(scales == Inf)) {
+    values <- matrix(as.double(table_column(data, 1)), dimnames = list(data$row_names))
+    new_view(values, NULL, column_label(data, 1), 1, 0)
+  } else {
+    rank <- max(check_components(choices, length(feature_columns(data))))
+    keep <- rank_rule(rank, NULL)
+    component_view(table_pca(training, keep, TRUE, scaling, rank), choices, arrows)
+  }
+  view$scores$group <- unname(clusters)
+  view$weights <- training$weights
+  view
+}
+
+# For drawing alone: a gap becomes the column's mean or most common level.
+fill_gaps <- function(data) {
+  for (j in columns_with_gaps(data)) {
+    data$values <- column_list(data)
+    values <- table_column(data, j)
+    typical <- if (data$sizes[j]) which.max(tabulate(values)) else mean(values, na.rm = TRUE)
+    data$values[[j]] <- replace(values, is.na(values), if (is.na(typical)) 0 else typical)
+  }
+  data
+}
+
+# The same for a fit that has a `space`, or was made from a `dist`.
+source_view <- function(state, data, clusters, choices, arrows) {
+  if (!is.null(data)) {
+    state$data <- as_table(data, "data")
+  }
+  if (!identical(state$data$rows, length(clusters))) {
+    stop_occam(
+      "This fit needs {.arg data}: a table of its {length(clusters)} rows.",
+      i = "A fit made from distances has no columns of its own to draw."
+    )
+  }
+  check_expandable(state$data)
+  as_given <- !is.null(state$space) && is.null(state$space$gower)
+  scaling <- if (as_given) state$space$encoder$scaling else "numbers"
+  cluster_view(state, scaling, clusters, choices, arrows)
+}

@@ -1,0 +1,148 @@
+#' Scree plots
+#'
+#' Shows what each further component or cluster adds, and marks the elbow: the
+#' point farthest from the chord between the curve's ends.
+#'
+#' * For a PCA: each component's share of the variance, and the running total.
+#' * For a tree: the heights of its last merges.
+#' * For k-means: the share of the sum of squares left within clusters, from
+#'   fitting the same data again with fewer and more of them.
+#'
+#' @param x A result of [fit_pca()], [stats::prcomp()], [fit_hclust()] or
+#'   [fit_kmeans()].
+#' @param n A whole number: the most points to draw.
+#' @inheritParams plot.occam_pca
+#' @return A data frame of the curve, with a logical column `elbow`, invisibly.
+#' @examples
+#' scree(fit_pca(mtcars))
+#' scree(fit_hclust(USArrests, "ward"))
+#' scree(fit_kmeans(USArrests, k = 4))
+#' @export
+scree <- function(x, ...) {
+  UseMethod("scree")
+}
+
+#' @export
+scree.default <- function(x, ...) {
+  stop_argument(x, "x", "a fit, such as the result of fit_pca()")
+}
+
+# Marks the point farthest from the chord. A curve with no bend has its first.
+elbow_of <- function(x, y) {
+  last <- length(x)
+  gaps <- abs((y - y[1]) * (x[last] - x[1]) - (x - x[1]) * (y[last] - y[1]))
+  seq_len(last) == which.max(gaps)
+}
+
+#' @rdname scree
+#' @export
+scree.prcomp <- function(x, n = 30, ...) {
+  draw_scree(spectrum_of(x), n, "Variance by component", "Share of variance", ...)
+}
+
+# `spectrum` is as variance_table() makes it.
+draw_scree <- function(spectrum, n, title, axis, ...) {
+  settings <- plot_settings(...)
+  spectrum$elbow <- elbow_of(spectrum$component, spectrum$share)
+  shown <- utils::head(spectrum, check_count(n, "n"))
+  at <- shown$component
+  open_plot(
+    settings,
+    xlim = range(at) + c(-0.5, 0.5),
+    ylim = c(0, max(shown$cumulative)),
+    x_axis = whole_ticks(at),
+    y_axis = percent_ticks,
+    main = title,
+    xlab = "Component",
+    ylab = axis,
+    title_line = 2.2,
+    sub = if (nrow(shown) < nrow(spectrum)) paste("The first", n, "of", nrow(spectrum))
+  )
+  fill <- ifelse(shown$elbow, ink$accent, ink$main)
+  graphics::rect(at - 0.38, 0, at + 0.38, shown$share, col = fill, border = NA)
+  graphics::lines(at, shown$cumulative, type = "o", pch = 16, cex = 0.7, col = ink$text)
+  elbow <- spectrum[spectrum$elbow, ]
+  top_legend(
+    c(
+      "Each",
+      "Cumulative",
+      paste0("Elbow: ", elbow$component, " (", format_share(elbow$cumulative, 0), ")")
+    ),
+    col = c(ink$main, ink$text, ink$accent),
+    pch = c(15, 16, 15)
+  )
+  invisible(spectrum)
+}
+
+#' @rdname scree
+#' @export
+scree.hclust <- function(x, n = 20, ...) {
+  heights <- utils::head(rev(x$height), check_count(n, "n"))
+  curve <- new_frame(k = seq_along(heights), height = heights)
+  curve$elbow <- elbow_of(curve$k, heights)
+  draw_curve(
+    curve$k,
+    heights,
+    curve$elbow,
+    "Elbow",
+    plot_settings(...),
+    main = "The last merges",
+    xlab = "Clusters left",
+    ylab = "Height of the merge"
+  )
+  invisible(curve)
+}
+
+#' @rdname scree
+#' @export
+scree.occam_kmeans <- function(x, n = 10, ...) {
+  state <- state_of(x)
+  own <- length(x$size)
+  problem <- kmeans_problem(state[c("data", "weights")], state$encoder$scaling)
+  n <- check_count(n, "n")
+  k <- round(seq(1, if (own < n) n else 1.5 * own, length.out = n))
+  k <- sort(union(k[k <= distinct_rows(problem$fitted$data)], own))
+  request <- kmeans_request(tol = 1e-5)
+  request$seed <- state$seed
+  within <- vapply(kmeans_path(problem, k, request), function(fit) sum(fit$withinss), 0)
+  curve <- new_frame(k = as.integer(k), tot_withinss = replace(within, k == own, x$tot.withinss))
+  share <- curve$tot_withinss / if (x$totss > 0) x$totss else 1
+  curve$explained <- 1 - share
+  curve$elbow <- elbow_of(k, share)
+  draw_curve(
+    k,
+    share,
+    curve$elbow,
+    "Elbow",
+    plot_settings(...),
+    main = "Sum of squares within clusters",
+    xlab = "Clusters",
+    ylab = "Share of the total",
+    y_axis = percent_ticks,
+    also = c("This fit" = own)
+  )
+  invisible(curve)
+}
+
+# A line through points, with the `chosen` one marked. `also` is a named x to ring.
+draw_curve <- function(x, y, chosen, label, settings, ..., also = NULL) {
+  force(settings)
+  open_plot(
+    settings,
+    ...,
+    xlim = range(x),
+    ylim = range(0, y, na.rm = TRUE),
+    x_axis = whole_ticks(x),
+    title_line = 2.2
+  )
+  graphics::lines(x, y, type = "o", pch = 16, lwd = 1.5, col = ink$main)
+  graphics::points(x[chosen], y[chosen], pch = 16, cex = 1.6, col = ink$accent)
+  graphics::points(also, y[match(also, x)], cex = 2.4, col = ink$text)
+  keys <- seq_len(1 + length(also))
+  top_legend(
+    paste0(c(label, names(also)), ": ", c(x[chosen], also)),
+    col = c(ink$accent, ink$text)[keys],
+    pch = c(16, 1)[keys],
+    pt.cex = 1.4
+  )
+}

@@ -1,0 +1,59 @@
+// What every linkage produces: merges between clusters named by their lowest
+// row. Among equal distances, the pair of names that sorts first merges first.
+#ifndef OCCAM_TREE_H
+#define OCCAM_TREE_H
+
+#include <stdint.h>
+
+#include "linalg/distances.h"
+
+// In the order of `linkages` in R/hclust.R.
+typedef enum {
+  LINKAGE_SINGLE,
+  LINKAGE_COMPLETE,
+  LINKAGE_AVERAGE,
+  LINKAGE_CENTROID,
+  LINKAGE_WARD,
+  LINKAGE_MCQUITTY,
+  LINKAGE_MEDIAN
+} linkage;
+
+// Each has one entry less than there are rows.
+typedef struct {
+  int *low, *high;
+  double *height;
+} merges;
+
+static inline uint64_t pair_rank(size_t a, size_t b) {
+  return (uint64_t)smaller(a, b) << 32 | larger(a, b);
+}
+
+// These work on squared distances between centres.
+static inline bool is_geometric(linkage method) {
+  return method == LINKAGE_CENTROID || method == LINKAGE_WARD || method == LINKAGE_MEDIAN;
+}
+
+// What turns a squared distance between centres into Ward's.
+static inline double ward_factor(double a, double b) { return 2 * a * b / (a + b); }
+
+// Any linkage and any distances, in one triangle of memory. False if some
+// distance is not finite. `masses` is overwritten.
+bool link_stored(const pairwise *source, linkage method, double *masses, merges out);
+
+// The `merge` matrix and `order` of an hclust object.
+void describe_tree(merges steps, size_t rows, int *merge, int *order);
+
+// These two read a valid `merge` matrix. Labels count from 1, in order of first
+// appearance.
+void cut_tree(const int *merge, size_t rows, size_t k, int *labels);
+
+// By merge: the position of its first leaf (from 1), its count of leaves, and
+// the position at which a dendrogram draws it.
+typedef struct {
+  int *first, *size;
+  double *middle;
+} tree_layout;
+
+void lay_out_tree(const int *merge, size_t rows, tree_layout out);
+
+#endif

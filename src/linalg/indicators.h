@@ -1,0 +1,15 @@
+// A factor's part in a product, from its codes: indicators times anything are
+// sums by level, and anything times indicators is a look-up.
+#ifndef OCCAM_INDICATORS_H
+#define OCCAM_INDICATORS_H
+
+#include "linalg/table.h"
+
+// Fills the cells of a'b that involve a factor, which must be zero before.
+void cross_indicators(const table *a, const table *b, double *out);
+
+// What having each level adds to a row of x right. Shaped like `right`.
+double *level_effects(const table *x, const double *right, size_t columns);
+void add_level_effects(const table *x, const double *effects, span rows, double *sums);
+
+#endif

@@ -1,0 +1,172 @@
+#include "linalg/moments.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/scratch.h"
+#include "base/threads.h"
+#include "simd/kernels.h"
+
+// Trees keep base R's ties only if centres and scales have scale()'s very
+// bits, which takes long double sums in row order. Those are slow, so large
+// tables sum a block at a time in vectors.
+enum { BLOCK = 512, MAX_CELLS_IN_ORDER = 1 << 21 };
+
+typedef struct {
+  const table *x;
+  const double *weights;
+  bool in_order;
+  double total, freedom;
+  feature_moments out;
+} measurement;
+
+double degrees_of_freedom(const double *weights, size_t rows) {
+  if (!weights) return (double)rows - 1;
+  // Twice the sum over pairs, since total^2 - sum of squares can cancel.
+  double total = 0, pairs = 0;
+  for (size_t i = 0; i < rows; i++) {
+    pairs += weights[i] * total;
+    total += weights[i];
+  }
+  return 2 * pairs / total;
+}
+
+table weighted_table(const table *x, const double *weights) {
+  table weighted = *x;
+  if (!weights) return weighted;
+  double *roots = scratch(x->rows, sizeof *roots);
+  for (size_t i = 0; i < x->rows; i++) roots[i] = sqrt(weights[i]);
+  weighted.row_scale = roots;
+  return weighted;
+}
+
+// The weighted sum of (x - center) * unit, or of its square.
+static long double sum_deviations(const measurement *job, const column *from, double center,
+                                  double unit, bool squared, value_range *range) {
+  double buffer[BLOCK];
+  long double sum = 0;
+  for (size_t first = 0; first < job->x->rows; first += BLOCK) {
+    const span rows = span_from(first, BLOCK, (span){0, job->x->rows});
+    const double *values = column_values(from, rows, buffer);
+    const double *weights = job->weights ? job->weights + first : NULL;
+    if (range) kernels->extend_range(values, rows.count, range);
+    if (!job->in_order) {
+      sum += kernels->sum_deviations(values, weights, rows.count, center, unit, squared);
+      continue;
+    }
+    for (size_t i = 0; i < rows.count; i++) {
+      const double gap = (values[i] - center) * unit, term = squared ? gap * gap : gap;
+      sum += term;
+    }
+  }
+  return sum;
+}
+
+static void measure_number(const measurement *job, const column *from) {
+  // A power of two changes no digit, and keeps sums and squares in range.
+  const double shrink = 0x1p-32;
+  value_range range = {INFINITY, -INFINITY};
+  const long double sum = sum_deviations(job, from, 0, shrink, false, &range);
+  const double mean = (double)(sum / job->total / shrink);
+  const double reach = greater(range.high - mean, mean - range.low);
+  const double unit = isnormal(reach) ? ldexp(1, -ilogb(reach)) : 1;
+  const double squares = (double)sum_deviations(job, from, mean, unit, true, NULL);
+  job->out.mean[from->feature] = mean;
+  job->out.deviation[from->feature] = job->freedom > 0 ? sqrt(squares / job->freedom) / unit : 0;
+  job->out.low[from->feature] = range.low;
+  job->out.high[from->feature] = range.high;
+}
+
+static void measure_factor(const measurement *job, const column *from) {
+  double *masses = job->out.mean + from->feature, total = 0;
+  memset(masses, 0, from->levels * sizeof *masses);
+  for (size_t i = 0; i < job->x->rows; i++) {
+    if (from->integers[i] > 0) masses[from->integers[i] - 1] += job->weights ? job->weights[i] : 1;
+  }
+  for (size_t level = 0; level < from->levels; level++) total += masses[level];
+  for (size_t j = from->feature; j < from->feature + from->levels; j++) {
+    const double share = total > 0 ? job->out.mean[j] / total : 0;
+    job->out.mean[j] = share;
+    job->out.deviation[j] = job->freedom > 0 ? sqrt(total * share * (1 - share) / job->freedom) : 0;
+    job->out.low[j] = share == 1;
+    job->out.high[j] = share > 0;
+  }
+}
+
+static void measure_column(void *context, size_t index, int worker) {
+  (void)worker;
+  const measurement *job = context;
+  const column *from = job->x->columns + index;
+  (from->levels ? measure_factor : measure_number)(job, from);
+}
+
+void measure_features(const table *x, const double *weights, feature_moments out) {
+  const size_t columns = x->numbers + x->factors;
+  long double total = weights ? 0 : x->rows;
+  for (size_t i = 0; weights && i < x->rows; i++) total += weights[i];
+  measurement job = {.x = x,
+                     .weights = weights,
+                     .in_order = !weights && x->rows * columns <= MAX_CELLS_IN_ORDER,
+                     .total = (double)total,
+                     .freedom = degrees_of_freedom(weights, x->rows),
+                     .out = out};
+  parallel_for(columns, (double)(x->rows * columns), measure_column, &job);
+}
+
+// Zero times anything else is NaN.
+static bool all_finite(const double *values, size_t count) {
+  return kernels->sum_deviations(values, NULL, count, 0, 0, false) == 0;
+}
+
+typedef struct {
+  const table *x;
+  int *gaps;
+} gap_scan;
+
+static void scan_column(void *context, size_t index, int worker) {
+  (void)worker;
+  const gap_scan *job = context;
+  const column *from = job->x->columns + index;
+  bool gap = from->reals && !all_finite(from->reals, job->x->rows);
+  for (size_t i = 0; from->integers && i < job->x->rows; i++) {
+    gap |= from->integers[i] == MISSING_INTEGER;
+  }
+  job->gaps[from->feature] = gap;
+}
+
+void find_gaps(const table *x, int *by_feature) {
+  const size_t columns = x->numbers + x->factors;
+  gap_scan job = {x, memset(by_feature, 0, x->width * sizeof *by_feature)};
+  parallel_for(columns, (double)(x->rows * columns) / 4, scan_column, &job);
+}
+
+enum { SCAN_BLOCK = 1 << 15 };
+
+typedef struct {
+  const double *values;
+  size_t count;
+  value_range *ranges; // by block
+} range_scan;
+
+static void scan_block(void *context, size_t index, int worker) {
+  (void)worker;
+  const range_scan *job = context;
+  const span block = nth_block(index, SCAN_BLOCK, job->count);
+  const double *values = job->values + block.first;
+  value_range range = {INFINITY, -INFINITY};
+  kernels->extend_range(values, block.count, &range);
+  if (!all_finite(values, block.count)) range.low = NAN;
+  job->ranges[index] = range;
+}
+
+value_range finite_range(const double *values, size_t count) {
+  const size_t blocks = blocks_of(count, SCAN_BLOCK);
+  range_scan job = {values, count, scratch(blocks, sizeof(value_range))};
+  parallel_for(blocks, (double)count / 4, scan_block, &job);
+  value_range range = {INFINITY, -INFINITY};
+  for (const value_range *part = job.ranges; part < job.ranges + blocks; part++) {
+    if (isnan(part->low)) return (value_range){NAN, NAN};
+    range = (value_range){lesser(part->low, range.low), greater(part->high, range.high)};
+  }
+  return range;
+}

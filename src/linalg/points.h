@@ -1,0 +1,48 @@
+// A table's rows, packed in panels for one metric.
+#ifndef OCCAM_POINTS_H
+#define OCCAM_POINTS_H
+
+#include "linalg/table.h"
+#include "simd/kernels.h"
+
+// In the order of `metrics` in R/distance.R.
+typedef enum {
+  METRIC_EUCLIDEAN,
+  METRIC_MANHATTAN,
+  METRIC_MAXIMUM,
+  METRIC_MINKOWSKI,
+  METRIC_COSINE,
+  METRIC_CORRELATION,
+  METRIC_BRAY_CURTIS,
+  METRIC_GOWER
+} metric_name;
+
+typedef struct {
+  metric_name name;
+  double power; // Minkowski
+  bool expand; // factors as indicators, even where their codes would do
+  bool missing; // Gower: some values are NA
+  size_t flags; // Gower: how many of the first columns are logical
+} metric;
+
+typedef struct {
+  geometry shape;
+  size_t count;
+  double *values;
+} points;
+
+// A point's first coordinate. The next ones follow at steps of PANEL.
+static inline double *point_at(const points *set, size_t index) {
+  return set->values + index / PANEL * PANEL * set->shape.depth + index % PANEL;
+}
+
+// All at the origin.
+points new_points(geometry shape, size_t count);
+
+// A row with no direction gets NaN under the cosine and correlation metrics.
+points pack_points(const table *x, metric measure);
+
+void copy_point(const points *from, size_t index, const points *to, size_t place);
+points select_points(const points *from, const int *indices, size_t count);
+
+#endif

@@ -1,0 +1,56 @@
+#include "linalg/table.h"
+
+#include <math.h>
+
+#include "base/scratch.h"
+#include "simd/kernels.h"
+
+table table_of_columns(const column *columns, size_t count, size_t rows) {
+  table x = {.rows = rows};
+  for (size_t j = 0; j < count; j++) {
+    x.width += larger(columns[j].levels, 1);
+    x.factors += columns[j].levels > 0;
+  }
+  x.numbers = count - x.factors;
+  column *sorted = scratch(count, sizeof *sorted);
+  const column **source = scratch(x.width, sizeof(const column *));
+  size_t next_number = 0, next_factor = x.numbers, feature = 0;
+  for (size_t j = 0; j < count; j++) {
+    column *placed = sorted + (columns[j].levels ? next_factor++ : next_number++);
+    *placed = columns[j];
+    placed->feature = feature;
+    for (size_t level = 0; level < larger(placed->levels, 1); level++) source[feature++] = placed;
+  }
+  x.columns = sorted;
+  x.source = source;
+  return x;
+}
+
+table table_of_matrix(const double *values, size_t rows, size_t width) {
+  column *columns = scratch(width, sizeof *columns);
+  for (size_t j = 0; j < width; j++) columns[j] = (column){.reals = values + j * rows};
+  return table_of_columns(columns, width, rows);
+}
+
+const double *column_values(const column *from, span rows, double *buffer) {
+  if (from->reals) return from->reals + rows.first;
+  const int *integers = from->integers + rows.first;
+  for (size_t i = 0; i < rows.count; i++) {
+    buffer[i] = integers[i] == MISSING_INTEGER ? NAN : (double)integers[i];
+  }
+  return buffer;
+}
+
+void table_read(const table *x, size_t feature, span rows, double *out) {
+  const column *from = x->source[feature];
+  const double *values = out;
+  if (from->levels) {
+    const int code = (int)(feature - from->feature) + 1;
+    for (size_t i = 0; i < rows.count; i++) out[i] = from->integers[rows.first + i] == code;
+  } else {
+    values = column_values(from, rows, out);
+  }
+  kernels->standardize(values, rows.count, table_center(x, feature), table_scale(x, feature), out);
+  if (!x->row_scale) return;
+  for (size_t i = 0; i < rows.count; i++) out[i] *= x->row_scale[rows.first + i];
+}

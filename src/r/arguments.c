@@ -1,0 +1,116 @@
+// R objects as C arguments.
+#include <string.h>
+
+#include "base/scratch.h"
+#include "r/bridge.h"
+
+void require(bool condition) {
+  if (condition) return;
+  SEXP package = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("occam"))));
+  Rf_eval(PROTECT(Rf_lang1(Rf_install("stop_damaged"))), package);
+  Rf_error("The fit is damaged.");
+}
+
+SEXP field(SEXP list, const char *name) {
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  require(TYPEOF(list) == VECSXP && TYPEOF(names) == STRSXP);
+  for (R_xlen_t i = 0; i < XLENGTH(list); i++) {
+    if (strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
+  }
+  return R_NilValue;
+}
+
+size_t as_size(SEXP value) {
+  const int size = Rf_asInteger(value);
+  require(size >= 0);
+  return size;
+}
+
+const double *as_doubles(SEXP values, size_t count) {
+  require(TYPEOF(values) == REALSXP && (size_t)XLENGTH(values) == count);
+  return REAL_RO(values);
+}
+
+const double *as_optional_doubles(SEXP values, size_t count) {
+  return Rf_isNull(values) ? NULL : as_doubles(values, count);
+}
+
+static const int *as_integers(SEXP values, size_t count) {
+  require((TYPEOF(values) == INTSXP || TYPEOF(values) == LGLSXP) &&
+          (size_t)XLENGTH(values) == count);
+  return TYPEOF(values) == INTSXP ? INTEGER_RO(values) : LOGICAL_RO(values);
+}
+
+static void require_codes(const int *codes, size_t count, size_t limit, bool complete) {
+  bool valid = true;
+  for (size_t i = 0; i < count; i++) {
+    valid &= (unsigned)codes[i] - 1 < limit || (!complete && codes[i] == NA_INTEGER);
+  }
+  require(valid);
+}
+
+int *as_indices(SEXP values, size_t count, size_t limit) {
+  const int *from_one = as_integers(values, count);
+  require_codes(from_one, count, limit, true);
+  int *indices = scratch(count, sizeof *indices);
+  for (size_t i = 0; i < count; i++) indices[i] = from_one[i] - 1;
+  return indices;
+}
+
+stream as_stream(SEXP seed) {
+  const double *halves = as_doubles(seed, 2);
+  return (stream){(uint64_t)(halves[0] * 0x1p32) << 32 | (uint64_t)(halves[1] * 0x1p32)};
+}
+
+static column as_column(SEXP values, size_t length, size_t offset) {
+  if (TYPEOF(values) == REALSXP) return (column){.reals = as_doubles(values, length) + offset};
+  return (column){.integers = as_integers(values, length) + offset};
+}
+
+static table read_table(SEXP encoded, bool complete) {
+  SEXP values = field(encoded, "values"), sizes = field(encoded, "sizes");
+  const size_t rows = as_size(field(encoded, "rows")), count = Rf_xlength(sizes);
+  const int *levels = as_integers(sizes, count);
+  const bool listed = TYPEOF(values) == VECSXP;
+  require(count > 0 && (!listed || (size_t)XLENGTH(values) == count));
+  column *columns = scratch(count, sizeof *columns);
+  for (size_t j = 0; j < count; j++) {
+    columns[j] = listed ? as_column(VECTOR_ELT(values, (R_xlen_t)j), rows, 0)
+                        : as_column(values, rows * count, j * rows);
+    require(levels[j] == 0 || (levels[j] > 0 && columns[j].integers));
+    columns[j].levels = levels[j];
+    if (levels[j]) require_codes(columns[j].integers, rows, levels[j], complete);
+  }
+  table x = table_of_columns(columns, count, rows);
+  x.center = as_optional_doubles(field(encoded, "center"), x.width);
+  x.scale = as_optional_doubles(field(encoded, "scale"), x.width);
+  return x;
+}
+
+table as_table(SEXP encoded) { return read_table(encoded, false); }
+
+table as_complete_table(SEXP encoded) { return read_table(encoded, true); }
+
+metric as_metric(SEXP measure) {
+  const size_t name = as_size(field(measure, "code"));
+  require(name <= METRIC_GOWER);
+  return (metric){.name = (metric_name)name,
+                  .power = Rf_asReal(field(measure, "power")),
+                  .expand = Rf_asLogical(field(measure, "expand")) == TRUE,
+                  .missing = Rf_asLogical(field(measure, "missing")) == TRUE,
+                  .flags = as_size(field(measure, "flags"))};
+}
+
+points as_points(SEXP encoded, SEXP measure) {
+  const table x = as_table(encoded);
+  return pack_points(&x, as_metric(measure));
+}
+
+pairwise as_pairwise(SEXP source, SEXP measure) {
+  if (TYPEOF(source) == VECSXP) {
+    const points set = as_points(source, measure);
+    return (pairwise){.count = set.count, .set = set};
+  }
+  const size_t size = as_size(Rf_getAttrib(source, Rf_install("Size")));
+  return (pairwise){.count = size, .stored = as_doubles(source, triangle_row(size, size))};
+}

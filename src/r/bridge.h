@@ -1,0 +1,41 @@
+// What the entry points share. User errors are raised in R before the call;
+// the checks here keep a damaged fit from making C read out of bounds.
+#ifndef OCCAM_BRIDGE_H
+#define OCCAM_BRIDGE_H
+
+#include <Rinternals.h>
+
+#include "base/random.h"
+#include "linalg/distances.h"
+
+// job.c: takes what job() makes in R/job.R. Every entry point calls it first.
+void begin_job(SEXP job);
+
+// arguments.c
+void require(bool condition);
+SEXP field(SEXP list, const char *name);
+size_t as_size(SEXP value);
+const double *as_doubles(SEXP values, size_t count);
+const double *as_optional_doubles(SEXP values, size_t count);
+// A copy that counts from 0, of R's indices from 1 to `limit`.
+int *as_indices(SEXP values, size_t count, size_t limit);
+stream as_stream(SEXP seed);
+table as_table(SEXP encoded);
+table as_complete_table(SEXP encoded);
+metric as_metric(SEXP measure);
+points as_points(SEXP encoded, SEXP measure);
+// From a `dist`, or from an encoded table and a metric.
+pairwise as_pairwise(SEXP source, SEXP measure);
+
+// results.c: each adds a field to a list from new_result(), which protects it.
+SEXP new_result(const char **names);
+SEXP new_doubles(size_t count);
+SEXP new_matrix(size_t rows, size_t columns);
+double *put_doubles(SEXP result, const char *name, size_t count);
+double *put_matrix(SEXP result, const char *name, size_t rows, size_t columns);
+int *put_integers(SEXP result, const char *name, size_t count);
+void put_number(SEXP result, const char *name, double value);
+// Turns indices from 0 into R's, and -1 into NA.
+void count_from_one(int *indices, size_t count);
+
+#endif

@@ -1,0 +1,48 @@
+#include "linalg/moments.h"
+
+#include "r/bridge.h"
+#include "r/routines.h"
+
+SEXP call_moments(SEXP encoded, SEXP weights, SEXP job) {
+  begin_job(job);
+  const table x = as_table(encoded);
+  SEXP result = PROTECT(new_result((const char *[]){"mean", "sd", "low", "high", ""}));
+  measure_features(&x, as_optional_doubles(weights, x.rows),
+                   (feature_moments){.mean = put_doubles(result, "mean", x.width),
+                                     .deviation = put_doubles(result, "sd", x.width),
+                                     .low = put_doubles(result, "low", x.width),
+                                     .high = put_doubles(result, "high", x.width)});
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP call_gaps(SEXP encoded, SEXP job) {
+  begin_job(job);
+  const table x = as_table(encoded);
+  SEXP result = PROTECT(Rf_allocVector(LGLSXP, (R_xlen_t)x.width));
+  find_gaps(&x, LOGICAL(result));
+  UNPROTECT(1);
+  return result;
+}
+
+// The range of a long vector, or NaN if any of it is not finite.
+SEXP call_finite_range(SEXP values, SEXP job) {
+  begin_job(job);
+  const size_t count = Rf_xlength(values);
+  const value_range range = finite_range(as_doubles(values, count), count);
+  SEXP result = new_doubles(2);
+  REAL(result)[0] = range.low;
+  REAL(result)[1] = range.high;
+  return result;
+}
+
+SEXP call_group_sums(SEXP groups, SEXP count, SEXP values) {
+  const size_t rows = Rf_xlength(groups), size = as_size(count);
+  const int *group = as_indices(groups, rows, size);
+  const double *terms = as_doubles(values, rows);
+  SEXP result = new_doubles(size);
+  double *sums = REAL(result);
+  for (size_t g = 0; g < size; g++) sums[g] = 0;
+  for (size_t i = 0; i < rows; i++) sums[group[i]] += terms[i];
+  return result;
+}

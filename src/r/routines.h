@@ -1,0 +1,27 @@
+// The entry points of .Call(), each C_<name> in R.
+#ifndef OCCAM_ROUTINES_H
+#define OCCAM_ROUTINES_H
+
+#include <Rinternals.h>
+
+SEXP call_distances(SEXP encoded, SEXP measure, SEXP job);
+SEXP call_cross_distances(SEXP x, SEXP y, SEXP measure, SEXP job);
+SEXP call_nearest(SEXP x, SEXP y, SEXP measure, SEXP job);
+SEXP call_undirected_row(SEXP encoded, SEXP measure, SEXP job);
+SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP weights, SEXP job);
+SEXP call_describe_tree(SEXP low, SEXP high);
+SEXP call_cut_tree(SEXP merge, SEXP k);
+SEXP call_tree_layout(SEXP merge);
+SEXP call_best_simd(void);
+SEXP call_stop_threads(void);
+SEXP call_kmeans(SEXP encoded, SEXP weights, SEXP request, SEXP job);
+SEXP call_kmeans_assign(SEXP encoded, SEXP centers, SEXP want_distances, SEXP job);
+SEXP call_moments(SEXP encoded, SEXP weights, SEXP job);
+SEXP call_gaps(SEXP encoded, SEXP job);
+SEXP call_finite_range(SEXP values, SEXP job);
+SEXP call_group_sums(SEXP groups, SEXP count, SEXP values);
+SEXP call_pca(SEXP encoded, SEXP weights, SEXP max_rank, SEXP choose_rank, SEXP job);
+SEXP call_eigen(SEXP matrix, SEXP job);
+SEXP call_project(SEXP encoded, SEXP right, SEXP job);
+
+#endif

@@ -1,0 +1,15 @@
+#include "simd/kernels.h"
+
+#ifdef OCCAM_WIDE_VECTORS
+#include <immintrin.h>
+
+#define KERNEL_SET avx512_kernels
+#define TARGET __attribute__((target("avx512f,avx512dq,fma")))
+#define LANES 8
+#define REGISTERS 32
+#define VECTOR_REGISTER "+v"
+#define NATIVE_MIN _mm512_min_pd
+#define NATIVE_MAX _mm512_max_pd
+#define NATIVE_SQRT _mm512_sqrt_pd
+#include "simd/kernel_set.h"
+#endif

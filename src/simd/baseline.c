@@ -1,0 +1,27 @@
+// Two lanes: SSE2, NEON, or whatever the compiler makes of them elsewhere.
+#define KERNEL_SET baseline_kernels
+#define TARGET
+#define LANES 2
+#define REGISTERS 16
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#define VECTOR_REGISTER "+x"
+#define NATIVE_MIN _mm_min_pd
+#define NATIVE_MAX _mm_max_pd
+#define NATIVE_SQRT _mm_sqrt_pd
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define VECTOR_REGISTER "+w"
+#define NATIVE_MIN vminnmq_f64
+#define NATIVE_MAX vmaxnmq_f64
+#define NATIVE_SQRT vsqrtq_f64
+#else
+#include <math.h>
+#define VECTOR_REGISTER "+m"
+#define NATIVE_MIN(a, b) pick((a) < (b), a, b)
+#define NATIVE_MAX(a, b) pick((a) > (b), a, b)
+#define NATIVE_SQRT(a) ((vector){sqrt((a)[0]), sqrt((a)[1])})
+#endif
+
+#include "simd/kernel_set.h"

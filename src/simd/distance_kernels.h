@@ -1,0 +1,159 @@
+// Distances from a few points to a panel. Lanes hold different pairs, so each
+// sum runs over its coordinates in order, whatever the instruction set.
+#include "simd/vector.h"
+
+enum { TILE_ROWS = 4, TILE_VECTORS = 2, TILE_CELLS = TILE_ROWS * TILE_VECTORS };
+
+// What stays in registers: `rows` points against `vectors` vectors of points.
+typedef struct {
+  const double *from[TILE_ROWS], *to;
+  int rows, vectors;
+} cells;
+
+#define EACH_CELL(block, cell)                                                                     \
+  UNROLLED_FOR (int cell = 0; cell < (block).rows * (block).vectors; cell++)
+
+INLINE vector from_value(cells block, int cell, size_t coordinate) {
+  return splat(block.from[cell / block.vectors][coordinate * PANEL]);
+}
+
+INLINE vector to_value(cells block, int cell, size_t coordinate) {
+  return load(block.to + coordinate * PANEL + (size_t)(cell % block.vectors) * LANES);
+}
+
+INLINE vector difference(cells block, int cell, size_t coordinate) {
+  return to_value(block, cell, coordinate) - from_value(block, cell, coordinate);
+}
+
+INLINE vector accumulate(distance_form form, vector sum, vector gap) {
+  if (form == FORM_SQUARES) return sum + gap * gap;
+  if (form == FORM_EUCLIDEAN) return sum + rounded(gap * gap);
+  if (form == FORM_MAXIMUM) return vector_max(sum, absolute(gap));
+  return sum + absolute(gap);
+}
+
+INLINE void sum_gaps(distance_form form, const geometry *shape, cells block, vector *sums) {
+  EACH_CELL (block, cell) sums[cell] = splat(0);
+  for (size_t j = 0; j < shape->numbers; j++) {
+    EACH_CELL (block, cell) sums[cell] = accumulate(form, sums[cell], difference(block, cell, j));
+  }
+  for (size_t j = shape->numbers; j < shape->numbers + shape->codes; j++) {
+    EACH_CELL (block, cell) {
+      const mask differ = to_value(block, cell, j) != from_value(block, cell, j);
+      sums[cell] = form == FORM_MAXIMUM ? vector_max(sums[cell], only(differ, splat(1)))
+                                        : sums[cell] + only(differ, splat(shape->mismatch));
+    }
+  }
+}
+
+INLINE void raise_cells(cells block, vector *values, double power) {
+  if (power > 16 || power != (int)power) {
+    EACH_CELL (block, cell) values[cell] = vector_pow(values[cell], power);
+    return;
+  }
+  vector bases[TILE_CELLS];
+  EACH_CELL (block, cell) bases[cell] = values[cell];
+  for (int done = 1; done < (int)power; done++) {
+    EACH_CELL (block, cell) values[cell] *= bases[cell];
+  }
+}
+
+// Gaps are taken relative to the pair's largest, so that no power overflows.
+INLINE void minkowski(const geometry *shape, cells block, vector *sums) {
+  vector largest[TILE_CELLS], inverse[TILE_CELLS], terms[TILE_CELLS];
+  sum_gaps(FORM_MAXIMUM, shape, block, largest);
+  EACH_CELL (block, cell) {
+    inverse[cell] = 1 / vector_max(largest[cell], splat(0x1p-1000));
+    sums[cell] = splat(0);
+  }
+  for (size_t j = 0; j < shape->numbers + shape->codes; j++) {
+    const bool code = j >= shape->numbers;
+    EACH_CELL (block, cell) {
+      const vector gap = absolute(difference(block, cell, j));
+      terms[cell] = vector_min(gap, splat(code ? 1 : INFINITY)) * inverse[cell];
+    }
+    raise_cells(block, terms, shape->power);
+    EACH_CELL (block, cell) sums[cell] += terms[cell] * (code ? shape->mismatch : 1);
+  }
+  EACH_CELL (block, cell) sums[cell] = largest[cell] * vector_pow(sums[cell], 1 / shape->power);
+}
+
+// A missing value is NaN, and so is the distance of a pair with nothing in common.
+INLINE void gower(const geometry *shape, cells block, vector *sums) {
+  vector counts[TILE_CELLS];
+  EACH_CELL (block, cell) sums[cell] = counts[cell] = splat(0);
+  for (size_t j = 0; j < shape->depth; j++) {
+    const vector cap = splat(j < shape->numbers ? INFINITY : 1);
+    const vector floor = splat(j < shape->flags ? 0 : -INFINITY);
+    EACH_CELL (block, cell) {
+      const mask present = to_value(block, cell, j) + from_value(block, cell, j) > floor;
+      sums[cell] += only(present, vector_min(absolute(difference(block, cell, j)), cap));
+      counts[cell] += only(present, splat(1));
+    }
+  }
+  EACH_CELL (block, cell) sums[cell] /= counts[cell];
+}
+
+INLINE void measure_cells(distance_form form, const geometry *shape, cells block, double *out,
+                          size_t stride) {
+  vector sums[TILE_CELLS];
+  if (form == FORM_MINKOWSKI) {
+    minkowski(shape, block, sums);
+  } else if (form == FORM_GOWER) {
+    gower(shape, block, sums);
+  } else {
+    sum_gaps(form, shape, block, sums);
+  }
+  const size_t last = shape->depth - 1;
+  const double unit = shape->unit;
+  EACH_CELL (block, cell) {
+    if (form == FORM_EUCLIDEAN) sums[cell] = vector_sqrt(sums[cell]);
+    if (form == FORM_BRAY_CURTIS) {
+      const vector total = to_value(block, cell, last) + from_value(block, cell, last);
+      sums[cell] = only(total > 0, sums[cell] / total);
+    }
+    store(out + (size_t)(cell / block.vectors) * stride + (size_t)(cell % block.vectors) * LANES,
+          sums[cell] * unit);
+  }
+}
+
+INLINE void measure_rows(distance_form form, const geometry *shape, const double *from,
+                         size_t first, int rows, const double *to, size_t panels, double *out,
+                         size_t stride) {
+  cells block = {.rows = rows, .vectors = rows == 1 ? PANEL / LANES : TILE_VECTORS};
+  UNROLLED_FOR (int i = 0; i < rows; i++) {
+    block.from[i] = from + (first + i) / PANEL * PANEL * shape->depth + (first + i) % PANEL;
+  }
+  for (size_t j = 0; j < panels * PANEL; j += (size_t)block.vectors * LANES) {
+    block.to = to + j / PANEL * PANEL * shape->depth + j % PANEL;
+    measure_cells(form, shape, block, out + j, stride);
+  }
+}
+
+INLINE void measure(distance_form form, geometry shape, const double *from, span rows,
+                    const double *to, size_t panels, double *out, size_t stride) {
+  size_t i = 0;
+  for (; i + TILE_ROWS <= rows.count; i += TILE_ROWS) {
+    measure_rows(form, &shape, from, rows.first + i, TILE_ROWS, to, panels, out + i * stride,
+                 stride);
+  }
+  for (; i < rows.count; i++) {
+    measure_rows(form, &shape, from, rows.first + i, 1, to, panels, out + i * stride, stride);
+  }
+}
+
+// A constant form lets the compiler make one tight loop for each.
+KERNEL void distances(const geometry *shape, const double *from, span rows, const double *to,
+                      size_t panels, double *out, size_t stride) {
+#define FORM_CASE(form)                                                                            \
+  case form: measure(form, *shape, from, rows, to, panels, out, stride); break
+  switch (shape->form) {
+    FORM_CASE(FORM_SQUARES);
+    FORM_CASE(FORM_EUCLIDEAN);
+    FORM_CASE(FORM_MANHATTAN);
+    FORM_CASE(FORM_MAXIMUM);
+    FORM_CASE(FORM_MINKOWSKI);
+    FORM_CASE(FORM_BRAY_CURTIS);
+    FORM_CASE(FORM_GOWER);
+  }
+}

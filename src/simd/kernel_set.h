@@ -1,0 +1,21 @@
+// Included once by each instruction set's file, after it has described itself.
+#include "simd/distance_kernels.h"
+#include "simd/product_kernels.h"
+#include "simd/scan_kernels.h"
+
+const kernel_set KERNEL_SET = {
+    .distances = distances,
+    .gather_points = gather_points,
+    .fold_minima = fold_minima,
+    .position_of_least = position_of_least,
+    .add_cross = add_cross,
+    .add_product = add_product,
+    .standardize = standardize,
+    .take_roots = take_roots,
+    .extend_range = extend_range,
+    .sum_deviations = sum_deviations,
+    .dot = dot,
+    .add_scaled = add_scaled,
+    .capped_sum = capped_sum,
+    .update_symmetric = update_symmetric,
+};

@@ -1,0 +1,102 @@
+// The inner loops. Each is written once, in a *_kernels.h file, and compiled
+// for every instruction set; `kernels` points to the set in use.
+#ifndef OCCAM_KERNELS_H
+#define OCCAM_KERNELS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/sizes.h"
+
+// Points are stored in panels of PANEL: all their first coordinates, then all
+// their second ones. Blocks for products have a multiple of STRIP rows.
+enum { PANEL = 16, STRIP = 32 };
+
+typedef enum {
+  FORM_SQUARES, // squared Euclidean, free to use fused multiply-add
+  FORM_EUCLIDEAN, // rounds as stats::dist() does, so that ties are the same
+  FORM_MANHATTAN,
+  FORM_MAXIMUM,
+  FORM_MINKOWSKI,
+  FORM_BRAY_CURTIS, // the last coordinate is the sum of the others
+  FORM_GOWER // averages over the coordinates that a pair has in common
+} distance_form;
+
+// How two points are compared. A point is `numbers` numbers, then `codes`
+// factor codes, which stand for their indicators without being expanded.
+typedef struct {
+  distance_form form;
+  size_t numbers, codes;
+  size_t depth; // coordinates stored per point
+  size_t flags; // Gower: the first numbers, which count unless both are zero
+  double mismatch; // what two different codes add
+  double power; // Minkowski
+  double unit; // multiplies the result
+} geometry;
+
+// The two least values in each column of a tile, and the row of the least.
+typedef struct {
+  double *least, *second;
+  int *row;
+} column_minima;
+
+typedef struct {
+  double low, high;
+} value_range;
+
+// The right-hand side of a product: element (i, j) is values[i * down + j * across].
+typedef struct {
+  const double *values;
+  size_t down, across;
+} strided;
+
+typedef struct {
+  // out[i * stride + j]: from point rows.first + i of `from` to point j of `to`.
+  void (*distances)(const geometry *shape, const double *from, span rows, const double *to,
+                    size_t panels, double *out, size_t stride);
+  // Copies the listed rows of a row-major matrix into panels.
+  void (*gather_points)(const double *matrix, size_t depth, const int *rows, size_t count,
+                        double *panels);
+  // Folds rows of a tile into `minima`; the first row wins a tie.
+  void (*fold_minima)(const double *tile, size_t stride, span rows, size_t panels,
+                      column_minima minima);
+  // The first position of the least values[i] + penalties[i]; count > 0.
+  size_t (*position_of_least)(const double *values, const double *penalties, size_t count);
+
+  // out += a'b and out += ab, on column-major blocks that share `stride`.
+  // `lower` allows them to skip what lies above the diagonal.
+  void (*add_cross)(const double *a, size_t a_columns, const double *b, size_t b_columns,
+                    size_t rows, size_t stride, bool lower, double *out);
+  void (*add_product)(const double *a, size_t rows, size_t depth, strided b, size_t columns,
+                      size_t stride, bool lower, double *out);
+
+  void (*standardize)(const double *x, size_t count, double center, double scale, double *out);
+  void (*take_roots)(double *x, size_t count);
+  // Passes over NaN.
+  void (*extend_range)(const double *x, size_t count, value_range *range);
+  // The sum of (x - center) * unit or of its square; `weights` may be NULL.
+  double (*sum_deviations)(const double *x, const double *weights, size_t count, double center,
+                           double unit, bool squared);
+  double (*dot)(const double *x, const double *y, size_t count);
+  void (*add_scaled)(double factor, const double *x, size_t count, double *y);
+  // The sum of weights[i] * min(x[i], caps[i]).
+  double (*capped_sum)(const double *x, const double *caps, const double *weights, size_t count);
+  // One column of a symmetric matrix, from its diagonal down: subtracts its
+  // part of vw' + wv', then adds its part of the product with `next` to `out`.
+  void (*update_symmetric)(double *column, size_t count, const double *v, const double *w,
+                           const double *next, double *out);
+} kernel_set;
+
+typedef enum { SIMD_BASELINE, SIMD_AVX2, SIMD_AVX512 } instruction_set;
+
+extern const kernel_set *kernels;
+
+instruction_set best_instruction_set(void);
+void use_instruction_set(instruction_set wanted);
+
+// gcc on Windows misaligns the wide vectors that it spills.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define OCCAM_WIDE_VECTORS
+#endif
+
+#endif

@@ -1,0 +1,105 @@
+// Matrix products on packed blocks. R often has only the reference BLAS, which
+// is some thirty times slower at these.
+#include "simd/vector.h"
+
+enum {
+  CROSS_A = REGISTERS == 32 ? 4 : 3,
+  CROSS_B = REGISTERS == 32 ? 6 : 4,
+  PRODUCT_VECTORS = REGISTERS == 32 ? 4 : 2,
+  PRODUCT_ROWS = PRODUCT_VECTORS * LANES,
+  PRODUCT_COLUMNS = 6
+};
+
+// A tile at the edge repeats its last column, and stores only the real ones.
+INLINE void cross_tile(const double *a, size_t a_left, const double *b, size_t b_left, size_t rows,
+                       size_t stride, double *out) {
+  const double *a_column[CROSS_A], *b_column[CROSS_B];
+  vector sums[CROSS_B][CROSS_A];
+  UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) a_column[i] = a + smaller(i, a_left - 1) * stride;
+  UNROLLED_FOR (size_t j = 0; j < CROSS_B; j++) {
+    b_column[j] = b + smaller(j, b_left - 1) * stride;
+    UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) sums[j][i] = splat(0);
+  }
+  for (size_t row = 0; row < rows; row += LANES) {
+    vector left[CROSS_A];
+    UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) left[i] = load(a_column[i] + row);
+    UNROLLED_FOR (size_t j = 0; j < CROSS_B; j++) {
+      const vector right = rounded(load(b_column[j] + row)); // one load, not one for each use
+      UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) sums[j][i] += left[i] * right;
+    }
+  }
+  UNROLLED_FOR (size_t j = 0; j < CROSS_B; j++) {
+    UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) {
+      if (i < a_left && j < b_left) out[i + j * stride] += lane_sum(sums[j][i]);
+    }
+  }
+}
+
+KERNEL void add_cross(const double *a, size_t a_columns, const double *b, size_t b_columns,
+                      size_t rows, size_t stride, bool lower, double *out) {
+  for (size_t j = 0; j < b_columns; j += CROSS_B) {
+    for (size_t i = lower ? j : 0; i < a_columns; i += CROSS_A) {
+      cross_tile(a + i * stride, a_columns - i, b + j * stride, b_columns - j, rows, stride,
+                 out + i + j * stride);
+    }
+  }
+}
+
+INLINE void product_tile(const double *a, size_t depth, strided b, size_t left, size_t stride,
+                         double *out) {
+  const double *b_column[PRODUCT_COLUMNS];
+  vector sums[PRODUCT_COLUMNS][PRODUCT_VECTORS];
+  UNROLLED_FOR (size_t j = 0; j < PRODUCT_COLUMNS; j++) {
+    b_column[j] = b.values + smaller(j, left - 1) * b.across;
+    UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) {
+      sums[j][i] = load(out + i * LANES + smaller(j, left - 1) * stride);
+    }
+  }
+  for (size_t inner = 0; inner < depth; inner++) {
+    vector column[PRODUCT_VECTORS];
+    UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) {
+      column[i] = load(a + inner * stride + i * LANES);
+    }
+    UNROLLED_FOR (size_t j = 0; j < PRODUCT_COLUMNS; j++) {
+      const vector factor = splat(b_column[j][inner * b.down]);
+      UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) sums[j][i] += column[i] * factor;
+    }
+  }
+  UNROLLED_FOR (size_t j = 0; j < PRODUCT_COLUMNS; j++) {
+    UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) {
+      store(out + i * LANES + smaller(j, left - 1) * stride, sums[j][i]);
+    }
+  }
+}
+
+KERNEL void add_product(const double *a, size_t rows, size_t depth, strided b, size_t columns,
+                        size_t stride, bool lower, double *out) {
+  for (size_t i = 0; i < rows; i += PRODUCT_ROWS) {
+    const size_t needed = lower ? smaller(columns, i + PRODUCT_ROWS) : columns;
+    for (size_t j = 0; j < needed; j += PRODUCT_COLUMNS) {
+      const strided part = {b.values + j * b.across, b.down, b.across};
+      product_tile(a + i, depth, part, columns - j, stride, out + i + j * stride);
+    }
+  }
+}
+
+KERNEL void update_symmetric(double *column, size_t count, const double *v, const double *w,
+                             const double *next, double *out) {
+  const double v0 = v[0], w0 = w[0], next0 = next[0];
+  vector sums = splat(0);
+  column[0] -= 2 * v0 * w0;
+  double sum = column[0] * next0;
+  size_t i = 1;
+  for (; i + LANES <= count; i += LANES) {
+    const vector updated = load(column + i) - load(v + i) * w0 - load(w + i) * v0;
+    store(column + i, updated);
+    store(out + i, load(out + i) + updated * next0);
+    sums += updated * load(next + i);
+  }
+  for (; i < count; i++) {
+    column[i] = column[i] - v[i] * w0 - w[i] * v0;
+    out[i] += column[i] * next0;
+    sum += column[i] * next[i];
+  }
+  out[0] += sum + lane_sum(sums);
+}

@@ -1,0 +1,155 @@
+// Single passes over arrays and tiles.
+#include "simd/vector.h"
+
+// Sums and minima keep several vectors going, to hide the latency of each.
+enum { CHAINS = 4, STEP = CHAINS * LANES };
+
+KERNEL void standardize(const double *x, size_t count, double center, double scale, double *out) {
+  size_t i = 0;
+  if (scale == 1) {
+    for (; i + LANES <= count; i += LANES) store(out + i, load(x + i) - center);
+  }
+  for (; i + LANES <= count; i += LANES) store(out + i, (load(x + i) - center) / scale);
+  for (; i < count; i++) out[i] = (x[i] - center) / scale;
+}
+
+KERNEL void take_roots(double *x, size_t count) {
+  size_t i = 0;
+  for (; i + LANES <= count; i += LANES) store(x + i, vector_sqrt(load(x + i)));
+  for (; i < count; i++) x[i] = sqrt(x[i]);
+}
+
+KERNEL void extend_range(const double *x, size_t count, value_range *range) {
+  vector low = splat(range->low), high = splat(range->high);
+  size_t i = 0;
+  for (; i + LANES <= count; i += LANES) {
+    low = vector_min(load(x + i), low);
+    high = vector_max(load(x + i), high);
+  }
+  for (int lane = 0; lane < LANES; lane++) {
+    *range = (value_range){lesser(low[lane], range->low), greater(high[lane], range->high)};
+  }
+  for (; i < count; i++) {
+    *range = (value_range){lesser(x[i], range->low), greater(x[i], range->high)};
+  }
+}
+
+KERNEL double sum_deviations(const double *x, const double *weights, size_t count, double center,
+                             double unit, bool squared) {
+  vector sums = splat(0);
+  size_t i = 0;
+  for (; i + LANES <= count; i += LANES) {
+    const vector gap = (load(x + i) - center) * unit;
+    sums += (squared ? gap * gap : gap) * (weights ? load(weights + i) : splat(1));
+  }
+  double sum = lane_sum(sums);
+  for (; i < count; i++) {
+    const double gap = (x[i] - center) * unit;
+    sum += (squared ? gap * gap : gap) * (weights ? weights[i] : 1);
+  }
+  return sum;
+}
+
+KERNEL void add_scaled(double factor, const double *x, size_t count, double *y) {
+  size_t i = 0;
+  for (; i + LANES <= count; i += LANES) store(y + i, load(y + i) + factor * load(x + i));
+  for (; i < count; i++) y[i] += factor * x[i];
+}
+
+INLINE double weighted_sum(bool capped, const double *x, const double *caps, const double *weights,
+                           size_t count) {
+  vector sums[CHAINS] = {{0}};
+  size_t i = 0;
+  while (i + STEP <= count) {
+    UNROLLED_FOR (int chain = 0; chain < CHAINS; chain++, i += LANES) {
+      const vector values = capped ? vector_min(load(x + i), load(caps + i)) : load(x + i);
+      sums[chain] += values * load(weights + i);
+    }
+  }
+  for (; i + LANES <= count; i += LANES) {
+    sums[0] += (capped ? vector_min(load(x + i), load(caps + i)) : load(x + i)) * load(weights + i);
+  }
+  double sum = lane_sum(sums[0] + sums[1] + sums[2] + sums[3]);
+  for (; i < count; i++) sum += (capped ? lesser(x[i], caps[i]) : x[i]) * weights[i];
+  return sum;
+}
+
+KERNEL double dot(const double *x, const double *y, size_t count) {
+  return weighted_sum(false, x, NULL, y, count);
+}
+
+KERNEL double capped_sum(const double *x, const double *caps, const double *weights, size_t count) {
+  return weighted_sum(true, x, caps, weights, count);
+}
+
+// A partial vector repeats the last row.
+KERNEL void gather_points(const double *matrix, size_t depth, const int *rows, size_t count,
+                          double *panels) {
+  for (size_t i = 0; i < count; i += LANES) {
+    const double *from[LANES];
+    UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++) {
+      from[lane] = matrix + rows[smaller(i + lane, count - 1)] * depth;
+    }
+    double *to = panels + i / PANEL * PANEL * depth + i % PANEL;
+    for (size_t j = 0; j < depth; j++) {
+      vector values = {0};
+      UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++) values[lane] = from[lane][j];
+      store(to + j * PANEL, values);
+    }
+  }
+}
+
+KERNEL void fold_minima(const double *tile, size_t stride, span rows, size_t panels,
+                        column_minima minima) {
+  typedef int lane_rows __attribute__((vector_size(LANES * 4), aligned(4), may_alias));
+  for (size_t j = 0; j < panels * PANEL; j += LANES) {
+    const bool fresh = rows.first == 0;
+    vector least = fresh ? splat(INFINITY) : load(minima.least + j);
+    vector second = fresh ? splat(INFINITY) : load(minima.second + j);
+    vector where =
+        fresh ? splat(0) : __builtin_convertvector(*(lane_rows *)(minima.row + j), vector);
+    vector row = splat((double)rows.first);
+    for (size_t i = 0; i < rows.count; i++, row += 1) {
+      const vector values = load(tile + i * stride + j);
+      const mask nearer = values < least;
+      second = vector_min(vector_max(least, values), second);
+      where = vector_max(where, only(nearer, row));
+      least = pick(nearer, values, least);
+    }
+    store(minima.least + j, least);
+    store(minima.second + j, second);
+    *(lane_rows *)(minima.row + j) = __builtin_convertvector(where, lane_rows);
+  }
+}
+
+INLINE double least_of(const double *values, const double *penalties, size_t count) {
+  vector least[CHAINS];
+  UNROLLED_FOR (int chain = 0; chain < CHAINS; chain++) least[chain] = splat(INFINITY);
+  size_t i = 0;
+  while (i + STEP <= count) {
+    UNROLLED_FOR (int chain = 0; chain < CHAINS; chain++, i += LANES) {
+      least[chain] = vector_min(load(values + i) + load(penalties + i), least[chain]);
+    }
+  }
+  const vector all = vector_min(vector_min(least[0], least[1]), vector_min(least[2], least[3]));
+  double result = INFINITY;
+  UNROLLED_FOR (int lane = 0; lane < LANES; lane++) result = lesser(all[lane], result);
+  for (; i < count; i++) result = lesser(values[i] + penalties[i], result);
+  return result;
+}
+
+// Finds the best block by its minimum alone, then looks into that one.
+KERNEL size_t position_of_least(const double *values, const double *penalties, size_t count) {
+  enum { BLOCK = 128 };
+  double least = INFINITY;
+  size_t position = 0;
+  for (size_t first = 0; first < count; first += BLOCK) {
+    const double found = least_of(values + first, penalties + first, smaller(BLOCK, count - first));
+    if (found < least) {
+      least = found;
+      position = first;
+    }
+  }
+  while (least < INFINITY && values[position] + penalties[position] != least) position++;
+  return position;
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(occam)
+
+test_check("occam")

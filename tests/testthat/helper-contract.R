@@ -1,0 +1,47 @@
+# Every fit joins the contract tests with one entry here.
+#   fit      takes the table, and perhaps `weights`
+#   slow     a call that runs for many seconds
+#   random   whether it draws random numbers
+#   ...      what predict() needs besides the rows
+contract <- function(fit, slow, random = FALSE, ...) {
+  list(
+    fit = function(x, ...) withr::with_seed(1, fit(x, ...)),
+    unseeded = fit,
+    predict = function(object, newdata = NULL) predict(object, newdata, ...),
+    slow = substitute(slow),
+    random = random
+  )
+}
+
+contracts <- list(
+  pca = contract(fit_pca, fit_pca(noise(3500, 3500))),
+  kmeans = contract(
+    function(x, ...) fit_kmeans(x, 3, ...),
+    fit_kmeans(noise(1e5, 20), 500, starts = 200),
+    random = TRUE
+  ),
+  hclust = contract(
+    fit_hclust,
+    fit_hclust(noise(8000, 1000), "average", "minkowski", p = 1.5),
+    k = 3
+  )
+)
+
+for_each_fit <- function(description, check) {
+  for (name in names(contracts)) {
+    test_that(paste0(name, ": ", description), check(contracts[[name]]))
+  }
+}
+
+# Clusters may be numbered differently.
+expect_same_answer <- function(a, b, tolerance = 1e-9) {
+  if (is.factor(a)) {
+    expect_same_groups(a, b)
+  } else {
+    expect_equal(unname(a), unname(b), tolerance = tolerance)
+  }
+}
+
+rows_of <- function(x, i) {
+  if (is.matrix(x)) x[i, , drop = FALSE] else x[i]
+}

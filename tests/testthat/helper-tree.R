@@ -1,0 +1,34 @@
+agglomerative <- c("single", "complete", "average", "centroid", "ward", "mcquitty", "median")
+
+base_tree <- function(d, linkage, members = NULL) {
+  if (!linkage %in% c("centroid", "median")) {
+    return(hclust(d, if (linkage == "ward") "ward.D2" else linkage, members))
+  }
+  tree <- hclust(d^2, linkage, members)
+  tree$height <- sqrt(tree$height)
+  tree
+}
+
+expect_same_tree <- function(tree, base) {
+  expect_identical(tree[c("merge", "order")], base[c("merge", "order")])
+  expect_equal(tree$height, base$height)
+}
+
+tied_rows <- function(rows, columns, values, seed) {
+  withr::with_seed(seed, matrix(sample(values, rows * columns, TRUE) + 0, rows))
+}
+
+# The tie rule by brute force. `combine` is min for single linkage.
+merge_by_rule <- function(d, combine) {
+  d <- as.matrix(d)
+  diag(d) <- Inf
+  node <- -seq_len(nrow(d))
+  t(vapply(seq_len(nrow(d) - 1), FUN.VALUE = integer(2), function(step) {
+    pair <- unname(rev(which(d == min(d), arr.ind = TRUE)[1, ]))
+    d[pair[1], ] <<- d[, pair[1]] <<- replace(combine(d[pair[1], ], d[pair[2], ]), pair[1], Inf)
+    d[pair[2], ] <<- d[, pair[2]] <<- Inf
+    merged <- node[pair]
+    node[pair[1]] <<- step
+    if (all(merged < 0)) merged else sort(merged)
+  }))
+}

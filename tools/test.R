@@ -1,0 +1,28 @@
+# Under CI, a skipped test counts as a failure.
+arguments <- commandArgs(trailingOnly = TRUE)
+filter <- setdiff(arguments, "--all")
+settings <- if ("--all" %in% arguments) {
+  expand.grid(simd = c("baseline", "avx2", "avx512"), threads = 1:2, stringsAsFactors = FALSE)
+} else {
+  data.frame(simd = "auto", threads = 2)
+}
+Sys.setenv(NOT_CRAN = "true")
+
+run_tests <- function(simd, threads) {
+  cat("Instruction set ", simd, ", ", threads, " thread(s)\n", sep = "")
+  options(occam.simd = simd, occam.threads = threads)
+  results <- as.data.frame(testthat::test_dir(
+    "tests/testthat",
+    filter = if (length(filter)) filter,
+    package = "occam",
+    load_package = "installed",
+    reporter = "summary",
+    stop_on_failure = FALSE
+  ))
+  skipped <- if (Sys.getenv("CI") == "true") sum(results$skipped) else 0
+  c(sum(results$passed), sum(results$failed, results$error, results$warning, skipped))
+}
+
+counts <- rowSums(mapply(run_tests, settings$simd, settings$threads))
+cat(counts[1], " passed, ", counts[2], " failed\n", sep = "")
+quit(status = as.integer(counts[2] > 0 || counts[1] == 0))
