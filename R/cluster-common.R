@@ -101,7 +101,7 @@ augment_clusters <- function(fit, data, newdata, ...) {
   clusters <- predict(fit, newdata, ...)
   training <- state_of(fit)$data
   data <- newdata %||% data %||% if (!is.null(training)) table_frame(training)
-  augmented(data, list(.cluster = clusters))
+  augmented(data, list(.cluster = clusters), names(clusters))
 }
 
 # The result of tidy(): the centres' columns, then `...`, then the cluster.

@@ -18,7 +18,8 @@ training_data <- function(x, weights = NULL, allow_missing = FALSE) {
 }
 
 columns_with_gaps <- function(data) {
-  feature_columns(data)[.Call(C_gaps, data, job())]
+  data$sizes[] <- 0L # codes are scanned as numbers
+  which(.Call(C_gaps, data, job()))
 }
 
 check_complete <- function(data, arg, allow_missing = FALSE) {

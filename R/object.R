@@ -36,7 +36,7 @@ matrix_columns <- function(x, names = colnames(x)) {
 }
 
 # The result of augment(): `data`, with its row names as a column, and `added`.
-augmented <- function(data, added, number_rows = FALSE) {
+augmented <- function(data, added, row_names = NULL) {
   rows <- length(added[[1]])
   if (!is.null(data) && NROW(data) != rows) {
     stop_occam(
@@ -48,14 +48,13 @@ augmented <- function(data, added, number_rows = FALSE) {
     data <- data.frame(data)
   }
   named <- !is.null(data) && .row_names_info(data) > 0
-  row_names <- if (named) rownames(data) else rownames(as.matrix(added[[1]]))
-  if (number_rows) {
-    row_names <- row_names %||% as.character(seq_len(rows))
+  if (named) {
+    row_names <- rownames(data)
   }
   columns <- c(
     if (!is.null(row_names)) list(.rownames = row_names),
     as.list(data)[!names(data) %in% c(names(added), ".rownames")],
-    lapply(added, unname)
+    added
   )
   as_tidy(columns)
 }

@@ -218,6 +218,5 @@ augment.occam_pca <- function(x, data = NULL, newdata = NULL, ...) {
 
 augment_scores <- function(scores, data) {
   added <- matrix_columns(scores, paste0(".fitted", colnames(scores)))
-  names(added[[1]]) <- rownames(scores)
-  augmented(data, added, number_rows = TRUE)
+  augmented(data, added, rownames(scores) %||% as.character(seq_len(nrow(scores))))
 }

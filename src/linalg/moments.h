@@ -14,7 +14,7 @@ typedef struct {
 
 void measure_features(const table *x, const double *weights, feature_moments out);
 
-// Marks the first feature of each column that holds NA, NaN or infinity.
+// Marks each feature that holds NA, NaN or infinity. For a table of numbers.
 void find_gaps(const table *x, int *by_feature);
 
 // NaN if any value is not finite.

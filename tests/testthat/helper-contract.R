@@ -29,7 +29,9 @@ contracts <- list(
 
 for_each_fit <- function(description, check) {
   for (name in names(contracts)) {
-    test_that(paste0(name, ": ", description), check(contracts[[name]]))
+    test_that(paste0(name, ": ", description), {
+      check(contracts[[name]])
+    })
   }
 }
 

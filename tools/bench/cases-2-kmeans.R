@@ -1,0 +1,23 @@
+within_squares <- function(fit, x) sum(fit$withinss)
+
+against_ten_starts <- function(name, target, data, k) {
+  peers <- list(
+    oneDAL = python("kmeans", k, "onedal", prepare = scale),
+    "scikit-learn" = python("kmeans", k, "plain", prepare = scale)
+  )
+  benchmark(name, target, data, function(x) fit_kmeans(x, k), peers, within_squares, loss = TRUE)
+}
+
+against_ten_starts("k-means 1,000,000 x 10, k = 8", 3, blobs(1e6, 10), 8)
+against_ten_starts("k-means freMTPL2freq, k = 8", 4, french_motor(rating_numbers), 8)
+against_ten_starts("k-means 200,000 x 32, k = 64", 5, blobs(2e5, 32, 64), 64)
+benchmark(
+  "k-means USArrests, k = 4",
+  1,
+  USArrests,
+  function(x) fit_kmeans(x, 4),
+  list(kmeans = function(x) kmeans(scale(x), 4, nstart = 25)),
+  within_squares,
+  loss = TRUE,
+  repeats = 200
+)

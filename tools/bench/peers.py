@@ -1,0 +1,64 @@
+"""Times one Python peer: peers.py FILE ROWS PEER [ARGUMENT...].
+
+FILE holds a row-major matrix of doubles. Each peer returns the call to time and
+a function from its result to numbers. Prints the seconds, then those numbers.
+"""
+
+import sys
+import time
+
+import numpy as np
+
+
+def pca(x, scaling):
+    from sklearn.decomposition import PCA
+    from sklearn.preprocessing import StandardScaler
+
+    def run():
+        scaled = StandardScaler().fit_transform(x) if scaling == "scaled" else x
+        return PCA().fit_transform(scaled)
+
+    # StandardScaler divides by n, and R by n - 1.
+    return run, lambda scores: scores[:, :4].var(axis=0, ddof=int(scaling != "scaled"))
+
+
+def kmeans(x, k, library):
+    if library == "onedal":
+        from sklearnex.cluster import KMeans
+    else:
+        from sklearn.cluster import KMeans
+
+    def within(fit):
+        return [((x - fit.cluster_centers_[fit.labels_]) ** 2).sum()]
+
+    return lambda: KMeans(int(k), n_init=10, random_state=1).fit(x), within
+
+
+def distances(x, metric):
+    from scipy.spatial.distance import pdist
+
+    options = {"p": 3} if metric == "minkowski" else {}
+    return lambda: pdist(x, metric, **options), lambda d: d[[0, 999, -1]]
+
+
+def linkage(x, method):
+    import fastcluster
+
+    stored = method in ("complete", "average")
+    link = fastcluster.linkage if stored else fastcluster.linkage_vector
+    return lambda: link(x, method), lambda tree: [tree[:, 2].sum()]
+
+
+def main(path, rows, peer, *arguments):
+    run, answer = globals()[peer](np.fromfile(path).reshape(int(rows), -1), *arguments)
+    times = []
+    while len(times) < 2 or (len(times) < 5 and sum(times) < 5):
+        result = None
+        started = time.perf_counter()
+        result = run()
+        times.append(time.perf_counter() - started)
+    print(min(times), *(repr(float(value)) for value in answer(result)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
