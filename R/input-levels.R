@@ -4,7 +4,7 @@
 # `codes` index `labels`, and a label may be NA.
 distinct_labels <- function(values) {
   if (is.factor(values)) {
-    return(list(codes = as.integer(values), labels = levels(values)))
+    return(list(codes = unclass(values), labels = levels(values)))
   }
   values <- as.vector(values)
   codes <- as.integer(vctrs::vec_group_id(values))
@@ -45,7 +45,9 @@ learn_levels <- function(values, column) {
   if (is.ordered(values)) {
     attr(levels, "ranks") <- match(levels, labels)
   }
-  list(codes = match(labels, levels)[found$codes], levels = levels)
+  recoding <- match(labels, levels)
+  in_order <- identical(recoding, seq_along(levels))
+  list(codes = if (in_order) found$codes else recoding[found$codes], levels = levels)
 }
 
 check_spellings <- function(spellings, labels, column) {

@@ -4,20 +4,29 @@
 #include "r/routines.h"
 
 // The first cast tells the compiler that the second is meant.
-#define ROUTINE(name, arguments)                                                                   \
-  { #name, (DL_FUNC)(void (*)(void))call_##name, arguments }
+#define ROUTINE(name, arguments) {#name, (DL_FUNC)(void (*)(void))call_##name, arguments}
 
 static const R_CallMethodDef routines[] = {
-    ROUTINE(distances, 3),    ROUTINE(cross_distances, 4),
-    ROUTINE(nearest, 4),      ROUTINE(undirected_row, 3),
-    ROUTINE(link, 5),         ROUTINE(describe_tree, 2),
-    ROUTINE(cut_tree, 2),     ROUTINE(tree_layout, 1),
-    ROUTINE(best_simd, 0),    ROUTINE(stop_threads, 0),
-    ROUTINE(kmeans, 4),       ROUTINE(kmeans_assign, 4),
-    ROUTINE(moments, 3),      ROUTINE(gaps, 2),
-    ROUTINE(finite_range, 2), ROUTINE(group_sums, 3),
-    ROUTINE(pca, 5),          ROUTINE(eigen, 2),
-    ROUTINE(project, 3),      {NULL, NULL, 0},
+    ROUTINE(distances, 3),
+    ROUTINE(cross_distances, 4),
+    ROUTINE(nearest, 4),
+    ROUTINE(undirected_row, 3),
+    ROUTINE(link, 5),
+    ROUTINE(describe_tree, 2),
+    ROUTINE(cut_tree, 2),
+    ROUTINE(tree_layout, 1),
+    ROUTINE(best_simd, 0),
+    ROUTINE(stop_threads, 0),
+    ROUTINE(kmeans, 4),
+    ROUTINE(kmeans_assign, 4),
+    ROUTINE(moments, 3),
+    ROUTINE(gaps, 2),
+    ROUTINE(finite_range, 2),
+    ROUTINE(group_sums, 3),
+    ROUTINE(pca, 5),
+    ROUTINE(eigen, 2),
+    ROUTINE(project, 3),
+    {NULL, NULL, 0},
 };
 
 void attribute_visible R_init_occam(DllInfo *library) {

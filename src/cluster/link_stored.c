@@ -40,8 +40,8 @@ static void search_row(const forest *state, size_t i) {
   state->queue.keys[i] = key;
 }
 
-static void prepare_row(void *context, size_t i, double *row) {
-  forest *state = context;
+static void prepare_row(forest *state, size_t i) {
+  double *row = state->cells + triangle_row(state->size, i);
   const size_t later = state->size - i - 1;
   const double *masses = state->masses + i;
   if (state->method == LINKAGE_WARD) {
@@ -51,6 +51,13 @@ static void prepare_row(void *context, size_t i, double *row) {
   }
   if (kernels->dot(row, state->closed, later) != 0) state->finite = false; // 0 * x is NaN
   search_row(state, i);
+}
+
+static void prepare_rows(void *context, size_t index, int worker) {
+  (void)worker;
+  forest *state = context;
+  const span rows = nth_block(index, PANEL, state->size);
+  for (size_t i = rows.first; i < span_end(rows); i++) prepare_row(state, i);
 }
 
 typedef struct {
@@ -167,12 +174,11 @@ static size_t closest_cluster(const forest *state) {
   }
 }
 
-bool link_stored(const pairwise *source, linkage method, double *masses, merges out) {
-  const size_t size = source->count;
+bool link_stored(double *cells, size_t size, linkage method, double *masses, merges out) {
   forest state = {.method = method,
                   .size = size,
                   .live = size,
-                  .cells = scratch(triangle_row(size, size), sizeof(double)),
+                  .cells = cells,
                   .masses = masses,
                   .closed = scratch_zeroed(size, sizeof(double)),
                   .alive = scratch(size + AHEAD, sizeof(int)),
@@ -181,7 +187,7 @@ bool link_stored(const pairwise *source, linkage method, double *masses, merges 
                   .chunk_improved = scratch_zeroed(blocks_of(size, CHUNK), sizeof(bool)),
                   .finite = true};
   for (size_t i = 0; i < size + AHEAD; i++) state.alive[i] = (int)i;
-  store_triangle(source, state.cells, (row_visitor){prepare_row, &state});
+  parallel_for(blocks_of(size, PANEL), (double)triangle_row(size, size), prepare_rows, &state);
   if (!state.finite) return false;
   tournament_start(&state.queue);
   progress_begin("Merging", triangle_row(size, size));

@@ -210,7 +210,7 @@ batch *new_batches(const records *data, size_t capacity, int workers) {
 void measure_batch(const records *data, const int *rows, size_t count, const targets *to, size_t k,
                    batch *out) {
   kernels->gather_points(data->values, data->numbers, rows, count, out->rows.values);
-  distance_tile(&to->numbers, (span){0, k}, &out->rows, (span){0, count}, out->tile, BATCH);
+  distance_tile(&to->numbers, run_of((span){0, k}), &out->rows, (span){0, count}, out->tile, BATCH);
   for (size_t f = 0; f < data->factors; f++) {
     for (size_t i = 0; i < count; i++) {
       const double *costs =

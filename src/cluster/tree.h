@@ -18,11 +18,19 @@ typedef enum {
   LINKAGE_MEDIAN
 } linkage;
 
+// Up to this many rows, a tree takes base R's very steps, and so rounds as it
+// does. R/hclust.R has the same number.
+enum { SMALL_TREE = 1000 };
+
 // Each has one entry less than there are rows.
 typedef struct {
   int *low, *high;
   double *height;
 } merges;
+
+static inline merges merges_from(merges all, size_t step) {
+  return (merges){all.low + step, all.high + step, all.height + step};
+}
 
 static inline uint64_t pair_rank(size_t a, size_t b) {
   return (uint64_t)smaller(a, b) << 32 | larger(a, b);
@@ -36,9 +44,18 @@ static inline bool is_geometric(linkage method) {
 // What turns a squared distance between centres into Ward's.
 static inline double ward_factor(double a, double b) { return 2 * a * b / (a + b); }
 
-// Any linkage and any distances, in one triangle of memory. False if some
+// Chooses among the methods below, which each give the same tree. False if some
 // distance is not finite. `masses` is overwritten.
-bool link_stored(const pairwise *source, linkage method, double *masses, merges out);
+bool link_rows(const pairwise *source, linkage method, double *masses, merges out);
+
+// Any linkage, from a triangle of distances, which it overwrites.
+bool link_stored(double *cells, size_t size, linkage method, double *masses, merges out);
+
+// Complete, average and McQuitty linkage of points, in a fraction of a triangle.
+bool link_in_rounds(const points *set, linkage method, double *masses, merges out);
+
+// Puts merges that were found out of turn, but children first, in their turn.
+void sort_merges(merges steps, size_t rows);
 
 // The `merge` matrix and `order` of an hclust object.
 void describe_tree(merges steps, size_t rows, int *merge, int *order);

@@ -6,25 +6,32 @@
 #include "base/progress.h"
 #include "base/threads.h"
 
-void pairwise_tile(const pairwise *source, span rows, span columns, double *tile, size_t stride) {
+void pairwise_tile(const pairwise *source, selection rows, span columns, double *tile,
+                   size_t stride) {
   if (!source->stored) {
     distance_tile(&source->set, rows, &source->set, columns, tile, stride);
     return;
   }
   const size_t end = span_end(columns);
-  for (size_t j = columns.first; j < smaller(end, span_end(rows)); j++) {
-    for (size_t i = larger(rows.first, j); i < span_end(rows); i++) {
-      tile[(i - rows.first) * stride + j - columns.first] =
-          i == j ? 0 : source->stored[triangle_cell(source->count, j, i)];
-    }
-  }
-  for (size_t i = rows.first; i < span_end(rows); i++, tile += stride) {
-    const size_t first = larger(columns.first, i + 1);
+  size_t last = 0;
+  for (size_t i = 0; i < rows.count; i++) {
+    const size_t row = selected(rows, i), first = larger(columns.first, row + 1);
+    double *out = tile + i * stride;
     if (first < end) {
-      memcpy(tile + first - columns.first, source->stored + triangle_cell(source->count, i, first),
+      memcpy(out + (first - columns.first), source->stored + triangle_cell(source->count, row, first),
              (end - first) * sizeof *tile);
     }
-    for (size_t j = columns.count; j % PANEL; j++) tile[j] = 0;
+    if (row >= columns.first && row < end) out[row - columns.first] = 0;
+    for (size_t j = columns.count; j % PANEL; j++) out[j] = 0;
+    last = larger(last, row);
+  }
+  // The distances to earlier rows lie in those rows.
+  for (size_t j = columns.first; j < smaller(end, last); j++) {
+    const double *later = source->stored + triangle_row(source->count, j);
+    for (size_t i = 0; i < rows.count; i++) {
+      const size_t row = selected(rows, i);
+      if (row > j) tile[i * stride + j - columns.first] = later[row - j - 1];
+    }
   }
 }
 
@@ -34,7 +41,6 @@ enum { TASK_ROWS = 64, STORE_HEIGHT = 4 };
 typedef struct {
   const pairwise *source;
   double *out;
-  row_visitor visitor;
 } triangle_job;
 
 static void compute_rows(const triangle_job *job, span rows) {
@@ -42,7 +48,7 @@ static void compute_rows(const triangle_job *job, span rows) {
   _Alignas(64) double tile[STORE_HEIGHT * TILE_WIDTH];
   for (size_t first = rows.first / PANEL * PANEL; first < size; first += TILE_WIDTH) {
     const span columns = span_from(first, TILE_WIDTH, (span){0, size});
-    pairwise_tile(job->source, rows, columns, tile, TILE_WIDTH);
+    pairwise_tile(job->source, run_of(rows), columns, tile, TILE_WIDTH);
     for (size_t i = rows.first; i < span_end(rows); i++) {
       const size_t start = larger(first, i + 1);
       if (start >= span_end(columns)) continue;
@@ -67,16 +73,13 @@ static void store_triangle_rows(void *context, size_t index, int worker) {
     } else {
       compute_rows(job, rows);
     }
-    for (size_t i = first; job->visitor.visit && i < span_end(rows); i++) {
-      job->visitor.visit(job->visitor.context, i, job->out + triangle_row(size, i));
-    }
     progress_advance(cells);
     checkpoint();
   }
 }
 
-void store_triangle(const pairwise *source, double *out, row_visitor visitor) {
-  triangle_job job = {source, out, visitor};
+void store_triangle(const pairwise *source, double *out) {
+  triangle_job job = {source, out};
   const size_t cells = triangle_row(source->count, source->count);
   progress_begin("Distances", cells);
   parallel_for(blocks_of(source->count, TASK_ROWS), (double)cells * pair_work(source),
@@ -99,7 +102,7 @@ static void reduce_cross(void *context, size_t index, int worker) {
   for (size_t first = 0; first < job->targets->count; first += TILE_HEIGHT) {
     const span targets = span_from(first, TILE_HEIGHT, (span){0, job->targets->count});
     if (first % 1024 == 1024 - TILE_HEIGHT) checkpoint();
-    distance_tile(job->targets, targets, job->queries, queries, tile, TILE_WIDTH);
+    distance_tile(job->targets, run_of(targets), job->queries, queries, tile, TILE_WIDTH);
     if (job->index) {
       kernels->fold_minima(tile, TILE_WIDTH, targets, blocks_of(queries.count, PANEL),
                            (column_minima){least, second, row});

@@ -10,7 +10,7 @@ enum { TILE_HEIGHT = 16, TILE_WIDTH = 256 };
 
 // tile[i * stride + j]. `columns` starts at a multiple of PANEL, and each row
 // is written up to the next such multiple.
-static inline void distance_tile(const points *from, span rows, const points *to, span columns,
+static inline void distance_tile(const points *from, selection rows, const points *to, span columns,
                                  double *tile, size_t stride) {
   kernels->distances(&from->shape, from->values, rows, point_at(to, columns.first),
                      blocks_of(columns.count, PANEL), tile, stride);
@@ -29,21 +29,16 @@ typedef struct {
   points set;
 } pairwise;
 
-void pairwise_tile(const pairwise *source, span rows, span columns, double *tile, size_t stride);
+void pairwise_tile(const pairwise *source, selection rows, span columns, double *tile, size_t stride);
 
-// The cost of one distance, for parallel_for().
+// The rough cost of one distance.
 static inline double pair_work(const pairwise *source) {
-  return source->stored ? 1 : 1 + (double)source->set.shape.depth / 4;
+  const geometry *shape = &source->set.shape;
+  return source->stored ? 1 : 1 + (double)shape->depth * (shape->form == FORM_MINKOWSKI ? 2 : 0.25);
 }
 
-// Called on each finished row of a triangle, while it is still in the cache.
-typedef struct {
-  void (*visit)(void *context, size_t row, double *later);
-  void *context;
-} row_visitor;
-
-// In the layout of a `dist`. The visitor may be empty.
-void store_triangle(const pairwise *source, double *out, row_visitor visitor);
+// In the layout of a `dist`.
+void store_triangle(const pairwise *source, double *out);
 
 // A column-major matrix with a row for each of `rows`.
 void store_cross(const points *rows, const points *columns, double *out);

@@ -4,8 +4,9 @@
 
 #include "base/scratch.h"
 #include "base/threads.h"
+#include "simd/kernels.h"
 
-enum { BLOCK = 1024 };
+enum { BLOCK = 1024, COPIES = 4, MIN_ROOM = 4096 };
 
 // Each factor of `a` against each column of `b`.
 typedef struct {
@@ -38,17 +39,24 @@ static void read_terms(const tabulation *job, const column *other, span rows, do
   for (size_t i = 0; i < rows.count; i++) terms[i] *= job->a->row_scale[rows.first + i];
 }
 
+// Neighbouring rows often share a level, so they add to different copies of
+// `sums`, if there is `room`, and need not wait for each other.
 static void sum_by_level(const tabulation *job, const column *factor, const column *other,
-                         double *sums) {
+                         double *sums, size_t room) {
+  const size_t height = factor->levels, cells = height * larger(other->levels, 1);
+  const size_t copies = COPIES * cells <= room ? COPIES : 1;
   double terms[BLOCK];
+  memset(sums, 0, copies * cells * sizeof *sums);
   for (size_t first = 0; first < job->a->rows; first += BLOCK) {
     const span rows = span_from(first, BLOCK, (span){0, job->a->rows});
+    const int *down = factor->integers + first, *across = other->levels ? other->integers + first : NULL;
     read_terms(job, other, rows, terms);
     for (size_t i = 0; i < rows.count; i++) {
-      const size_t across = other->levels ? (size_t)other->integers[first + i] - 1 : 0;
-      sums[factor->integers[first + i] - 1 + across * factor->levels] += terms[i];
+      const size_t cell = down[i] - 1 + (across ? (across[i] - 1) * height : 0);
+      sums[cell + (i & (copies - 1)) * cells] += terms[i];
     }
   }
+  for (size_t copy = 1; copy < copies; copy++) kernels->add_scaled(1, sums + copy * cells, cells, sums);
 }
 
 typedef struct {
@@ -64,8 +72,8 @@ static void tabulate_pair(void *context, size_t index, int worker) {
   const column *other = job->b->columns + index % job->b_columns;
   if (job->a == job->b && other > factor) return; // the mirror image fills it
   const size_t height = factor->levels, width = larger(other->levels, 1);
-  double *sums = memset(shared->sums + worker * shared->room, 0, height * width * sizeof *sums);
-  sum_by_level(job, factor, other, sums);
+  double *sums = shared->sums + worker * shared->room;
+  sum_by_level(job, factor, other, sums, shared->room);
   for (size_t j = 0; j < width; j++) encode_sums(job->a, factor, sums + j * height, 1);
   for (size_t i = 0; other->levels && i < height; i++) encode_sums(job->b, other, sums + i, height);
   for (size_t j = 0; j < width; j++) {
@@ -86,7 +94,7 @@ static size_t most_levels(const table *x) {
 static void tabulate(tabulation tables) {
   const void *mark = scratch_mark();
   const size_t pairs = tables.a->factors * tables.b_columns;
-  tabulation_job job = {tables, NULL, round_up(most_levels(tables.a) * most_levels(tables.b), 16)};
+  tabulation_job job = {tables, NULL, larger(most_levels(tables.a) * most_levels(tables.b), MIN_ROOM)};
   job.sums = scratch(job.room * parallel_workers(), sizeof *job.sums);
   parallel_for(pairs, (double)(pairs * tables.a->rows), tabulate_pair, &job);
   scratch_release(mark);
@@ -97,31 +105,21 @@ void cross_indicators(const table *a, const table *b, double *out) {
   if (a != b) tabulate((tabulation){b, a, a->numbers, out, a->width, 1});
 }
 
-double *level_effects(const table *x, const double *right, size_t columns) {
-  double *effects = scratch(x->width * columns, sizeof *effects);
-  for (size_t j = 0; j < columns; j++) {
-    for (size_t f = 0; f < x->factors; f++) {
-      const span levels = {table_factor(x, f)->feature, table_factor(x, f)->levels};
-      double *effect = effects + j * x->width, average = 0;
-      for (size_t i = levels.first; i < span_end(levels); i++) {
-        effect[i] = right[i + j * x->width] / table_scale(x, i);
-        average += table_center(x, i) * effect[i];
-      }
-      for (size_t i = levels.first; i < span_end(levels); i++) effect[i] -= average;
-    }
-  }
-  return effects;
-}
-
-void add_level_effects(const table *x, const double *effects, span rows, double *sums) {
+lookup *level_effects(const table *x, const double *right, size_t columns) {
+  lookup *lookups = scratch(x->factors, sizeof *lookups);
+  const size_t width = round_up(columns, 8);
   for (size_t f = 0; f < x->factors; f++) {
-    const double *effect = effects + table_factor(x, f)->feature;
-    const int *codes = table_factor(x, f)->integers + rows.first;
-    if (x->row_scale) {
-      const double *scale = x->row_scale + rows.first;
-      for (size_t i = 0; i < rows.count; i++) sums[i] += effect[codes[i] - 1] * scale[i];
-    } else {
-      for (size_t i = 0; i < rows.count; i++) sums[i] += effect[codes[i] - 1];
+    const span levels = {table_factor(x, f)->feature, table_factor(x, f)->levels};
+    double *entries = scratch_zeroed(levels.count * width, sizeof *entries);
+    for (size_t j = 0; j < columns; j++) {
+      double average = 0;
+      for (size_t i = 0, feature = levels.first; i < levels.count; i++, feature++) {
+        entries[i * width + j] = right[feature + j * x->width] / table_scale(x, feature);
+        average += table_center(x, feature) * entries[i * width + j];
+      }
+      for (size_t i = 0; i < levels.count; i++) entries[i * width + j] -= average;
     }
+    lookups[f] = (lookup){table_factor(x, f)->integers, entries, width};
   }
+  return lookups;
 }

@@ -4,12 +4,12 @@
 #define OCCAM_INDICATORS_H
 
 #include "linalg/table.h"
+#include "simd/kernels.h"
 
 // Fills the cells of a'b that involve a factor, which must be zero before.
 void cross_indicators(const table *a, const table *b, double *out);
 
-// What having each level adds to a row of x right. Shaped like `right`.
-double *level_effects(const table *x, const double *right, size_t columns);
-void add_level_effects(const table *x, const double *effects, span rows, double *sums);
+// For each factor: what having each level adds to a row of x right.
+lookup *level_effects(const table *x, const double *right, size_t columns);
 
 #endif

@@ -154,11 +154,21 @@ void table_outer(const table *x, double *out) {
 typedef struct {
   const table *x;
   const double *by_number; // the rows of the right-hand side that meet numbers
-  const double *by_level;
+  const lookup *by_level;
   size_t columns, down, stride;
   blocks *blocks;
   double *out;
 } plain_product;
+
+static void start_sums(const plain_product *job, span rows, span columns, double *sums) {
+  const table *x = job->x;
+  if (!x->factors || rows.count < BLOCK_ROWS) memset(sums, 0, job->stride * columns.count * sizeof *sums);
+  if (!x->factors) return;
+  kernels->sum_lookups(job->by_level, x->factors, rows, columns, job->stride, sums);
+  for (size_t j = 0; x->row_scale && j < columns.count; j++, sums += job->stride) {
+    for (size_t i = 0; i < rows.count; i++) sums[i] *= x->row_scale[rows.first + i];
+  }
+}
 
 static void multiply_block(void *context, size_t index, int worker) {
   const plain_product *job = context;
@@ -166,7 +176,7 @@ static void multiply_block(void *context, size_t index, int worker) {
   const span rows = nth_block(index % job->down, BLOCK_ROWS, x->rows);
   const span columns = nth_block(index / job->down, BLOCK_COLUMNS, job->columns);
   const blocks space = job->blocks[worker];
-  memset(space.out, 0, job->stride * columns.count * sizeof *space.out);
+  start_sums(job, rows, columns, space.out);
   for (size_t first = 0; first < x->numbers; first += BLOCK_DEPTH) {
     const span inner = span_from(first, BLOCK_DEPTH, (span){0, x->numbers});
     const strided right = {job->by_number + first + columns.first * x->numbers, 1, x->numbers};
@@ -176,7 +186,6 @@ static void multiply_block(void *context, size_t index, int worker) {
   }
   for (size_t j = columns.first; j < span_end(columns); j++) {
     double *sums = space.out + (j - columns.first) * job->stride;
-    if (x->factors) add_level_effects(x, job->by_level + j * x->width, rows, sums);
     memcpy(job->out + rows.first + j * x->rows, sums, rows.count * sizeof *sums);
   }
   progress_advance(1);

@@ -1,7 +1,5 @@
 #include "linalg/table.h"
 
-#include <math.h>
-
 #include "base/scratch.h"
 #include "simd/kernels.h"
 
@@ -34,10 +32,7 @@ table table_of_matrix(const double *values, size_t rows, size_t width) {
 
 const double *column_values(const column *from, span rows, double *buffer) {
   if (from->reals) return from->reals + rows.first;
-  const int *integers = from->integers + rows.first;
-  for (size_t i = 0; i < rows.count; i++) {
-    buffer[i] = integers[i] == MISSING_INTEGER ? NAN : (double)integers[i];
-  }
+  kernels->to_doubles(from->integers + rows.first, rows.count, buffer);
   return buffer;
 }
 

@@ -7,7 +7,7 @@ SEXP call_distances(SEXP encoded, SEXP measure, SEXP job) {
   begin_job(job);
   const pairwise source = as_pairwise(encoded, measure);
   SEXP result = PROTECT(new_doubles(triangle_row(source.count, source.count)));
-  store_triangle(&source, REAL(result), (row_visitor){0});
+  store_triangle(&source, REAL(result));
   UNPROTECT(1);
   return result;
 }

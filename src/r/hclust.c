@@ -15,7 +15,7 @@ SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP weights, SEXP job) {
   SEXP result = PROTECT(new_result((const char *[]){"low", "high", "height", ""}));
   const merges out = {put_integers(result, "low", steps), put_integers(result, "high", steps),
                       put_doubles(result, "height", steps)};
-  const bool linked = link_stored(&rows, (linkage)as_size(method), masses, out);
+  const bool linked = link_rows(&rows, (linkage)as_size(method), masses, out);
   if (linked) {
     count_from_one(out.low, steps);
     count_from_one(out.high, steps);

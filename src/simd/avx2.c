@@ -11,5 +11,6 @@
 #define NATIVE_MIN _mm256_min_pd
 #define NATIVE_MAX _mm256_max_pd
 #define NATIVE_SQRT _mm256_sqrt_pd
+#define NATIVE_AT_MOST(a, b) _mm256_movemask_pd((vector)((a) <= (b)))
 #include "simd/kernel_set.h"
 #endif

@@ -11,5 +11,6 @@
 #define NATIVE_MIN _mm512_min_pd
 #define NATIVE_MAX _mm512_max_pd
 #define NATIVE_SQRT _mm512_sqrt_pd
+#define NATIVE_AT_MOST(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ)
 #include "simd/kernel_set.h"
 #endif

@@ -10,6 +10,7 @@
 #define NATIVE_MIN _mm_min_pd
 #define NATIVE_MAX _mm_max_pd
 #define NATIVE_SQRT _mm_sqrt_pd
+#define NATIVE_AT_MOST(a, b) _mm_movemask_pd((vector)((a) <= (b)))
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #define VECTOR_REGISTER "+w"
@@ -22,6 +23,10 @@
 #define NATIVE_MIN(a, b) pick((a) < (b), a, b)
 #define NATIVE_MAX(a, b) pick((a) > (b), a, b)
 #define NATIVE_SQRT(a) ((vector){sqrt((a)[0]), sqrt((a)[1])})
+#endif
+
+#ifndef NATIVE_AT_MOST
+#define NATIVE_AT_MOST(a, b) (((a)[0] <= (b)[0]) | ((a)[1] <= (b)[1]) << 1)
 #endif
 
 #include "simd/kernel_set.h"

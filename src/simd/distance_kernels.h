@@ -7,6 +7,8 @@ enum { TILE_ROWS = 4, TILE_VECTORS = 2, TILE_CELLS = TILE_ROWS * TILE_VECTORS };
 // What stays in registers: `rows` points against `vectors` vectors of points.
 typedef struct {
   const double *from[TILE_ROWS], *to;
+  const double *high; // for `boxes`, whose low corners are `to`
+  bool boxes;
   int rows, vectors;
 } cells;
 
@@ -17,8 +19,16 @@ INLINE vector from_value(cells block, int cell, size_t coordinate) {
   return splat(block.from[cell / block.vectors][coordinate * PANEL]);
 }
 
+INLINE size_t lane_offset(cells block, int cell, size_t coordinate) {
+  return coordinate * PANEL + (size_t)(cell % block.vectors) * LANES;
+}
+
+// A box stands for its nearest point.
 INLINE vector to_value(cells block, int cell, size_t coordinate) {
-  return load(block.to + coordinate * PANEL + (size_t)(cell % block.vectors) * LANES);
+  const size_t offset = lane_offset(block, cell, coordinate);
+  if (!block.boxes) return load(block.to + offset);
+  return vector_max(vector_min(from_value(block, cell, coordinate), load(block.high + offset)),
+                    load(block.to + offset));
 }
 
 INLINE vector difference(cells block, int cell, size_t coordinate) {
@@ -26,8 +36,8 @@ INLINE vector difference(cells block, int cell, size_t coordinate) {
 }
 
 INLINE vector accumulate(distance_form form, vector sum, vector gap) {
-  if (form == FORM_SQUARES) return sum + gap * gap;
-  if (form == FORM_EUCLIDEAN) return sum + rounded(gap * gap);
+  if (form == FORM_SQUARES || form == FORM_WARD) return sum + gap * gap;
+  if (form == FORM_EUCLIDEAN || form == FORM_EUCLIDEAN_SQUARED) return sum + rounded(gap * gap);
   if (form == FORM_MAXIMUM) return vector_max(sum, absolute(gap));
   return sum + absolute(gap);
 }
@@ -108,52 +118,67 @@ INLINE void measure_cells(distance_form form, const geometry *shape, cells block
   const double unit = shape->unit;
   EACH_CELL (block, cell) {
     if (form == FORM_EUCLIDEAN) sums[cell] = vector_sqrt(sums[cell]);
-    if (form == FORM_BRAY_CURTIS) {
-      const vector total = to_value(block, cell, last) + from_value(block, cell, last);
-      sums[cell] = only(total > 0, sums[cell] / total);
+    if (form == FORM_BRAY_CURTIS || form == FORM_WARD) {
+      const double *largest = block.boxes ? block.high : block.to;
+      const vector total = load(largest + lane_offset(block, cell, last)) + from_value(block, cell, last);
+      sums[cell] = only(total != 0, sums[cell] / total);
     }
     store(out + (size_t)(cell / block.vectors) * stride + (size_t)(cell % block.vectors) * LANES,
           sums[cell] * unit);
   }
 }
 
-INLINE void measure_rows(distance_form form, const geometry *shape, const double *from,
-                         size_t first, int rows, const double *to, size_t panels, double *out,
-                         size_t stride) {
-  cells block = {.rows = rows, .vectors = rows == 1 ? PANEL / LANES : TILE_VECTORS};
+typedef struct {
+  const double *from;
+  selection rows;
+  const double *to, *high;
+  bool boxes;
+  size_t panels;
+  double *out;
+  size_t stride;
+} request;
+
+INLINE void measure_rows(distance_form form, const geometry *shape, request job, size_t first,
+                         int rows) {
+  cells block = {.boxes = job.boxes, .rows = rows, .vectors = rows == 1 ? PANEL / LANES : TILE_VECTORS};
   UNROLLED_FOR (int i = 0; i < rows; i++) {
-    block.from[i] = from + (first + i) / PANEL * PANEL * shape->depth + (first + i) % PANEL;
+    const size_t row = selected(job.rows, first + i);
+    block.from[i] = job.from + row / PANEL * PANEL * shape->depth + row % PANEL;
   }
-  for (size_t j = 0; j < panels * PANEL; j += (size_t)block.vectors * LANES) {
-    block.to = to + j / PANEL * PANEL * shape->depth + j % PANEL;
-    measure_cells(form, shape, block, out + j, stride);
+  for (size_t j = 0; j < job.panels * PANEL; j += (size_t)block.vectors * LANES) {
+    block.to = job.to + j / PANEL * PANEL * shape->depth + j % PANEL;
+    if (job.boxes) block.high = job.high + j;
+    measure_cells(form, shape, block, job.out + first * job.stride + j, job.stride);
   }
 }
 
-INLINE void measure(distance_form form, geometry shape, const double *from, span rows,
-                    const double *to, size_t panels, double *out, size_t stride) {
+INLINE void measure(distance_form form, geometry shape, request job) {
   size_t i = 0;
-  for (; i + TILE_ROWS <= rows.count; i += TILE_ROWS) {
-    measure_rows(form, &shape, from, rows.first + i, TILE_ROWS, to, panels, out + i * stride,
-                 stride);
-  }
-  for (; i < rows.count; i++) {
-    measure_rows(form, &shape, from, rows.first + i, 1, to, panels, out + i * stride, stride);
-  }
+  for (; i + TILE_ROWS <= job.rows.count; i += TILE_ROWS) measure_rows(form, &shape, job, i, TILE_ROWS);
+  for (; i < job.rows.count; i++) measure_rows(form, &shape, job, i, 1);
 }
 
 // A constant form lets the compiler make one tight loop for each.
-KERNEL void distances(const geometry *shape, const double *from, span rows, const double *to,
-                      size_t panels, double *out, size_t stride) {
-#define FORM_CASE(form)                                                                            \
-  case form: measure(form, *shape, from, rows, to, panels, out, stride); break
+INLINE void measure_any(const geometry *shape, request job) {
   switch (shape->form) {
-    FORM_CASE(FORM_SQUARES);
-    FORM_CASE(FORM_EUCLIDEAN);
-    FORM_CASE(FORM_MANHATTAN);
-    FORM_CASE(FORM_MAXIMUM);
-    FORM_CASE(FORM_MINKOWSKI);
-    FORM_CASE(FORM_BRAY_CURTIS);
-    FORM_CASE(FORM_GOWER);
+  case FORM_SQUARES: measure(FORM_SQUARES, *shape, job); break;
+  case FORM_EUCLIDEAN: measure(FORM_EUCLIDEAN, *shape, job); break;
+  case FORM_EUCLIDEAN_SQUARED: measure(FORM_EUCLIDEAN_SQUARED, *shape, job); break;
+  case FORM_MANHATTAN: measure(FORM_MANHATTAN, *shape, job); break;
+  case FORM_MAXIMUM: measure(FORM_MAXIMUM, *shape, job); break;
+  case FORM_MINKOWSKI: measure(FORM_MINKOWSKI, *shape, job); break;
+  case FORM_BRAY_CURTIS: measure(FORM_BRAY_CURTIS, *shape, job); break;
+  case FORM_WARD: measure(FORM_WARD, *shape, job); break;
+  case FORM_GOWER: measure(FORM_GOWER, *shape, job); break;
   }
+}
+
+KERNEL void distances(const geometry *shape, const double *from, selection rows, const double *to,
+                      size_t panels, double *out, size_t stride) {
+  measure_any(shape, (request){from, rows, to, NULL, false, panels, out, stride});
+}
+
+KERNEL void box_distances(const geometry *shape, const double *from, selection rows,
+                          const double *low, const double *high, double *out) {
+  measure_any(shape, (request){from, rows, low, high, true, 1, out, PANEL});
 }

@@ -2,14 +2,20 @@
 #include "simd/distance_kernels.h"
 #include "simd/product_kernels.h"
 #include "simd/scan_kernels.h"
+#include "simd/tile_kernels.h"
 
 const kernel_set KERNEL_SET = {
     .distances = distances,
+    .box_distances = box_distances,
+    .mark_within = mark_within,
+    .fold_tile = fold_tile,
     .gather_points = gather_points,
     .fold_minima = fold_minima,
     .position_of_least = position_of_least,
     .add_cross = add_cross,
     .add_product = add_product,
+    .sum_lookups = sum_lookups,
+    .to_doubles = to_doubles,
     .standardize = standardize,
     .take_roots = take_roots,
     .extend_range = extend_range,

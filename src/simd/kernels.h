@@ -15,10 +15,12 @@ enum { PANEL = 16, STRIP = 32 };
 typedef enum {
   FORM_SQUARES, // squared Euclidean, free to use fused multiply-add
   FORM_EUCLIDEAN, // rounds as stats::dist() does, so that ties are the same
+  FORM_EUCLIDEAN_SQUARED, // the same, before its root
   FORM_MANHATTAN,
   FORM_MAXIMUM,
   FORM_MINKOWSKI,
   FORM_BRAY_CURTIS, // the last coordinate is the sum of the others
+  FORM_WARD, // squares, over the sum of the last coordinates
   FORM_GOWER // averages over the coordinates that a pair has in common
 } distance_form;
 
@@ -34,6 +36,18 @@ typedef struct {
   double unit; // multiplies the result
 } geometry;
 
+// Some points of a set: those `listed`, or without a list those from `first` on.
+typedef struct {
+  size_t first, count;
+  const int *listed;
+} selection;
+
+static inline selection run_of(span rows) { return (selection){rows.first, rows.count, NULL}; }
+static inline selection list_of(const int *rows, size_t count) { return (selection){0, count, rows}; }
+static inline size_t selected(selection rows, size_t i) {
+  return rows.listed ? (size_t)rows.listed[i] : rows.first + i;
+}
+
 // The two least values in each column of a tile, and the row of the least.
 typedef struct {
   double *least, *second;
@@ -44,6 +58,14 @@ typedef struct {
   double low, high;
 } value_range;
 
+// Row i's entry starts at entries[(codes[i] - 1) * width], and is padded to a
+// multiple of 8.
+typedef struct {
+  const int *codes;
+  const double *entries;
+  size_t width;
+} lookup;
+
 // The right-hand side of a product: element (i, j) is values[i * down + j * across].
 typedef struct {
   const double *values;
@@ -51,9 +73,21 @@ typedef struct {
 } strided;
 
 typedef struct {
-  // out[i * stride + j]: from point rows.first + i of `from` to point j of `to`.
-  void (*distances)(const geometry *shape, const double *from, span rows, const double *to,
+  // out[i * stride + j]: from the i-th of `rows` in `from` to point j of `to`.
+  void (*distances)(const geometry *shape, const double *from, selection rows, const double *to,
                     size_t panels, double *out, size_t stride);
+  // The same to one panel of boxes, given by their corners; the stride is PANEL.
+  void (*box_distances)(const geometry *shape, const double *from, selection rows,
+                        const double *low, const double *high, double *out);
+  // For each row of a tile one panel wide, a bit for each value that is at most
+  // its row's limit, or else at most its column's; `column_limits` may be NULL.
+  // Returns the bits of all rows together.
+  unsigned (*mark_within)(const double *tile, size_t rows, const double *row_limits,
+                          const double *column_limits, unsigned *marks);
+  // Folds a tile of PANEL by PANEL into `totals`: its weighted values are added,
+  // or without weights the larger are kept.
+  void (*fold_tile)(const double *tile, const double *row_weights, const double *column_weights,
+                    double *totals);
   // Copies the listed rows of a row-major matrix into panels.
   void (*gather_points)(const double *matrix, size_t depth, const int *rows, size_t count,
                         double *panels);
@@ -70,6 +104,13 @@ typedef struct {
   void (*add_product)(const double *a, size_t rows, size_t depth, strided b, size_t columns,
                       size_t stride, bool lower, double *out);
 
+  // out[i + j * stride] = the sum over look-ups of column j of row i's entry.
+  // It may also write the rest of a STRIP of rows.
+  void (*sum_lookups)(const lookup *lookups, size_t count, span rows, span columns, size_t stride,
+                      double *out);
+
+  // The least integer, which is R's NA, becomes NaN.
+  void (*to_doubles)(const int *x, size_t count, double *out);
   void (*standardize)(const double *x, size_t count, double center, double scale, double *out);
   void (*take_roots)(double *x, size_t count);
   // Passes over NaN.

@@ -103,3 +103,29 @@ KERNEL void update_symmetric(double *column, size_t count, const double *v, cons
   }
   out[0] += sum + lane_sum(sums);
 }
+
+// Adds along the entries, a vector at a time, and then turns the sums over.
+KERNEL void sum_lookups(const lookup *lookups, size_t count, span rows, span columns, size_t stride,
+                        double *out) {
+  enum { WIDE = 64 };
+  double sums[LANES][WIDE];
+  for (size_t first = 0; first < columns.count; first += WIDE) {
+    const size_t wide = smaller(WIDE, columns.count - first);
+    for (size_t i = 0; i < rows.count; i += LANES) {
+      for (const lookup *from = lookups; from < lookups + count; from++) {
+        for (size_t lane = 0; lane < LANES; lane++) {
+          const size_t code = from->codes[rows.first + smaller(i + lane, rows.count - 1)];
+          const double *entry = from->entries + (code - 1) * from->width + columns.first + first;
+          for (size_t j = 0; j < wide; j += LANES) {
+            store(sums[lane] + j, from == lookups ? load(entry + j) : load(sums[lane] + j) + load(entry + j));
+          }
+        }
+      }
+      for (size_t j = 0; j < wide; j++) {
+        vector column = {0};
+        UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++) column[lane] = sums[lane][j];
+        store(out + i + (first + j) * stride, column);
+      }
+    }
+  }
+}

@@ -1,8 +1,17 @@
-// Single passes over arrays and tiles.
+// Single passes over arrays.
 #include "simd/vector.h"
 
 // Sums and minima keep several vectors going, to hide the latency of each.
 enum { CHAINS = 4, STEP = CHAINS * LANES };
+
+KERNEL void to_doubles(const int *x, size_t count, double *out) {
+  size_t i = 0;
+  for (; i + LANES <= count; i += LANES) {
+    const vector values = load_integers(x + i);
+    store(out + i, pick(values == INT32_MIN, splat(NAN), values));
+  }
+  for (; i < count; i++) out[i] = x[i] == INT32_MIN ? NAN : (double)x[i];
+}
 
 KERNEL void standardize(const double *x, size_t count, double center, double scale, double *out) {
   size_t i = 0;
@@ -80,46 +89,6 @@ KERNEL double dot(const double *x, const double *y, size_t count) {
 
 KERNEL double capped_sum(const double *x, const double *caps, const double *weights, size_t count) {
   return weighted_sum(true, x, caps, weights, count);
-}
-
-// A partial vector repeats the last row.
-KERNEL void gather_points(const double *matrix, size_t depth, const int *rows, size_t count,
-                          double *panels) {
-  for (size_t i = 0; i < count; i += LANES) {
-    const double *from[LANES];
-    UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++) {
-      from[lane] = matrix + rows[smaller(i + lane, count - 1)] * depth;
-    }
-    double *to = panels + i / PANEL * PANEL * depth + i % PANEL;
-    for (size_t j = 0; j < depth; j++) {
-      vector values = {0};
-      UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++) values[lane] = from[lane][j];
-      store(to + j * PANEL, values);
-    }
-  }
-}
-
-KERNEL void fold_minima(const double *tile, size_t stride, span rows, size_t panels,
-                        column_minima minima) {
-  typedef int lane_rows __attribute__((vector_size(LANES * 4), aligned(4), may_alias));
-  for (size_t j = 0; j < panels * PANEL; j += LANES) {
-    const bool fresh = rows.first == 0;
-    vector least = fresh ? splat(INFINITY) : load(minima.least + j);
-    vector second = fresh ? splat(INFINITY) : load(minima.second + j);
-    vector where =
-        fresh ? splat(0) : __builtin_convertvector(*(lane_rows *)(minima.row + j), vector);
-    vector row = splat((double)rows.first);
-    for (size_t i = 0; i < rows.count; i++, row += 1) {
-      const vector values = load(tile + i * stride + j);
-      const mask nearer = values < least;
-      second = vector_min(vector_max(least, values), second);
-      where = vector_max(where, only(nearer, row));
-      least = pick(nearer, values, least);
-    }
-    store(minima.least + j, least);
-    store(minima.second + j, second);
-    *(lane_rows *)(minima.row + j) = __builtin_convertvector(where, lane_rows);
-  }
 }
 
 INLINE double least_of(const double *values, const double *penalties, size_t count) {

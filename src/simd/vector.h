@@ -14,10 +14,14 @@
 typedef double vector __attribute__((vector_size(LANES * 8)));
 typedef double unaligned_vector __attribute__((vector_size(LANES * 8), aligned(8), may_alias));
 typedef __typeof__((vector){0} < (vector){0}) mask;
+typedef int lane_integers __attribute__((vector_size(LANES * 4), aligned(4), may_alias));
 typedef uint64_t lane_bits __attribute__((vector_size(LANES * 8)));
 
 INLINE vector load(const double *from) { return *(const unaligned_vector *)from; }
 INLINE void store(double *to, vector value) { *(unaligned_vector *)to = value; }
+INLINE vector load_integers(const int *from) {
+  return __builtin_convertvector(*(const lane_integers *)from, vector);
+}
 INLINE vector splat(double value) { return value - (vector){0}; }
 INLINE vector absolute(vector x) { return (vector)((mask)x & INT64_MAX); }
 INLINE vector only(mask where, vector x) { return (vector)(where & (mask)x); }
@@ -29,6 +33,9 @@ INLINE vector pick(mask where, vector yes, vector no) {
 INLINE vector vector_min(vector a, vector b) { return NATIVE_MIN(a, b); }
 INLINE vector vector_max(vector a, vector b) { return NATIVE_MAX(a, b); }
 INLINE vector vector_sqrt(vector x) { return NATIVE_SQRT(x); }
+
+// A bit for each lane.
+INLINE unsigned at_most(vector a, vector b) { return NATIVE_AT_MOST(a, b); }
 
 // Keeps a product from being fused with the addition that follows it.
 INLINE vector rounded(vector x) {

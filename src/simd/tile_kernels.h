@@ -1,0 +1,67 @@
+// What feeds a tile of distances, and what reduces one.
+#include "simd/vector.h"
+
+// A partial vector repeats the last row.
+KERNEL void gather_points(const double *matrix, size_t depth, const int *rows, size_t count,
+                          double *panels) {
+  for (size_t i = 0; i < count; i += LANES) {
+    const double *from[LANES];
+    UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++) {
+      from[lane] = matrix + rows[smaller(i + lane, count - 1)] * depth;
+    }
+    double *to = panels + i / PANEL * PANEL * depth + i % PANEL;
+    for (size_t j = 0; j < depth; j++) {
+      vector values = {0};
+      UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++) values[lane] = from[lane][j];
+      store(to + j * PANEL, values);
+    }
+  }
+}
+
+KERNEL void fold_minima(const double *tile, size_t stride, span rows, size_t panels,
+                        column_minima minima) {
+  for (size_t j = 0; j < panels * PANEL; j += LANES) {
+    const bool fresh = rows.first == 0;
+    vector least = fresh ? splat(INFINITY) : load(minima.least + j);
+    vector second = fresh ? splat(INFINITY) : load(minima.second + j);
+    vector where =
+        fresh ? splat(0) : load_integers(minima.row + j);
+    vector row = splat((double)rows.first);
+    for (size_t i = 0; i < rows.count; i++, row += 1) {
+      const vector values = load(tile + i * stride + j);
+      const mask nearer = values < least;
+      second = vector_min(vector_max(least, values), second);
+      where = vector_max(where, only(nearer, row));
+      least = pick(nearer, values, least);
+    }
+    store(minima.least + j, least);
+    store(minima.second + j, second);
+    *(lane_integers *)(minima.row + j) = __builtin_convertvector(where, lane_integers);
+  }
+}
+
+KERNEL unsigned mark_within(const double *tile, size_t rows, const double *row_limits,
+                            const double *column_limits, unsigned *marks) {
+  unsigned all = 0;
+  for (size_t i = 0; i < rows; i++, tile += PANEL) {
+    unsigned bits = 0;
+    UNROLLED_FOR (int j = 0; j < PANEL; j += LANES) {
+      vector limit = splat(row_limits[i]);
+      if (column_limits) limit = vector_max(load(column_limits + j), limit);
+      bits |= at_most(load(tile + j), limit) << j;
+    }
+    all |= marks[i] = bits;
+  }
+  return all;
+}
+
+KERNEL void fold_tile(const double *tile, const double *row_weights, const double *column_weights,
+                      double *totals) {
+  for (size_t i = 0; i < PANEL; i++, tile += PANEL, totals += PANEL) {
+    UNROLLED_FOR (int j = 0; j < PANEL; j += LANES) {
+      const vector values = load(tile + j), total = load(totals + j);
+      store(totals + j, row_weights ? total + values * (load(column_weights + j) * row_weights[i])
+                                    : vector_max(values, total));
+    }
+  }
+}
