@@ -111,6 +111,23 @@ tidy_clusters <- function(centers, names, ...) {
   if (is.null(centers)) {
     return(as_tidy(own))
   }
-  names <- make.unique(c(names(own), names))[-seq_along(own)]
-  as_tidy(c(matrix_columns(centers, names), own))
+  as_tidy(c(matrix_columns(centers, names_beside(names, own)), own))
+}
+
+stop_no_centers <- function(type) {
+  stop_occam(
+    "This fit was made from distances, so its clusters have no centres.",
+    i = "Fit it to the data for {.code type = \"{type}\"}."
+  )
+}
+
+# `centers` is a table like `data`, or one of its features as numbers.
+distances_to_centers <- function(space, data, centers) {
+  check_distances_fit(data$rows, centers$rows)
+  distances <- on_measurable_rows(space, data, function(rows) {
+    measure <- measure_of(space, rows, centers)
+    measure$expand <- measure$expand || !identical(centers$sizes, rows$sizes)
+    .Call(C_cross_distances, locate(space, rows), locate(space, centers), measure, job())
+  })
+  name_matrix(distances, data$row_names, seq_len(centers$rows))
 }

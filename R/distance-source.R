@@ -21,6 +21,7 @@ distance_source <- function(x, metric, p, scale, weights, metric_given) {
     rows = training$data$rows,
     row_names = training$data$row_names,
     weights = training$weights,
+    exposure = training$exposure,
     method = metric$name
   )
 }
@@ -52,6 +53,7 @@ dist_source <- function(x, weights) {
     rows = as.integer(rows),
     row_names = attr(x, "Labels"),
     weights = relative_weights(weights, rows),
+    exposure = exposure_of(weights, NULL, rows),
     method = attr(x, "method")
   )
 }
@@ -100,50 +102,51 @@ source_measure <- function(source) {
   if (is.null(source$dist)) measure_of(source$space, source$data)
 }
 
-# For each of `rows`, the nearest of `targets`. Both are row numbers.
-nearest_within <- function(source, rows, targets) {
-  if (is.null(source$dist)) {
-    nearest <- nearest_row(
-      source$space,
-      table_rows(source$data, rows),
-      table_rows(source$data, targets)
-    )
-    if (anyNA(nearest)) {
-      stop_unmeasurable()
-    }
-    return(targets[nearest])
-  }
-  nearest <- function(i) which.min(dist_cells(source$dist, i, targets))
-  targets[vapply(rows, nearest, 0L)]
+# Whether distances come from points, and every pair has one.
+is_plain_measure <- function(measure) {
+  !is.null(measure) && !measure$missing && measure$flags == 0
 }
 
-# The row that stands for each row in a fit: its first copy if `collapse`, and
-# for a row of weight zero the nearest one with weight.
-leading_rows <- function(source, collapse) {
-  leaders <- seq_len(source$rows)
-  fitted <- if (is.null(source$weights)) leaders else which(source$weights > 0)
-  # With gaps, two different rows can be no distance apart.
-  measure <- source_measure(source)
-  if (collapse && !is.null(measure) && !measure$missing && measure$flags == 0) {
-    values <- table_rows(source$data, fitted)$values
-    if (is.list(values)) {
-      values <- new_frame_of(values)
-    }
-    groups <- vctrs::vec_group_id(values)
-    leaders[fitted] <- fitted[!duplicated(groups)][groups]
+# For each row, the `index` in `targets` of its nearest, and the `distance`.
+nearest_listed <- function(source, targets) {
+  nearest <- .Call(C_nearest_listed, source_cells(source), source_measure(source), targets, job())
+  if (anyNA(nearest$index)) {
+    stop_unmeasurable()
   }
-  if (length(fitted) < source$rows) {
-    leaders[-fitted] <- nearest_within(
-      source,
-      seq_len(source$rows)[-fitted],
-      unique(leaders[fitted])
-    )
-  }
-  leaders
+  nearest
 }
 
-new_frame_of <- function(columns) {
-  vctrs::new_data_frame(stats::setNames(columns, seq_along(columns)))
+# The rows with weight. With `collapse`, equal ones become one, of their total
+# weight. `index` is their row numbers, and `groups` is each row's place among them.
+distinct_source <- function(source, collapse) {
+  groups <- index <- seq_len(source$rows)
+  if (!is.null(source$weights) && min(source$weights) == 0) {
+    index <- which(source$weights > 0)
+    groups <- match(groups, index)
+    source <- source_rows(source, index)
+  }
+  if (collapse && is_plain_measure(source_measure(source))) {
+    copies <- row_groups(source$data)
+    first <- which(!duplicated(copies))
+    if (length(first) < source$rows) {
+      weights <- as.double(cluster_sums(copies, length(first), source$weights))
+      source <- source_rows(source, first)
+      source$weights <- weights
+      index <- index[first]
+      groups <- copies[groups]
+    }
+  }
+  c(source, list(index = index, groups = groups))
+}
+
+# About `size` rows, spread evenly through the table with no period, and with no
+# use of random numbers. Each `turn` gives other rows.
+spread_rows <- function(rows, size, turn = 0) {
+  if (size >= rows) {
+    return(seq_len(rows))
+  }
+  steps <- (seq_len(size) + turn * size) * (sqrt(5) - 1) / 2
+  sort(unique(as.integer(steps %% 1 * rows) + 1L))
 }
 
 stop_unmeasurable <- function() {
@@ -179,4 +182,22 @@ as_new_distances <- function(newdata, rows, row_names) {
   check_not_negative(data, "newdata", "A matrix of distances")
   distances <- matrix(as.double(unlist(data$values)), data$rows, rows)
   name_matrix(distances, data$row_names, NULL)
+}
+
+# `state` has the `space`, `data` and `weights` of a source.
+describe_source <- function(what, state, rows) {
+  weighted <- !is.null(state$weights)
+  if (is.null(state$data)) {
+    return(paste0(
+      what,
+      " of ",
+      format_count(rows),
+      if (weighted) " weighted",
+      " rows, from their distances."
+    ))
+  }
+  c(
+    paste0(what, " of ", describe_table(state$space$encoder, rows, weighted), "."),
+    describe_space(state$space)
+  )
 }

@@ -56,10 +56,7 @@ match_space <- function(space, newdata) {
 
 predict_from_distances <- function(tree, cut, k, newdata, type) {
   if (type != "cluster") {
-    stop_occam(
-      "This tree was made from distances, so its clusters have no centres.",
-      i = "Fit it to the data for {.code type = \"{type}\"}."
-    )
+    stop_no_centers(type)
   }
   if (is.null(newdata)) {
     return(as_cluster_factor(cut, k, tree$labels))
@@ -70,20 +67,13 @@ predict_from_distances <- function(tree, cut, k, newdata, type) {
 }
 
 distances_to_means <- function(state, cut, k, data) {
-  check_distances_fit(data$rows, k)
-  space <- state$space
   means <- cluster_means(state$data, cut, k, state$weights)
-  centers <- if (is.null(space$gower)) {
+  centers <- if (is.null(state$space$gower)) {
     read_columns(means, "x")
   } else {
     typical_rows(means, state$data)
   }
-  distances <- on_measurable_rows(space, data, function(rows) {
-    measure <- measure_of(space, rows, centers)
-    measure$expand <- is.null(space$gower)
-    .Call(C_cross_distances, locate(space, rows), locate(space, centers), measure, job())
-  })
-  name_matrix(distances, data$row_names, seq_len(k))
+  distances_to_centers(state$space, data, centers)
 }
 
 # Cluster means as a table like `data`, with each factor at its most common level.

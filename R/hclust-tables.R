@@ -1,21 +1,33 @@
 describe_hclust <- function(tree) {
   state <- state_of(tree)
-  rows <- length(tree$order)
-  weighted <- !is.null(state$weights)
-  from <- if (is.null(state$data)) {
-    paste0("the distances between ", format_count(rows), if (weighted) " weighted", " rows")
-  } else {
-    describe_table(state$space$encoder, rows, weighted)
-  }
-  linkage <- switch(state$linkage, ward = "Ward", mcquitty = "McQuitty", state$linkage)
   inverted <- length(inversions(tree))
   c(
-    paste0("Hierarchical clustering by ", linkage, " linkage of ", from, "."),
-    if (!is.null(state$space)) describe_space(state$space),
+    describe_source(paste0(tree_title(tree), ": a tree"), state, length(tree$order)),
+    if (state$linkage == "divisive") {
+      paste0("The divisive coefficient is ", format_numbers(stats::coef(tree)), ".")
+    },
     if (inverted) {
       paste0("It has ", count_of(inverted, "inversion"), " (a merge lower than the one before it).")
     }
   )
+}
+
+tree_title <- function(tree) {
+  linkage <- state_of(tree)$linkage
+  switch(
+    linkage,
+    divisive = "Divisive clustering",
+    mcquitty = "McQuitty linkage",
+    paste(tools::toTitleCase(linkage), "linkage")
+  )
+}
+
+#' @rdname tidy.occam_hclust
+#' @export
+coef.occam_hclust <- function(object, ...) {
+  check_dots(...)
+  joined <- object$height[row(object$merge)[object$merge < 0]]
+  if (max(object$height) > 0) mean(1 - joined / max(object$height)) else 0
 }
 
 # The cuts into 2 to `most` clusters.
@@ -69,6 +81,9 @@ summary.occam_hclust <- function(object, k = NULL, h = NULL, ...) {
 #' Without `k` or `h`, `summary()` lists the top cuts and `tidy()` the merges.
 #' With one of them, both describe the clusters of that cut.
 #'
+#' `coef()` is the divisive, or agglomerative, coefficient: the mean over rows of
+#' 1 less the height at which the row joins, as a share of the tree's height.
+#'
 #' @param x A result of [fit_hclust()].
 #' @inheritParams predict.occam_hclust
 #' @inheritParams tidy.occam_kmeans
@@ -112,7 +127,8 @@ glance.occam_hclust <- function(x, ...) {
     linkage = state_of(x)$linkage,
     metric = x$dist.method %||% NA_character_,
     max_height = max(x$height),
-    inversions = length(inversions(x))
+    inversions = length(inversions(x)),
+    coefficient = stats::coef(x)
   ))
 }
 

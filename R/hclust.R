@@ -1,5 +1,6 @@
-# In the order of `linkage` in src/cluster/tree.h.
-linkages <- c("single", "complete", "average", "centroid", "ward", "mcquitty", "median")
+# In the orders of `linkage` and `route` in src/cluster/tree.h.
+linkages <- c("single", "complete", "average", "centroid", "ward", "mcquitty", "median", "divisive")
+tree_routes <- c("stored", "rounds", "centers", "spanning", "divisive")
 
 # Up to this many rows, a tree takes base R's very steps, and so rounds as it
 # does. Larger ones start from their distinct rows.
@@ -7,7 +8,8 @@ small_tree <- 1000
 
 #' Hierarchical clustering
 #'
-#' Builds a tree by merging the two closest clusters until one is left.
+#' Builds a tree by merging the two closest clusters until one is left, or
+#' with `linkage = "divisive"` by splitting the widest until all are single rows.
 #'
 #' @section Linkages:
 #' | `linkage` | Distance between two clusters |
@@ -19,6 +21,7 @@ small_tree <- 1000
 #' | `"ward"` | the root of twice the rise in the sum of squares, as `"ward.D2"` |
 #' | `"mcquitty"` | the mean of the distances from the two parts of a cluster |
 #' | `"median"` | as `"centroid"`, with a centre halfway between its two parts |
+#' | `"divisive"` | the tree of [cluster::diana()]; a height is the diameter of the cluster split |
 #'
 #' Centroid and median heights are true distances, the
 #' `sqrt(hclust(d^2)$height)` of base R. A merge can be lower than the one
@@ -29,6 +32,12 @@ small_tree <- 1000
 #'
 #' With weights, the tree starts from clusters of those masses. A row of weight
 #' zero joins its nearest row at height 0.
+#'
+#' @section Size:
+#' From data, single and divisive trees take memory in proportion to the rows, and
+#' so do Ward, centroid and median trees under the Euclidean metric. The others,
+#' and Gower's distance with gaps or logical columns, may store every distance:
+#' `occam.max_bytes` allows 46,341 distinct rows by default.
 #'
 #' @inheritParams fit_pca
 #' @param x A data frame, matrix or vector, or a `dist`. See [occam] for the
@@ -87,24 +96,29 @@ new_hclust <- function(source, linkage, call) {
     linkage = linkage,
     space = source$space,
     data = source$data,
-    weights = source$weights
+    weights = source$weights,
+    exposure = source$exposure
   )
 }
 
 # The merges, between clusters named by their lowest row.
 link_rows <- function(source, linkage) {
-  if (source$rows <= small_tree && is.null(source$weights)) {
+  # A divisive tree treats equal rows one by one.
+  distinct <- distinct_source(source, source$rows > small_tree && linkage != "divisive")
+  if (distinct$rows == source$rows) {
     return(link_distinct(source, linkage))
   }
-  leaders <- leading_rows(source, collapse = source$rows > small_tree)
-  # Groups are numbered, and named, by their lowest row.
-  groups <- match(leaders, unique(leaders))
+  groups <- distinct$groups
+  unfitted <- which(is.na(groups))
+  if (length(unfitted)) {
+    groups[unfitted] <- nearest_listed(source, distinct$index)$index[unfitted]
+  }
+  # A row of weight zero may now be its group's lowest, and so its name.
   names <- which(!duplicated(groups))
-  if (length(names) == source$rows) {
-    return(link_distinct(source, linkage))
+  if (is.unsorted(groups[names])) {
+    distinct <- source_rows(distinct, groups[names])
   }
-  distinct <- source_rows(source, leaders[names])
-  distinct$weights <- as.double(cluster_sums(groups, length(names), source$weights))
+  groups <- match(groups, groups[names])
   steps <- link_distinct(distinct, linkage)
   followers <- seq_len(source$rows)[-names]
   followers <- followers[order(groups[followers])]
@@ -115,17 +129,49 @@ link_rows <- function(source, linkage) {
   )
 }
 
+tree_route <- function(source, linkage, measure) {
+  if (linkage == "divisive") {
+    return("divisive")
+  }
+  # Only a stored distance shows whether it is missing.
+  if (source$rows <= small_tree || !is_plain_measure(measure)) {
+    return("stored")
+  }
+  switch(
+    linkage,
+    single = "spanning",
+    complete = ,
+    average = ,
+    mcquitty = "rounds",
+    if (source$space$metric$form == "euclidean") "centers" else "stored"
+  )
+}
+
 link_distinct <- function(source, linkage) {
+  measure <- source_measure(source)
+  route <- tree_route(source, linkage, measure)
+  if (route == "centers") {
+    measure$centers <- TRUE
+    source$space$encoder <- center_roundly(source$space$encoder)
+  }
+  each_row <- switch(
+    route,
+    stored = ,
+    rounds = (source$rows - 1) / 2,
+    centers = length(source$space$encoder$scale) + 16,
+    length(source$data$sizes) + 24
+  )
   check_memory(
-    source$rows * (source$rows - 1) / 2,
+    source$rows * each_row,
     paste("This tree of", format_count(source$rows), "distinct rows"),
-    "Build it on a sample, and assign the other rows with predict()."
+    "Use Ward or single linkage on the data, or build it on a sample and predict() the rest."
   )
   steps <- .Call(
     C_link,
     source_cells(source),
-    source_measure(source),
+    measure,
     match(linkage, linkages) - 1L,
+    match(route, tree_routes) - 1L,
     source$weights,
     job()
   )

@@ -5,6 +5,7 @@ training_data <- function(x, weights = NULL, allow_missing = FALSE) {
   if (missing(x)) {
     stop_occam("{.arg x} is missing: give a table.")
   }
+  name <- NULL
   if (is_column_name(weights)) {
     name <- weights
     weights <- named_column(x, name, "weights")
@@ -14,7 +15,11 @@ training_data <- function(x, weights = NULL, allow_missing = FALSE) {
   check_not_square(data)
   check_no_row_numbers(data)
   check_complete(data, "x", allow_missing)
-  list(data = data, weights = relative_weights(weights, data$rows))
+  list(
+    data = data,
+    weights = relative_weights(weights, data$rows),
+    exposure = exposure_of(weights, name, data$rows)
+  )
 }
 
 columns_with_gaps <- function(data) {

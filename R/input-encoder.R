@@ -64,10 +64,10 @@ encode <- function(encoder, data) {
   data
 }
 
-# The encoded rows as a matrix. For small tables only.
-encode_matrix <- function(encoder, data) {
-  identity <- diag(length(encoder$scale))
-  .Call(C_project, encode(encoder, data), identity, job())
+# The rows as a matrix of features: encoded, or with no encoder in original units.
+feature_matrix <- function(encoder, data) {
+  features <- .Call(C_features, encode(encoder, data), job())
+  name_matrix(features, data$row_names, feature_names(data))
 }
 
 # From a matrix of features to original units.
@@ -108,4 +108,14 @@ describe_table <- function(encoder, rows, weighted) {
     count_of(length(encoder$sizes), "column"),
     if (factors) paste0(" (", count_of(factors, "factor"), ")")
   )
+}
+
+# For methods that average rows. Unscaled columns move near zero, where means
+# are accurate, by a round amount, which leaves whole numbers whole and tied.
+center_roundly <- function(encoder) {
+  if (encoder$scaling == "none") {
+    step <- 2^floor(log2(encoder$ranges / 16))
+    encoder$center <- ifelse(step > 0, round(encoder$mean / step) * step, encoder$mean)
+  }
+  encoder
 }

@@ -137,17 +137,20 @@ stop_unsplit <- function(column) {
   )
 }
 
+too_many_levels <- function(levels, rows) {
+  levels > 1000 | (rows > 50 & levels > 0.9 * rows)
+}
+
 # For columns that become indicators.
 check_expandable <- function(data) {
-  identifier <- data$rows > 50 & data$sizes > 0.9 * data$rows
-  j <- which(identifier | data$sizes > 1000)[1]
+  j <- which(too_many_levels(data$sizes, data$rows))[1]
   if (is.na(j)) {
     return(invisible())
   }
   stop_occam(
     "Column {.field {column_label(data, j)}} has {format_count(data$sizes[j])}
      levels in {format_count(data$rows)} rows.",
-    i = if (identifier[j]) {
+    i = if (data$sizes[j] > 0.9 * data$rows) {
       "It looks like an identifier: leave it out, or make it the row names."
     } else {
       "At most 1,000 can become indicators: merge the rare ones, or leave it out."

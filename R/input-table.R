@@ -19,7 +19,10 @@ new_table <- function(values, names, kinds, levels, rows, row_names) {
 }
 
 as_table <- function(x, arg = "x") {
-  data <- read_columns(x, arg)
+  checked_table(read_columns(x, arg), arg)
+}
+
+checked_table <- function(data, arg) {
   if (length(data$kinds) == 0) {
     stop_occam("{.arg {arg}} has no columns.")
   }
@@ -59,7 +62,7 @@ check_shape <- function(x, arg) {
   if (inherits(x, "dist")) {
     stop_occam(
       "{.arg {arg}} holds distances, and this function needs the data.",
-      i = "{.fn fit_hclust} takes distances."
+      i = "{.fn fit_hclust} and {.fn fit_pam} take distances."
     )
   }
   if (!is.atomic(x) || is.null(x) || length(dim(x)) > 2) {
@@ -170,6 +173,21 @@ table_rows <- function(data, i) {
   data
 }
 
+# Side by side. Either may be NULL.
+bind_tables <- function(a, b) {
+  if (is.null(a) || is.null(b)) {
+    return(a %||% b)
+  }
+  new_table(
+    c(column_list(a), column_list(b)),
+    c(column_label(a), column_label(b)),
+    c(a$kinds, b$kinds),
+    c(a$levels, b$levels),
+    a$rows,
+    a$row_names
+  )
+}
+
 column_list <- function(data) {
   if (is.list(data$values)) {
     return(data$values)
@@ -201,4 +219,11 @@ table_frame <- function(data) {
     rownames(frame) <- data$row_names
   }
   frame
+}
+
+# Numbers the distinct rows, in order of first appearance.
+row_groups <- function(data) {
+  columns <- lapply(column_list(data), as.vector)
+  names(columns) <- seq_along(columns)
+  as.integer(vctrs::vec_group_id(vctrs::new_data_frame(columns)))
 }

@@ -72,3 +72,8 @@ weighted_part <- function(training) {
   rows <- which(training$weights > 0)
   list(data = table_rows(training$data, rows), weights = training$weights[rows], rows = rows)
 }
+
+# What rescaling loses of checked weights: their column and their total.
+exposure_of <- function(weights, name, rows) {
+  if (!is.null(weights)) list(name = name, total = mean(as.double(weights)) * rows)
+}

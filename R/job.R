@@ -35,24 +35,34 @@ default_threads <- function() {
   min(cores, limits[limits > 0], if (checking) 2L, na.rm = TRUE)
 }
 
-# C calls this ten times a second. cli shows the bar once the call has run for
-# `cli.progress_show_after` seconds, and removes it when `frame` ends.
+# C calls this ten times a second. The bar appears once the call has run for
+# cli's `cli.progress_show_after` seconds, and goes when `frame` ends.
 progress_reporter <- function(frame) {
   force(frame)
-  bar <- NULL
+  started <- bar <- NULL
   function(stage, share) {
-    if (isTRUE(getOption("knitr.in.progress"))) {
+    now <- proc.time()[["elapsed"]]
+    started <<- started %||% now
+    early <- now - started < getOption("cli.progress_show_after", 2)
+    if (early || isTRUE(getOption("knitr.in.progress"))) {
       return()
     }
+    first <- is.null(bar)
     bar <<- bar %||%
       cli::cli_progress_bar(
         total = 1000,
-        format = "{cli::pb_status} {cli::pb_bar} {cli::pb_percent} [{cli::pb_elapsed}]",
+        format = "{cli::pb_status} {cli::pb_bar} {cli::pb_percent}",
         auto_terminate = FALSE,
         current = FALSE,
         .envir = frame
       )
-    cli::cli_progress_update(id = bar, set = floor(999 * share), status = stage, .envir = frame)
+    cli::cli_progress_update(
+      id = bar,
+      set = floor(999 * share),
+      status = stage,
+      force = first || cli::is_dynamic_tty(),
+      .envir = frame
+    )
   }
 }
 
@@ -81,4 +91,13 @@ format_bytes <- function(bytes) {
 # Starts C's random streams from R's generator.
 draw_seed <- function() {
   stats::runif(2)
+}
+
+# lapply() over numbers of clusters, with one progress bar for them all.
+map_sizes <- function(k, fit) {
+  report <- progress_reporter(environment())
+  Map(k, (seq_along(k) - 1) / length(k), f = function(k, done) {
+    report(paste("Trying", count_of(k, "cluster")), done)
+    fit(k)
+  })
 }

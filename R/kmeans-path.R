@@ -1,8 +1,8 @@
 # Solutions for increasing `k`, each passed through `keep`. Every search also
 # tries adding to the centres before it, and the sum of squares never rises.
-kmeans_path <- function(problem, k, request, keep = function(fit) fit["withinss"]) {
+kmeans_path <- function(problem, k, request, keep) {
   previous <- NULL
-  lapply(k, function(k) {
+  map_sizes(k, function(k) {
     request$k <- k
     request$centers <- previous$centers
     fit <- solve_kmeans(problem, request)

@@ -7,7 +7,8 @@
 #' centres for as long as that helps, which repairs the misplaced centres that
 #' restarts alone leave at large `k`. On large data this search runs on a
 #' weighted sample, and its best results are compared and finished on all rows.
-#' It follows [set.seed()]. Clusters are numbered by decreasing total weight.
+#' It follows [set.seed()]. One numeric column is solved exactly instead, by
+#' dynamic programming. Clusters are numbered by decreasing total weight.
 #'
 #' With `centers` there is no search: Lloyd's algorithm runs from them, and they
 #' keep their order. A cluster that empties takes the row that fits worst.
@@ -52,7 +53,7 @@ fit_kmeans <- function(
   problem <- kmeans_problem(training_data(x, weights), check_scale(scale))
   if (is.null(centers)) {
     request$k <- check_count(k, "k")
-    request$seed <- draw_seed()
+    request <- with_seed_for(request, problem)
   } else {
     request$centers <- given_centers(centers, problem$encoder)
     request$k <- nrow(request$centers)
@@ -61,14 +62,17 @@ fit_kmeans <- function(
       stop_occam("{.arg k} is {k}, but {.arg centers} has {request$k} row{?s}.")
     }
   }
-  result <- solve_kmeans(problem, request)
+  new_kmeans(warn_unconverged(solve_kmeans(problem, request), request), problem, request)
+}
+
+warn_unconverged <- function(result, request) {
   if (!result$converged) {
     warn_occam(
-      "k-means did not converge in {max_iter} iteration{?s}.",
+      "k-means did not converge in {request$max_iter} iteration{?s}.",
       i = "Raise {.arg max_iter}, or go on with {.code centers = fit}."
     )
   }
-  new_kmeans(result, problem, request)
+  result
 }
 
 kmeans_request <- function(starts = 20, max_iter = 300, tol = 0) {
@@ -80,17 +84,20 @@ kmeans_request <- function(starts = 20, max_iter = 300, tol = 0) {
   )
 }
 
+# One numeric column is solved exactly, and needs no random numbers.
+with_seed_for <- function(request, problem) {
+  if (!identical(problem$encoder$sizes, 0L)) {
+    request$seed <- draw_seed()
+  }
+  request
+}
+
 kmeans_problem <- function(training, scaling) {
   check_expandable(training$data)
   fitted <- weighted_part(training)
   encoder <- learn_encoder(fitted$data, fitted$weights, scaling)
   check_magnitude(encoder$ranges, fitted$data)
-  if (scaling == "none") {
-    # A round centre leaves whole numbers whole, and so keeps their ties.
-    step <- 2^floor(log2(encoder$ranges / 16))
-    round <- step > 0
-    encoder$center[round] <- (round(encoder$center / step) * step)[round]
-  }
+  encoder <- center_roundly(encoder)
   list(training = training, fitted = fitted, encoder = encoder)
 }
 
@@ -101,7 +108,9 @@ solve_kmeans <- function(problem, request) {
     stop_too_few_rows(request$k, distinct_rows(data))
   }
   check_memory(
-    data$rows * (length(data$sizes) + 4) + (request$starts + 50) * request$k * width,
+    data$rows *
+      (length(data$sizes) + 4 + if (width == 1) request$k / 2 else 0) +
+      (request$starts + 50) * request$k * width,
     "This k-means",
     "Use fewer rows, columns, clusters or starts."
   )
@@ -114,7 +123,7 @@ solve_kmeans <- function(problem, request) {
 }
 
 distinct_rows <- function(data) {
-  vctrs::vec_unique_count(new_frame_of(lapply(column_list(data), as.vector)))
+  max(row_groups(data))
 }
 
 stop_too_few_rows <- function(k, distinct) {
@@ -146,7 +155,7 @@ given_centers <- function(centers, encoder) {
     stop_occam("{.arg centers} has no rows.")
   }
   check_complete(data, "centers")
-  features <- encode_matrix(encoder, data)
+  features <- feature_matrix(encoder, data)
   if (anyDuplicated(features)) {
     stop_occam(
       "Row {anyDuplicated(features)} of {.arg centers} repeats an earlier one.",
@@ -211,6 +220,7 @@ new_kmeans <- function(result, problem, request) {
     centers = centers,
     data = data,
     weights = problem$training$weights,
+    exposure = problem$training$exposure,
     seed = request$seed
   )
 }

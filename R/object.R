@@ -28,7 +28,7 @@ new_frame <- function(...) {
 
 # The tidiers return tibbles, as broom's do, without needing the package.
 as_tidy <- function(columns) {
-  vctrs::new_data_frame(as.list(columns), class = c("tbl_df", "tbl"))
+  vctrs::new_data_frame(.subset(columns, TRUE), class = c("tbl_df", "tbl"))
 }
 
 matrix_columns <- function(x, names = colnames(x)) {
@@ -57,4 +57,39 @@ augmented <- function(data, added, row_names = NULL) {
     added
   )
   as_tidy(columns)
+}
+
+# The user's column `names`, changed where they would repeat those of `own`.
+names_beside <- function(names, own) {
+  make.unique(c(names(own), names))[-seq_along(own)]
+}
+
+# A result that is a data frame. Any part of it is a plain one.
+new_result_frame <- function(frame, class, ...) {
+  structure(
+    frame,
+    occam = list(version = format_version, ...),
+    class = c(class, "occam_frame", "data.frame")
+  )
+}
+
+plain_frame <- function(x) {
+  structure(x, occam = NULL, class = "data.frame")
+}
+
+#' @export
+`[.occam_frame` <- function(x, ...) {
+  plain_frame(x)[...]
+}
+
+#' @export
+`$<-.occam_frame` <- function(x, name, value) {
+  # nolint: object_name_linter.
+  `[[<-`(plain_frame(x), name, value = value)
+}
+
+#' @export
+tidy.occam_frame <- function(x, ...) {
+  check_dots(...)
+  as_tidy(x)
 }

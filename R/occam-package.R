@@ -61,7 +61,7 @@
 #' biplot(pca, color = predict(segments))
 #' @useDynLib occam, .registration = TRUE, .fixes = "C_"
 #' @importFrom rlang %||%
-#' @importFrom stats biplot predict
+#' @importFrom stats biplot coef predict
 "_PACKAGE"
 
 #' @importFrom generics tidy

@@ -3,8 +3,10 @@
 #' Draws the rows on the first components of the data, as the fit scaled and
 #' weighted it, coloured by cluster and with each cluster's number at its mean.
 #' `biplot()` adds the loadings. Data with one column is drawn as a histogram.
+#' With no data to draw, `plot()` of a k-medoids fit shows its silhouettes.
 #'
-#' @param x A result of [fit_kmeans()].
+#' @param x A result of [fit_kmeans()] or [fit_pam()].
+#' @param data For a fit made from a `dist`, a data frame of its rows.
 #' @inheritParams plot.occam_pca
 #' @return A list of the data frames `scores` and `loadings`, invisibly.
 #' @seealso [plot.occam_hclust()], [scree()]
@@ -23,6 +25,22 @@ biplot.occam_kmeans <- function(x, choices = 1:2, arrows = 10, ...) {
   state <- state_of(x)
   view <- cluster_view(state, state$encoder$scaling, predict(x), choices, arrows)
   draw_view(view, paste("k-means:", count_of(length(x$size), "cluster")), TRUE, ...)
+}
+
+#' @rdname plot.occam_kmeans
+#' @export
+plot.occam_pam <- function(x, choices = 1:2, data = NULL, ...) {
+  if (is.null(state_of(x)$data) && is.null(data)) {
+    return(plot(cluster_silhouette(x), ...))
+  }
+  biplot(x, choices, arrows = 0, data = data, ...)
+}
+
+#' @rdname plot.occam_kmeans
+#' @export
+biplot.occam_pam <- function(x, choices = 1:2, arrows = 10, data = NULL, ...) {
+  view <- source_view(state_of(x), data, predict(x), choices, arrows)
+  draw_view(view, paste("k-medoids:", count_of(length(x$id.med), "cluster")), TRUE, ...)
 }
 
 # `training` has `data` and `weights`.

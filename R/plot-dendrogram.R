@@ -80,11 +80,6 @@ plot.occam_hclust <- function(x, k = NULL, h = NULL, labels = NULL, hang = -1, .
 
 max_leaves <- 500
 
-tree_title <- function(tree) {
-  linkage <- state_of(tree)$linkage
-  paste(switch(linkage, mcquitty = "McQuitty", tools::toTitleCase(linkage)), "linkage")
-}
-
 leaf_labels <- function(tree, labels) {
   rows <- length(tree$order)
   if (isFALSE(labels) || rows > max_leaves) {

@@ -5,11 +5,11 @@
 #'
 #' * For a PCA: each component's share of the variance, and the running total.
 #' * For a tree: the heights of its last merges.
-#' * For k-means: the share of the sum of squares left within clusters, from
-#'   fitting the same data again with fewer and more of them.
+#' * For k-means and k-medoids: the loss, from fitting the same data again with
+#'   fewer and more clusters. [choose_k()] gives more.
 #'
-#' @param x A result of [fit_pca()], [stats::prcomp()], [fit_hclust()] or
-#'   [fit_kmeans()].
+#' @param x A result of [fit_pca()], [stats::prcomp()], [fit_hclust()],
+#'   [fit_kmeans()] or [fit_pam()].
 #' @param n A whole number: the most points to draw.
 #' @inheritParams plot.occam_pca
 #' @return A data frame of the curve, with a logical column `elbow`, invisibly.
@@ -97,27 +97,48 @@ scree.hclust <- function(x, n = 20, ...) {
 #' @export
 scree.occam_kmeans <- function(x, n = 10, ...) {
   state <- state_of(x)
-  own <- length(x$size)
   problem <- kmeans_problem(state[c("data", "weights")], state$encoder$scaling)
-  n <- check_count(n, "n")
-  k <- round(seq(1, if (own < n) n else 1.5 * own, length.out = n))
-  k <- sort(union(k[k <= distinct_rows(problem$fitted$data)], own))
+  k <- sizes_around(length(x$size), n, problem$fitted$data)
   request <- kmeans_request(tol = 1e-5)
   request$seed <- state$seed
-  within <- vapply(kmeans_path(problem, k, request), function(fit) sum(fit$withinss), 0)
-  curve <- new_frame(k = as.integer(k), tot_withinss = replace(within, k == own, x$tot.withinss))
-  share <- curve$tot_withinss / if (x$totss > 0) x$totss else 1
-  curve$explained <- 1 - share
-  curve$elbow <- elbow_of(k, share)
+  within <- unlist(kmeans_path(problem, k, request, function(fit) sum(fit$withinss)))
+  curve <- new_frame(k = k, tot_withinss = replace(within, k == length(x$size), x$tot.withinss))
+  draw_refits(curve, length(x$size), "Sum of squares within clusters", ...)
+}
+
+#' @rdname scree
+#' @export
+scree.occam_pam <- function(x, n = 10, ...) {
+  source <- source_of(x, "choose_k(distances, method = \"pam\")")
+  k <- sizes_around(length(x$id.med), n, weighted_part(source)$data)
+  means <- unlist(pam_path(source, k, function(fit) fit$mean_distance))
+  curve <- new_frame(
+    k = k,
+    mean_distance = replace(means, k == length(x$id.med), x$objective[["swap"]])
+  )
+  draw_refits(curve, length(x$id.med), "Distance to the medoid", ...)
+}
+
+# Up to `n` numbers of clusters, from 1 to beyond `own`.
+sizes_around <- function(own, n, data) {
+  n <- check_count(n, "n")
+  k <- as.integer(round(seq(1, if (own < n) n else 1.5 * own, length.out = n)))
+  sort(union(k[k <= distinct_rows(data)], own))
+}
+
+# `curve` has `k` and a loss.
+draw_refits <- function(curve, own, title, ...) {
+  share <- curve[[2]] / if (curve[1, 2] > 0) curve[1, 2] else 1
+  curve$elbow <- elbow_of(curve$k, share)
   draw_curve(
-    k,
+    curve$k,
     share,
     curve$elbow,
     "Elbow",
     plot_settings(...),
-    main = "Sum of squares within clusters",
+    main = title,
     xlab = "Clusters",
-    ylab = "Share of the total",
+    ylab = "Share of that with one cluster",
     y_axis = percent_ticks,
     also = c("This fit" = own)
   )

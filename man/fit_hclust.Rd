@@ -39,7 +39,8 @@ methods to \link[=predict.occam_hclust]{cut and predict}, \link[=plot.occam_hclu
 and \link[=tidy.occam_hclust]{tidy}.
 }
 \description{
-Builds a tree by merging the two closest clusters until one is left.
+Builds a tree by merging the two closest clusters until one is left, or
+with \code{linkage = "divisive"} by splitting the widest until all are single rows.
 }
 \section{Linkages}{
 \tabular{ll}{
@@ -51,6 +52,7 @@ Builds a tree by merging the two closest clusters until one is left.
    \code{"ward"} \tab the root of twice the rise in the sum of squares, as \code{"ward.D2"} \cr
    \code{"mcquitty"} \tab the mean of the distances from the two parts of a cluster \cr
    \code{"median"} \tab as \code{"centroid"}, with a centre halfway between its two parts \cr
+   \code{"divisive"} \tab the tree of \code{\link[cluster:diana]{cluster::diana()}}; a height is the diameter of the cluster split \cr
 }
 
 
@@ -63,6 +65,14 @@ sorts first merges first. This gives the trees of \code{\link[stats:hclust]{stat
 
 With weights, the tree starts from clusters of those masses. A row of weight
 zero joins its nearest row at height 0.
+}
+
+\section{Size}{
+
+From data, single and divisive trees take memory in proportion to the rows, and
+so do Ward, centroid and median trees under the Euclidean metric. The others,
+and Gower's distance with gaps or logical columns, may store every distance:
+\code{occam.max_bytes} allows 46,341 distinct rows by default.
 }
 
 \examples{

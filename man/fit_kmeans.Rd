@@ -57,7 +57,8 @@ Each start is seeded by greedy k-means++. The best starts then gain and lose
 centres for as long as that helps, which repairs the misplaced centres that
 restarts alone leave at large \code{k}. On large data this search runs on a
 weighted sample, and its best results are compared and finished on all rows.
-It follows \code{\link[=set.seed]{set.seed()}}. Clusters are numbered by decreasing total weight.
+It follows \code{\link[=set.seed]{set.seed()}}. One numeric column is solved exactly instead, by
+dynamic programming. Clusters are numbered by decreasing total weight.
 
 With \code{centers} there is no search: Lloyd's algorithm runs from them, and they
 keep their order. A cluster that empties takes the row that fits worst.

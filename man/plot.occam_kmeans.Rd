@@ -3,14 +3,20 @@
 \name{plot.occam_kmeans}
 \alias{plot.occam_kmeans}
 \alias{biplot.occam_kmeans}
+\alias{plot.occam_pam}
+\alias{biplot.occam_pam}
 \title{Clusters on their principal components}
 \usage{
 \method{plot}{occam_kmeans}(x, choices = 1:2, ...)
 
 \method{biplot}{occam_kmeans}(x, choices = 1:2, arrows = 10, ...)
+
+\method{plot}{occam_pam}(x, choices = 1:2, data = NULL, ...)
+
+\method{biplot}{occam_pam}(x, choices = 1:2, arrows = 10, data = NULL, ...)
 }
 \arguments{
-\item{x}{A result of \code{\link[=fit_kmeans]{fit_kmeans()}}.}
+\item{x}{A result of \code{\link[=fit_kmeans]{fit_kmeans()}} or \code{\link[=fit_pam]{fit_pam()}}.}
 
 \item{choices}{Two whole numbers: the components to draw.}
 
@@ -18,6 +24,8 @@
 \code{\link[=par]{par()}}.}
 
 \item{arrows}{A whole number: the most arrows to draw, longest first.}
+
+\item{data}{For a fit made from a \code{dist}, a data frame of its rows.}
 }
 \value{
 A list of the data frames \code{scores} and \code{loadings}, invisibly.
@@ -26,6 +34,7 @@ A list of the data frames \code{scores} and \code{loadings}, invisibly.
 Draws the rows on the first components of the data, as the fit scaled and
 weighted it, coloured by cluster and with each cluster's number at its mean.
 \code{biplot()} adds the loadings. Data with one column is drawn as a histogram.
+With no data to draw, \code{plot()} of a k-medoids fit shows its silhouettes.
 }
 \examples{
 fit <- fit_kmeans(iris[1:4], k = 3)

@@ -5,6 +5,7 @@
 \alias{scree.prcomp}
 \alias{scree.hclust}
 \alias{scree.occam_kmeans}
+\alias{scree.occam_pam}
 \title{Scree plots}
 \usage{
 scree(x, ...)
@@ -14,10 +15,12 @@ scree(x, ...)
 \method{scree}{hclust}(x, n = 20, ...)
 
 \method{scree}{occam_kmeans}(x, n = 10, ...)
+
+\method{scree}{occam_pam}(x, n = 10, ...)
 }
 \arguments{
-\item{x}{A result of \code{\link[=fit_pca]{fit_pca()}}, \code{\link[stats:prcomp]{stats::prcomp()}}, \code{\link[=fit_hclust]{fit_hclust()}} or
-\code{\link[=fit_kmeans]{fit_kmeans()}}.}
+\item{x}{A result of \code{\link[=fit_pca]{fit_pca()}}, \code{\link[stats:prcomp]{stats::prcomp()}}, \code{\link[=fit_hclust]{fit_hclust()}},
+\code{\link[=fit_kmeans]{fit_kmeans()}} or \code{\link[=fit_pam]{fit_pam()}}.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
 \code{\link[=par]{par()}}.}
@@ -35,8 +38,8 @@ point farthest from the chord between the curve's ends.
 \itemize{
 \item For a PCA: each component's share of the variance, and the running total.
 \item For a tree: the heights of its last merges.
-\item For k-means: the share of the sum of squares left within clusters, from
-fitting the same data again with fewer and more of them.
+\item For k-means and k-medoids: the loss, from fitting the same data again with
+fewer and more clusters. \code{\link[=choose_k]{choose_k()}} gives more.
 }
 }
 \examples{

@@ -4,14 +4,16 @@
 #include "r/routines.h"
 
 // The first cast tells the compiler that the second is meant.
-#define ROUTINE(name, arguments) {#name, (DL_FUNC)(void (*)(void))call_##name, arguments}
+#define ROUTINE(name, arguments)                                                                   \
+  { #name, (DL_FUNC)(void (*)(void))call_##name, arguments }
 
 static const R_CallMethodDef routines[] = {
     ROUTINE(distances, 3),
     ROUTINE(cross_distances, 4),
     ROUTINE(nearest, 4),
     ROUTINE(undirected_row, 3),
-    ROUTINE(link, 5),
+    ROUTINE(nearest_listed, 4),
+    ROUTINE(link, 6),
     ROUTINE(describe_tree, 2),
     ROUTINE(cut_tree, 2),
     ROUTINE(tree_layout, 1),
@@ -23,9 +25,12 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(gaps, 2),
     ROUTINE(finite_range, 2),
     ROUTINE(group_sums, 3),
+    ROUTINE(features, 2),
+    ROUTINE(pam, 5),
     ROUTINE(pca, 5),
     ROUTINE(eigen, 2),
     ROUTINE(project, 3),
+    ROUTINE(cluster_gaps, 6),
     {NULL, NULL, 0},
 };
 

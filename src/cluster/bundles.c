@@ -6,25 +6,28 @@
 #include "base/sort.h"
 
 // A short cluster repeats its points, with no share.
-static void fill_lane(const points *set, const clustering *groups, const bundles *all, size_t slot) {
+static void fill_lane(const points *set, const clustering *groups, const bundles *all,
+                      size_t slot) {
   const size_t bundle = slot / PANEL, first = all->first_panel[bundle];
   const int name = groups->names[all->cluster[smaller(slot, all->clusters - 1)]];
   int row = name;
-  for (size_t t = 0; first + t < all->first_panel[bundle + 1]; t++, row = groups->next[row]) {
+  for (size_t t = 0; first + t < all->first_panel[bundle + 1]; t++, row = groups->rows.next[row]) {
     const size_t place = (first + t) * PANEL + slot % PANEL;
     copy_point(set, row, &all->members, place);
-    if (all->shares) all->shares[place] = t < (size_t)groups->sizes[name] ? groups->shares[row] : 0;
+    if (all->shares)
+      all->shares[place] = t < (size_t)groups->rows.size[name] ? groups->shares[row] : 0;
   }
 }
 
 bundles make_bundles(const points *set, const clustering *groups) {
   bundles all = {.count = blocks_of(groups->count, PANEL), .clusters = groups->count};
   double *keys = scratch(groups->count, sizeof *keys);
-  for (size_t c = 0; c < groups->count; c++) keys[c] = -groups->sizes[groups->names[c]];
+  for (size_t c = 0; c < groups->count; c++) keys[c] = -groups->rows.size[groups->names[c]];
   all.cluster = sort_order(keys, groups->count);
   all.first_panel = scratch_zeroed(all.count + 1, sizeof *all.first_panel);
   for (size_t b = 0; b < all.count; b++) {
-    all.first_panel[b + 1] = all.first_panel[b] + groups->sizes[groups->names[all.cluster[b * PANEL]]];
+    all.first_panel[b + 1] =
+        all.first_panel[b] + groups->rows.size[groups->names[all.cluster[b * PANEL]]];
   }
   const size_t places = all.first_panel[all.count] * PANEL;
   all.members = new_points(set->shape, places);

@@ -4,13 +4,13 @@
 #ifndef OCCAM_BUNDLES_H
 #define OCCAM_BUNDLES_H
 
+#include "base/sets.h"
 #include "linalg/distances.h"
 
 typedef struct {
   size_t count;
   int *names; // by cluster, increasing: its lowest row
-  int *sizes; // by name
-  int *next; // by row: the next in its cluster, around a ring
+  disjoint_sets rows;
   double *shares; // by row: its weight in its cluster's mean; NULL for the farthest pair
 } clustering;
 

@@ -23,6 +23,19 @@ static double total_squares(const partition *state) {
   return state->loss + between;
 }
 
+// Running sums cannot resolve clusters this much tighter than the whole, so the
+// search gets to improve on what they give.
+static const double UNRESOLVED = 1e-9;
+
+static void solve_line(partition *state, kmeans_request request) {
+  set_centers(state, state->centers, split_line(state->data, request.k, state->centers));
+  if (state->k < request.k) return;
+  polish(state, request.rule);
+  if (state->loss == 0 || state->loss > UNRESOLVED * state->spread) return;
+  request.centers = state->centers;
+  search_partitions(state, request);
+}
+
 size_t kmeans(const table *x, const double *weights, kmeans_request request, kmeans_result *out) {
   const records all = pack_records(x, weights);
   records data = all;
@@ -36,7 +49,7 @@ size_t kmeans(const table *x, const double *weights, kmeans_request request, kme
     set_centers(&state, state.centers, request.given);
   }
   if (request.starts > 0) {
-    search_partitions(&state, request);
+    (data.width == 1 && data.numbers == 1 ? solve_line : search_partitions)(&state, request);
     if (state.k < request.k) return state.k;
   } else {
     progress_begin("Moving centres", 1000 * (size_t)request.rule.max_iterations);

@@ -27,6 +27,10 @@ size_t kmeans(const table *x, const double *weights, kmeans_request request, kme
 // Each row's nearest centre, and its distance to each. Either may be NULL.
 void kmeans_assign(const table *x, const double *centers, size_t k, int *labels, double *distances);
 
+// kmeans_line.c: the centres of the best partition of one numeric column. Returns
+// k, or the number of distinct values if that is too few.
+size_t split_line(const records *data, size_t k, double *centers);
+
 // kmeans_search.c: leaves the best solution that it finds in `whole`, or one
 // with too few centres.
 void search_partitions(partition *whole, kmeans_request request);

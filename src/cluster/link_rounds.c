@@ -36,7 +36,9 @@ static void offer(nearest found, size_t slot, double distance, int cluster) {
 static void search_tile(const bundles *all, size_t a, size_t b, const double *tile, nearest found) {
   unsigned marks[PANEL];
   const size_t rows = bundle_lanes(all, a);
-  if (!kernels->mark_within(tile, rows, found.distance + a * PANEL, found.distance + b * PANEL, marks)) return;
+  if (!kernels->mark_within(tile, rows, found.distance + a * PANEL, found.distance + b * PANEL,
+                            marks))
+    return;
   for (size_t i = 0; i < rows; i++) {
     for (unsigned bits = marks[i] & ((1U << bundle_lanes(all, b)) - 1); bits; bits &= bits - 1) {
       const size_t j = __builtin_ctz(bits), from = a * PANEL + i, to = b * PANEL + j;
@@ -52,7 +54,8 @@ static void store_tile(const bundles *all, size_t a, size_t b, const double *til
     const size_t from = all->cluster[a * PANEL + i];
     for (size_t j = a == b ? i + 1 : 0; j < bundle_lanes(all, b); j++) {
       const size_t to = all->cluster[b * PANEL + j];
-      cells[triangle_cell(all->clusters, smaller(from, to), larger(from, to))] = tile[i * PANEL + j];
+      cells[triangle_cell(all->clusters, smaller(from, to), larger(from, to))] =
+          tile[i * PANEL + j];
     }
   }
 }
@@ -87,10 +90,12 @@ static void run_pass(pass *job, const char *stage) {
 // Both by cluster. One with nothing in reach is its own nearest.
 static void find_nearest_clusters(const points *set, const clustering *groups, nearest out) {
   const void *mark = scratch_mark();
-  pass job = {.all = make_bundles(set, groups), .found = scratch(parallel_workers(), sizeof(nearest))};
+  pass job = {.all = make_bundles(set, groups),
+              .found = scratch(parallel_workers(), sizeof(nearest))};
   const size_t slots = job.all.count * PANEL;
   for (int worker = 0; worker < parallel_workers(); worker++) {
-    job.found[worker] = (nearest){scratch(slots, sizeof(double)), scratch_zeroed(slots, sizeof(int))};
+    job.found[worker] =
+        (nearest){scratch(slots, sizeof(double)), scratch_zeroed(slots, sizeof(int))};
     for (size_t slot = 0; slot < slots; slot++) {
       job.found[worker].distance[slot] = slot < groups->count ? INFINITY : 0;
     }
@@ -109,7 +114,8 @@ static void find_nearest_clusters(const points *set, const clustering *groups, n
 
 static void scale_shares(const clustering *groups, int name, double factor) {
   int row = name;
-  for (int t = 0; t < groups->sizes[name]; t++, row = groups->next[row]) groups->shares[row] *= factor;
+  for (int t = 0; t < groups->rows.size[name]; t++, row = groups->rows.next[row])
+    groups->shares[row] *= factor;
 }
 
 static void join(const clustering *groups, linkage method, double *masses, int a, int b) {
@@ -119,10 +125,7 @@ static void join(const clustering *groups, linkage method, double *masses, int a
     scale_shares(groups, b, method == LINKAGE_AVERAGE ? masses[b] / total : 0.5);
   }
   masses[a] = total;
-  groups->sizes[a] += groups->sizes[b];
-  const int after_a = groups->next[a];
-  groups->next[a] = groups->next[b];
-  groups->next[b] = after_a;
+  unite(groups->rows, a, b);
 }
 
 static void merge_mutual(clustering *groups, nearest closest, linkage method, double *masses,
@@ -146,7 +149,8 @@ static void merge_mutual(clustering *groups, nearest closest, linkage method, do
 static bool finish_stored(const points *set, const clustering *groups, linkage method,
                           double *masses, merges out) {
   const size_t count = groups->count;
-  pass job = {.all = make_bundles(set, groups), .cells = scratch(triangle_row(count, count), sizeof(double))};
+  pass job = {.all = make_bundles(set, groups),
+              .cells = scratch(triangle_row(count, count), sizeof(double))};
   run_pass(&job, "Distances");
   for (size_t c = 0; c < count; c++) masses[c] = masses[groups->names[c]];
   if (!link_stored(job.cells, count, method, masses, out)) return false;
@@ -158,12 +162,10 @@ static bool finish_stored(const points *set, const clustering *groups, linkage m
 }
 
 static clustering singletons(size_t count, linkage method) {
-  const clustering groups = {count, scratch(count, sizeof(int)), scratch(count, sizeof(int)),
-                             scratch(count, sizeof(int)),
+  const clustering groups = {count, scratch(count, sizeof(int)), new_sets(count),
                              method == LINKAGE_COMPLETE ? NULL : scratch(count, sizeof(double))};
   for (size_t i = 0; i < count; i++) {
-    groups.names[i] = groups.next[i] = (int)i;
-    groups.sizes[i] = 1;
+    groups.names[i] = (int)i;
     if (groups.shares) groups.shares[i] = 1;
   }
   return groups;
@@ -181,7 +183,8 @@ bool link_in_rounds(const points *set, linkage method, double *masses, merges ou
     merge_mutual(&groups, closest, method, masses, merges_from(out, rows - before));
     removed = 1 - pow((double)groups.count / (double)before, 2);
   }
-  if (!finish_stored(set, &groups, method, masses, merges_from(out, rows - groups.count))) return false;
+  if (!finish_stored(set, &groups, method, masses, merges_from(out, rows - groups.count)))
+    return false;
   sort_merges(out, rows);
   return true;
 }

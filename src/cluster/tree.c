@@ -5,13 +5,12 @@
 #include "base/scratch.h"
 #include "base/tournament.h"
 
-bool link_rows(const pairwise *source, linkage method, double *masses, merges out) {
+bool link_rows(pairwise *source, linkage method, route way, double *masses, merges out) {
+  if (way == ROUTE_ROUNDS) return link_in_rounds(&source->set, method, masses, out);
+  if (way == ROUTE_CENTERS) return link_centers(&source->set, method, masses, out);
+  if (way == ROUTE_SPANNING) return link_single(&source->set, out);
+  if (way == ROUTE_DIVISIVE) return divide_rows(source, masses, out);
   const size_t size = source->count;
-  // With gaps, Gower's distance can be NaN, which only a stored one reveals.
-  const bool from_points = !source->stored && size > SMALL_TREE && source->set.shape.form != FORM_GOWER;
-  if (from_points && method != LINKAGE_SINGLE && !is_geometric(method)) {
-    return link_in_rounds(&source->set, method, masses, out);
-  }
   double *cells = scratch(triangle_row(size, size), sizeof *cells);
   store_triangle(source, cells);
   return link_stored(cells, size, method, masses, out);

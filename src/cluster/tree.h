@@ -18,9 +18,8 @@ typedef enum {
   LINKAGE_MEDIAN
 } linkage;
 
-// Up to this many rows, a tree takes base R's very steps, and so rounds as it
-// does. R/hclust.R has the same number.
-enum { SMALL_TREE = 1000 };
+// In the order of `tree_routes` in R/hclust.R, which chooses among them.
+typedef enum { ROUTE_STORED, ROUTE_ROUNDS, ROUTE_CENTERS, ROUTE_SPANNING, ROUTE_DIVISIVE } route;
 
 // Each has one entry less than there are rows.
 typedef struct {
@@ -44,15 +43,22 @@ static inline bool is_geometric(linkage method) {
 // What turns a squared distance between centres into Ward's.
 static inline double ward_factor(double a, double b) { return 2 * a * b / (a + b); }
 
-// Chooses among the methods below, which each give the same tree. False if some
-// distance is not finite. `masses` is overwritten.
-bool link_rows(const pairwise *source, linkage method, double *masses, merges out);
+// False if some distance is not finite. The masses and the points are overwritten.
+bool link_rows(pairwise *source, linkage method, route way, double *masses, merges out);
 
-// Any linkage, from a triangle of distances, which it overwrites.
+// Any agglomerative linkage, from a triangle of distances, which it overwrites.
 bool link_stored(double *cells, size_t size, linkage method, double *masses, merges out);
 
 // Complete, average and McQuitty linkage of points, in a fraction of a triangle.
 bool link_in_rounds(const points *set, linkage method, double *masses, merges out);
+
+// Ward, centroid and median linkage of points in FORM_WARD, and single
+// linkage of any, in linear memory. They overwrite the points.
+bool link_centers(points *set, linkage method, double *masses, merges out);
+bool link_single(points *set, merges out);
+
+// The divisive tree, in linear memory.
+bool divide_rows(const pairwise *source, const double *masses, merges out);
 
 // Puts merges that were found out of turn, but children first, in their turn.
 void sort_merges(merges steps, size_t rows);

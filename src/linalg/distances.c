@@ -18,7 +18,8 @@ void pairwise_tile(const pairwise *source, selection rows, span columns, double 
     const size_t row = selected(rows, i), first = larger(columns.first, row + 1);
     double *out = tile + i * stride;
     if (first < end) {
-      memcpy(out + (first - columns.first), source->stored + triangle_cell(source->count, row, first),
+      memcpy(out + (first - columns.first),
+             source->stored + triangle_cell(source->count, row, first),
              (end - first) * sizeof *tile);
     }
     if (row >= columns.first && row < end) out[row - columns.first] = 0;
@@ -43,20 +44,29 @@ typedef struct {
   double *out;
 } triangle_job;
 
-static void compute_rows(const triangle_job *job, span rows) {
-  const size_t size = job->source->count;
-  _Alignas(64) double tile[STORE_HEIGHT * TILE_WIDTH];
-  for (size_t first = rows.first / PANEL * PANEL; first < size; first += TILE_WIDTH) {
-    const span columns = span_from(first, TILE_WIDTH, (span){0, size});
-    pairwise_tile(job->source, run_of(rows), columns, tile, TILE_WIDTH);
-    for (size_t i = rows.first; i < span_end(rows); i++) {
-      const size_t start = larger(first, i + 1);
-      if (start >= span_end(columns)) continue;
-      memcpy(job->out + triangle_cell(size, i, start),
-             tile + (i - rows.first) * TILE_WIDTH + start - first,
-             (span_end(columns) - start) * sizeof *tile);
+// For columns that the triangle's edges cut across.
+static void compute_edge(const triangle_job *job, span rows, span columns) {
+  _Alignas(64) double tile[STORE_HEIGHT * PANEL];
+  pairwise_tile(job->source, run_of(rows), columns, tile, PANEL);
+  for (size_t i = rows.first; i < span_end(rows); i++) {
+    for (size_t j = larger(columns.first, i + 1); j < span_end(columns); j++) {
+      job->out[triangle_cell(job->source->count, i, j)] =
+          tile[(i - rows.first) * PANEL + j - columns.first];
     }
   }
+}
+
+static void compute_rows(const triangle_job *job, span rows) {
+  const points *set = &job->source->set;
+  const size_t size = set->count, first = (rows.first / PANEL + 1) * PANEL,
+               end = size / PANEL * PANEL;
+  compute_edge(job, rows, nth_block(rows.first / PANEL, PANEL, size));
+  if (first > end) return;
+  const destination out = {job->out + triangle_cell(size, rows.first, first), size - rows.first - 2,
+                           true};
+  kernels->distances(&set->shape, set->values, run_of(rows), point_at(set, first),
+                     (end - first) / PANEL, out);
+  compute_edge(job, rows, (span){end, size - end});
 }
 
 static void store_triangle_rows(void *context, size_t index, int worker) {
@@ -86,30 +96,42 @@ void store_triangle(const pairwise *source, double *out) {
                store_triangle_rows, &job);
 }
 
-// Tasks take the queries in the lanes, and the targets a few at a time.
+// Tasks take the queries in the lanes, and the targets a few at a time. The
+// targets are points of their own, or else rows of the queries' source.
 typedef struct {
-  const points *queries, *targets;
+  pairwise queries;
+  const points *others;
+  selection targets;
   double *out;
-  int *index;
+  int *index; // NULL stores every distance
 } cross_job;
+
+static void cross_tile(const cross_job *job, span targets, span queries, double *tile) {
+  if (job->others) {
+    distance_tile(job->others, run_of(targets), &job->queries.set, queries, tile, TILE_WIDTH);
+  } else {
+    const selection rows = list_of(job->targets.listed + targets.first, targets.count);
+    pairwise_tile(&job->queries, rows, queries, tile, TILE_WIDTH);
+  }
+}
 
 static void reduce_cross(void *context, size_t index, int worker) {
   (void)worker;
   const cross_job *job = context;
-  const span queries = nth_block(index, TILE_WIDTH, job->queries->count);
-  _Alignas(64) double tile[TILE_HEIGHT * TILE_WIDTH], least[TILE_WIDTH], second[TILE_WIDTH];
-  int row[TILE_WIDTH];
-  for (size_t first = 0; first < job->targets->count; first += TILE_HEIGHT) {
-    const span targets = span_from(first, TILE_HEIGHT, (span){0, job->targets->count});
+  const span queries = nth_block(index, TILE_WIDTH, job->queries.count);
+  _Alignas(64) double tile[TILE_HEIGHT * TILE_WIDTH], least[TILE_WIDTH] = {0}, second[TILE_WIDTH];
+  int row[TILE_WIDTH] = {0};
+  for (size_t first = 0; first < job->targets.count; first += TILE_HEIGHT) {
+    const span targets = span_from(first, TILE_HEIGHT, (span){0, job->targets.count});
     if (first % 1024 == 1024 - TILE_HEIGHT) checkpoint();
-    distance_tile(job->targets, run_of(targets), job->queries, queries, tile, TILE_WIDTH);
+    cross_tile(job, targets, queries, tile);
     if (job->index) {
       kernels->fold_minima(tile, TILE_WIDTH, targets, blocks_of(queries.count, PANEL),
                            (column_minima){least, second, row});
       continue;
     }
     for (size_t i = 0; i < targets.count; i++) {
-      memcpy(job->out + (first + i) * job->queries->count + queries.first, tile + i * TILE_WIDTH,
+      memcpy(job->out + (first + i) * job->queries.count + queries.first, tile + i * TILE_WIDTH,
              queries.count * sizeof *tile);
     }
   }
@@ -121,18 +143,25 @@ static void reduce_cross(void *context, size_t index, int worker) {
 }
 
 static void run_cross(cross_job job) {
-  const size_t queries = job.queries->count;
-  if (job.targets->count == 0) return;
+  const size_t queries = job.queries.count;
   progress_begin("Distances", queries);
   parallel_for(blocks_of(queries, TILE_WIDTH),
-               (double)(queries * job.targets->count) * (double)job.queries->shape.depth / 4,
-               reduce_cross, &job);
+               (double)(queries * job.targets.count) * pair_work(&job.queries), reduce_cross, &job);
+}
+
+static cross_job between(const points *queries, const points *targets, double *out, int *index) {
+  return (cross_job){
+      {queries->count, NULL, *queries}, targets, run_of((span){0, targets->count}), out, index};
 }
 
 void store_cross(const points *rows, const points *columns, double *out) {
-  run_cross((cross_job){rows, columns, out, NULL});
+  run_cross(between(rows, columns, out, NULL));
 }
 
 void find_nearest(const points *queries, const points *targets, int *index, double *distance) {
-  run_cross((cross_job){queries, targets, distance, index});
+  run_cross(between(queries, targets, distance, index));
+}
+
+void find_nearest_listed(const pairwise *source, selection targets, int *index, double *distance) {
+  run_cross((cross_job){*source, NULL, targets, distance, index});
 }

@@ -13,7 +13,7 @@ enum { TILE_HEIGHT = 16, TILE_WIDTH = 256 };
 static inline void distance_tile(const points *from, selection rows, const points *to, span columns,
                                  double *tile, size_t stride) {
   kernels->distances(&from->shape, from->values, rows, point_at(to, columns.first),
-                     blocks_of(columns.count, PANEL), tile, stride);
+                     blocks_of(columns.count, PANEL), (destination){tile, stride, false});
 }
 
 // Where the distances from row i to the later rows start, in a `dist`.
@@ -29,7 +29,8 @@ typedef struct {
   points set;
 } pairwise;
 
-void pairwise_tile(const pairwise *source, selection rows, span columns, double *tile, size_t stride);
+void pairwise_tile(const pairwise *source, selection rows, span columns, double *tile,
+                   size_t stride);
 
 // The rough cost of one distance.
 static inline double pair_work(const pairwise *source) {
@@ -45,5 +46,8 @@ void store_cross(const points *rows, const points *columns, double *out);
 
 // Each query's nearest target, the first among equals; -1 if none is in reach.
 void find_nearest(const points *queries, const points *targets, int *index, double *distance);
+
+// The same within one set, for targets that are listed rows.
+void find_nearest_listed(const pairwise *source, selection targets, int *index, double *distance);
 
 #endif

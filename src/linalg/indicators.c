@@ -49,14 +49,16 @@ static void sum_by_level(const tabulation *job, const column *factor, const colu
   memset(sums, 0, copies * cells * sizeof *sums);
   for (size_t first = 0; first < job->a->rows; first += BLOCK) {
     const span rows = span_from(first, BLOCK, (span){0, job->a->rows});
-    const int *down = factor->integers + first, *across = other->levels ? other->integers + first : NULL;
+    const int *down = factor->integers + first,
+              *across = other->levels ? other->integers + first : NULL;
     read_terms(job, other, rows, terms);
     for (size_t i = 0; i < rows.count; i++) {
       const size_t cell = down[i] - 1 + (across ? (across[i] - 1) * height : 0);
       sums[cell + (i & (copies - 1)) * cells] += terms[i];
     }
   }
-  for (size_t copy = 1; copy < copies; copy++) kernels->add_scaled(1, sums + copy * cells, cells, sums);
+  for (size_t copy = 1; copy < copies; copy++)
+    kernels->add_scaled(1, sums + copy * cells, cells, sums);
 }
 
 typedef struct {
@@ -94,7 +96,8 @@ static size_t most_levels(const table *x) {
 static void tabulate(tabulation tables) {
   const void *mark = scratch_mark();
   const size_t pairs = tables.a->factors * tables.b_columns;
-  tabulation_job job = {tables, NULL, larger(most_levels(tables.a) * most_levels(tables.b), MIN_ROOM)};
+  tabulation_job job = {tables, NULL,
+                        larger(most_levels(tables.a) * most_levels(tables.b), MIN_ROOM)};
   job.sums = scratch(job.room * parallel_workers(), sizeof *job.sums);
   parallel_for(pairs, (double)(pairs * tables.a->rows), tabulate_pair, &job);
   scratch_release(mark);

@@ -14,8 +14,8 @@ static bool is_angle(metric_name name) {
 }
 
 static geometry geometry_of(const table *x, metric measure) {
-  const bool expand =
-      measure.expand || is_angle(measure.name) || measure.name == METRIC_BRAY_CURTIS;
+  const bool expand = measure.expand || measure.centers || is_angle(measure.name) ||
+                      measure.name == METRIC_BRAY_CURTIS;
   geometry shape = {.numbers = expand ? x->width : x->numbers,
                     .codes = expand ? 0 : x->factors,
                     .flags = measure.flags,
@@ -24,7 +24,10 @@ static geometry geometry_of(const table *x, metric measure) {
                     .unit = 1};
   shape.depth = shape.numbers + shape.codes;
   switch (measure.name) {
-  case METRIC_EUCLIDEAN: shape.form = FORM_EUCLIDEAN; break;
+  case METRIC_EUCLIDEAN:
+    shape.form = measure.centers ? FORM_WARD : FORM_EUCLIDEAN;
+    shape.depth += measure.centers;
+    break;
   case METRIC_MANHATTAN: shape.form = FORM_MANHATTAN; break;
   case METRIC_MAXIMUM: shape.form = FORM_MAXIMUM; break;
   case METRIC_MINKOWSKI: shape.form = FORM_MINKOWSKI; break;
@@ -137,4 +140,16 @@ points select_points(const points *from, const int *indices, size_t count) {
   const points set = allocate_points(from->shape, count);
   for (size_t i = 0; i < count; i++) copy_point(from, indices[i], &set, i);
   return set;
+}
+
+void reorder_points(points *set, const int *order, size_t count) {
+  const void *mark = scratch_mark();
+  double *column = scratch(count, sizeof *column);
+  for (size_t j = 0; j < set->shape.depth; j++) {
+    for (size_t i = 0; i < count; i++) column[i] = point_at(set, order[i])[j * PANEL];
+    for (size_t i = 0; i < count; i++) point_at(set, i)[j * PANEL] = column[i];
+    checkpoint();
+  }
+  set->count = count;
+  scratch_release(mark);
 }

@@ -21,6 +21,7 @@ typedef struct {
   metric_name name;
   double power; // Minkowski
   bool expand; // factors as indicators, even where their codes would do
+  bool centers; // Euclidean: expanded, and in FORM_WARD with room for a mass
   bool missing; // Gower: some values are NA
   size_t flags; // Gower: how many of the first columns are logical
 } metric;
@@ -43,6 +44,8 @@ points new_points(geometry shape, size_t count);
 points pack_points(const table *x, metric measure);
 
 void copy_point(const points *from, size_t index, const points *to, size_t place);
+// Point i becomes the one that was at order[i], for the first `count`.
+void reorder_points(points *set, const int *order, size_t count);
 points select_points(const points *from, const int *indices, size_t count);
 
 #endif

@@ -162,7 +162,8 @@ typedef struct {
 
 static void start_sums(const plain_product *job, span rows, span columns, double *sums) {
   const table *x = job->x;
-  if (!x->factors || rows.count < BLOCK_ROWS) memset(sums, 0, job->stride * columns.count * sizeof *sums);
+  if (!x->factors || rows.count < BLOCK_ROWS)
+    memset(sums, 0, job->stride * columns.count * sizeof *sums);
   if (!x->factors) return;
   kernels->sum_lookups(job->by_level, x->factors, rows, columns, job->stride, sums);
   for (size_t j = 0; x->row_scale && j < columns.count; j++, sums += job->stride) {

@@ -1,5 +1,7 @@
 #include "linalg/table.h"
 
+#include <math.h>
+
 #include "base/scratch.h"
 #include "simd/kernels.h"
 
@@ -41,7 +43,10 @@ void table_read(const table *x, size_t feature, span rows, double *out) {
   const double *values = out;
   if (from->levels) {
     const int code = (int)(feature - from->feature) + 1;
-    for (size_t i = 0; i < rows.count; i++) out[i] = from->integers[rows.first + i] == code;
+    for (size_t i = 0; i < rows.count; i++) {
+      const int level = from->integers[rows.first + i];
+      out[i] = level == MISSING_INTEGER ? NAN : (double)(level == code);
+    }
   } else {
     values = column_values(from, rows, out);
   }

@@ -97,6 +97,7 @@ metric as_metric(SEXP measure) {
   return (metric){.name = (metric_name)name,
                   .power = Rf_asReal(field(measure, "power")),
                   .expand = Rf_asLogical(field(measure, "expand")) == TRUE,
+                  .centers = Rf_asLogical(field(measure, "centers")) == TRUE,
                   .missing = Rf_asLogical(field(measure, "missing")) == TRUE,
                   .flags = as_size(field(measure, "flags"))};
 }
@@ -113,4 +114,11 @@ pairwise as_pairwise(SEXP source, SEXP measure) {
   }
   const size_t size = as_size(Rf_getAttrib(source, Rf_install("Size")));
   return (pairwise){.count = size, .stored = as_doubles(source, triangle_row(size, size))};
+}
+
+double *as_masses(SEXP weights, size_t count) {
+  const double *given = as_optional_doubles(weights, count);
+  double *masses = scratch(count, sizeof *masses);
+  for (size_t i = 0; i < count; i++) masses[i] = given ? given[i] : 1;
+  return masses;
 }

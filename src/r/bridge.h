@@ -27,6 +27,9 @@ points as_points(SEXP encoded, SEXP measure);
 // From a `dist`, or from an encoded table and a metric.
 pairwise as_pairwise(SEXP source, SEXP measure);
 
+// Ones, in place of NULL. The caller may change them.
+double *as_masses(SEXP weights, size_t count);
+
 // results.c: each adds a field to a list from new_result(), which protects it.
 SEXP new_result(const char **names);
 SEXP new_doubles(size_t count);

@@ -48,3 +48,17 @@ SEXP call_undirected_row(SEXP encoded, SEXP measure, SEXP job) {
   }
   return Rf_ScalarInteger(0);
 }
+
+SEXP call_nearest_listed(SEXP source, SEXP measure, SEXP targets, SEXP job) {
+  begin_job(job);
+  const pairwise rows = as_pairwise(source, measure);
+  const size_t count = Rf_xlength(targets);
+  require(count > 0);
+  SEXP result = PROTECT(new_result((const char *[]){"index", "distance", ""}));
+  int *index = put_integers(result, "index", rows.count);
+  find_nearest_listed(&rows, list_of(as_indices(targets, count, rows.count), count), index,
+                      put_doubles(result, "distance", rows.count));
+  count_from_one(index, rows.count);
+  UNPROTECT(1);
+  return result;
+}

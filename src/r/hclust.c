@@ -4,18 +4,16 @@
 #include "r/routines.h"
 
 // NULL if some distance is not finite.
-SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP weights, SEXP job) {
+SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, SEXP job) {
   begin_job(job);
-  const pairwise rows = as_pairwise(source, measure);
-  require(rows.count > 0 && as_size(method) <= LINKAGE_MEDIAN);
+  pairwise rows = as_pairwise(source, measure);
+  require(rows.count > 0);
   const size_t steps = rows.count - 1;
-  const double *given = as_optional_doubles(weights, rows.count);
-  double *masses = scratch(rows.count, sizeof *masses);
-  for (size_t i = 0; i < rows.count; i++) masses[i] = given ? given[i] : 1;
+  double *masses = as_masses(weights, rows.count);
   SEXP result = PROTECT(new_result((const char *[]){"low", "high", "height", ""}));
   const merges out = {put_integers(result, "low", steps), put_integers(result, "high", steps),
                       put_doubles(result, "height", steps)};
-  const bool linked = link_rows(&rows, (linkage)as_size(method), masses, out);
+  const bool linked = link_rows(&rows, (linkage)as_size(method), (route)as_size(way), masses, out);
   if (linked) {
     count_from_one(out.low, steps);
     count_from_one(out.high, steps);

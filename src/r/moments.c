@@ -46,3 +46,12 @@ SEXP call_group_sums(SEXP groups, SEXP count, SEXP values) {
   for (size_t i = 0; i < rows; i++) sums[group[i]] += terms[i];
   return result;
 }
+
+SEXP call_features(SEXP encoded, SEXP job) {
+  begin_job(job);
+  const table x = as_table(encoded);
+  SEXP result = new_matrix(x.rows, x.width);
+  for (size_t j = 0; j < x.width; j++)
+    table_read(&x, j, (span){0, x.rows}, REAL(result) + j * x.rows);
+  return result;
+}

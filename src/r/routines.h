@@ -8,7 +8,8 @@ SEXP call_distances(SEXP encoded, SEXP measure, SEXP job);
 SEXP call_cross_distances(SEXP x, SEXP y, SEXP measure, SEXP job);
 SEXP call_nearest(SEXP x, SEXP y, SEXP measure, SEXP job);
 SEXP call_undirected_row(SEXP encoded, SEXP measure, SEXP job);
-SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP weights, SEXP job);
+SEXP call_nearest_listed(SEXP source, SEXP measure, SEXP targets, SEXP job);
+SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, SEXP job);
 SEXP call_describe_tree(SEXP low, SEXP high);
 SEXP call_cut_tree(SEXP merge, SEXP k);
 SEXP call_tree_layout(SEXP merge);
@@ -20,8 +21,11 @@ SEXP call_moments(SEXP encoded, SEXP weights, SEXP job);
 SEXP call_gaps(SEXP encoded, SEXP job);
 SEXP call_finite_range(SEXP values, SEXP job);
 SEXP call_group_sums(SEXP groups, SEXP count, SEXP values);
+SEXP call_features(SEXP encoded, SEXP job);
+SEXP call_pam(SEXP source, SEXP measure, SEXP weights, SEXP request, SEXP job);
 SEXP call_pca(SEXP encoded, SEXP weights, SEXP max_rank, SEXP choose_rank, SEXP job);
 SEXP call_eigen(SEXP matrix, SEXP job);
 SEXP call_project(SEXP encoded, SEXP right, SEXP job);
+SEXP call_cluster_gaps(SEXP source, SEXP measure, SEXP labels, SEXP k, SEXP weights, SEXP job);
 
 #endif

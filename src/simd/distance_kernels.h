@@ -8,6 +8,7 @@ enum { TILE_ROWS = 4, TILE_VECTORS = 2, TILE_CELLS = TILE_ROWS * TILE_VECTORS };
 typedef struct {
   const double *from[TILE_ROWS], *to;
   const double *high; // for `boxes`, whose low corners are `to`
+  double *out[TILE_ROWS];
   bool boxes;
   int rows, vectors;
 } cells;
@@ -104,8 +105,7 @@ INLINE void gower(const geometry *shape, cells block, vector *sums) {
   EACH_CELL (block, cell) sums[cell] /= counts[cell];
 }
 
-INLINE void measure_cells(distance_form form, const geometry *shape, cells block, double *out,
-                          size_t stride) {
+INLINE void measure_cells(distance_form form, const geometry *shape, cells block, size_t column) {
   vector sums[TILE_CELLS];
   if (form == FORM_MINKOWSKI) {
     minkowski(shape, block, sums);
@@ -120,10 +120,11 @@ INLINE void measure_cells(distance_form form, const geometry *shape, cells block
     if (form == FORM_EUCLIDEAN) sums[cell] = vector_sqrt(sums[cell]);
     if (form == FORM_BRAY_CURTIS || form == FORM_WARD) {
       const double *largest = block.boxes ? block.high : block.to;
-      const vector total = load(largest + lane_offset(block, cell, last)) + from_value(block, cell, last);
+      const vector total =
+          load(largest + lane_offset(block, cell, last)) + from_value(block, cell, last);
       sums[cell] = only(total != 0, sums[cell] / total);
     }
-    store(out + (size_t)(cell / block.vectors) * stride + (size_t)(cell % block.vectors) * LANES,
+    store(block.out[cell / block.vectors] + column + lane_offset(block, cell, 0),
           sums[cell] * unit);
   }
 }
@@ -134,27 +135,31 @@ typedef struct {
   const double *to, *high;
   bool boxes;
   size_t panels;
-  double *out;
-  size_t stride;
+  destination out;
 } request;
 
 INLINE void measure_rows(distance_form form, const geometry *shape, request job, size_t first,
                          int rows) {
-  cells block = {.boxes = job.boxes, .rows = rows, .vectors = rows == 1 ? PANEL / LANES : TILE_VECTORS};
+  cells block = {
+      .boxes = job.boxes, .rows = rows, .vectors = rows == 1 ? PANEL / LANES : TILE_VECTORS};
   UNROLLED_FOR (int i = 0; i < rows; i++) {
     const size_t row = selected(job.rows, first + i);
     block.from[i] = job.from + row / PANEL * PANEL * shape->depth + row % PANEL;
+    const size_t place = first + i;
+    block.out[i] =
+        job.out.values + place * job.out.stride - job.out.triangular * (place * (place - 1) / 2);
   }
   for (size_t j = 0; j < job.panels * PANEL; j += (size_t)block.vectors * LANES) {
     block.to = job.to + j / PANEL * PANEL * shape->depth + j % PANEL;
     if (job.boxes) block.high = job.high + j;
-    measure_cells(form, shape, block, job.out + first * job.stride + j, job.stride);
+    measure_cells(form, shape, block, j);
   }
 }
 
 INLINE void measure(distance_form form, geometry shape, request job) {
   size_t i = 0;
-  for (; i + TILE_ROWS <= job.rows.count; i += TILE_ROWS) measure_rows(form, &shape, job, i, TILE_ROWS);
+  for (; i + TILE_ROWS <= job.rows.count; i += TILE_ROWS)
+    measure_rows(form, &shape, job, i, TILE_ROWS);
   for (; i < job.rows.count; i++) measure_rows(form, &shape, job, i, 1);
 }
 
@@ -174,11 +179,11 @@ INLINE void measure_any(const geometry *shape, request job) {
 }
 
 KERNEL void distances(const geometry *shape, const double *from, selection rows, const double *to,
-                      size_t panels, double *out, size_t stride) {
-  measure_any(shape, (request){from, rows, to, NULL, false, panels, out, stride});
+                      size_t panels, destination out) {
+  measure_any(shape, (request){from, rows, to, NULL, false, panels, out});
 }
 
 KERNEL void box_distances(const geometry *shape, const double *from, selection rows,
                           const double *low, const double *high, double *out) {
-  measure_any(shape, (request){from, rows, low, high, true, 1, out, PANEL});
+  measure_any(shape, (request){from, rows, low, high, true, 1, {out, PANEL, false}});
 }

@@ -11,6 +11,8 @@ const kernel_set KERNEL_SET = {
     .fold_tile = fold_tile,
     .gather_points = gather_points,
     .fold_minima = fold_minima,
+    .fold_sums = fold_sums,
+    .add_clamped = add_clamped,
     .position_of_least = position_of_least,
     .add_cross = add_cross,
     .add_product = add_product,
@@ -23,5 +25,7 @@ const kernel_set KERNEL_SET = {
     .dot = dot,
     .add_scaled = add_scaled,
     .capped_sum = capped_sum,
+    .segment_costs = segment_costs,
+    .mean_gaps = mean_gaps,
     .update_symmetric = update_symmetric,
 };

@@ -43,10 +43,19 @@ typedef struct {
 } selection;
 
 static inline selection run_of(span rows) { return (selection){rows.first, rows.count, NULL}; }
-static inline selection list_of(const int *rows, size_t count) { return (selection){0, count, rows}; }
+static inline selection list_of(const int *rows, size_t count) {
+  return (selection){0, count, rows};
+}
 static inline size_t selected(selection rows, size_t i) {
   return rows.listed ? (size_t)rows.listed[i] : rows.first + i;
 }
+
+// Rows start `stride` apart, and in a triangle each step is one shorter.
+typedef struct {
+  double *values;
+  size_t stride;
+  bool triangular;
+} destination;
 
 // The two least values in each column of a tile, and the row of the least.
 typedef struct {
@@ -57,6 +66,10 @@ typedef struct {
 typedef struct {
   double low, high;
 } value_range;
+
+typedef struct {
+  double *sum, *squares, *low, *high;
+} column_sums;
 
 // Row i's entry starts at entries[(codes[i] - 1) * width], and is padded to a
 // multiple of 8.
@@ -73,9 +86,9 @@ typedef struct {
 } strided;
 
 typedef struct {
-  // out[i * stride + j]: from the i-th of `rows` in `from` to point j of `to`.
+  // Row i of `out`: from the i-th of `rows` in `from` to each point of `to`.
   void (*distances)(const geometry *shape, const double *from, selection rows, const double *to,
-                    size_t panels, double *out, size_t stride);
+                    size_t panels, destination out);
   // The same to one panel of boxes, given by their corners; the stride is PANEL.
   void (*box_distances)(const geometry *shape, const double *from, selection rows,
                         const double *low, const double *high, double *out);
@@ -94,7 +107,15 @@ typedef struct {
   // Folds rows of a tile into `minima`; the first row wins a tie.
   void (*fold_minima)(const double *tile, size_t stride, span rows, size_t panels,
                       column_minima minima);
-  // The first position of the least values[i] + penalties[i]; count > 0.
+  // Folds weighted rows of a tile into each column's `sums`.
+  void (*fold_sums)(const double *tile, size_t stride, const double *weights, size_t rows,
+                    size_t panels, column_sums sums);
+  // Adds weight * min(x - low, 0) to `below`, and weight * (x held between low
+  // and high, less low) to `between`.
+  void (*add_clamped)(const double *x, size_t panels, double low, double high, double weight,
+                      double *below, double *between);
+  // The first position of the least values[i] + penalties[i]; count > 0, and
+  // `penalties` may be NULL.
   size_t (*position_of_least)(const double *values, const double *penalties, size_t count);
 
   // out += a'b and out += ab, on column-major blocks that share `stride`.
@@ -122,6 +143,13 @@ typedef struct {
   void (*add_scaled)(double factor, const double *x, size_t count, double *y);
   // The sum of weights[i] * min(x[i], caps[i]).
   double (*capped_sum)(const double *x, const double *caps, const double *weights, size_t count);
+  // out[i] = base[i] - (sum - sums[i])^2 / (mass - masses[i]). It reads and
+  // writes up to the next multiple of 8.
+  void (*segment_costs)(const double *base, const double *sums, const double *masses, size_t count,
+                        double sum, double mass, double *out);
+  // out[i] = factor * others[i] - sums[i] / (mass - masses[i]), padded likewise.
+  void (*mean_gaps)(const double *sums, const double *others, const double *masses, size_t count,
+                    double mass, double factor, double *out);
   // One column of a symmetric matrix, from its diagonal down: subtracts its
   // part of vw' + wv', then adds its part of the product with `next` to `out`.
   void (*update_symmetric)(double *column, size_t count, const double *v, const double *w,

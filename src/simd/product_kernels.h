@@ -117,7 +117,8 @@ KERNEL void sum_lookups(const lookup *lookups, size_t count, span rows, span col
           const size_t code = from->codes[rows.first + smaller(i + lane, rows.count - 1)];
           const double *entry = from->entries + (code - 1) * from->width + columns.first + first;
           for (size_t j = 0; j < wide; j += LANES) {
-            store(sums[lane] + j, from == lookups ? load(entry + j) : load(sums[lane] + j) + load(entry + j));
+            store(sums[lane] + j,
+                  from == lookups ? load(entry + j) : load(sums[lane] + j) + load(entry + j));
           }
         }
       }

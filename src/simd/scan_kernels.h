@@ -1,7 +1,7 @@
 // Single passes over arrays.
 #include "simd/vector.h"
 
-// Sums and minima keep several vectors going, to hide the latency of each.
+// Sums keep several vectors going, to hide the latency of each.
 enum { CHAINS = 4, STEP = CHAINS * LANES };
 
 KERNEL void to_doubles(const int *x, size_t count, double *out) {
@@ -91,19 +91,38 @@ KERNEL double capped_sum(const double *x, const double *caps, const double *weig
   return weighted_sum(true, x, caps, weights, count);
 }
 
-INLINE double least_of(const double *values, const double *penalties, size_t count) {
-  vector least[CHAINS];
-  UNROLLED_FOR (int chain = 0; chain < CHAINS; chain++) least[chain] = splat(INFINITY);
-  size_t i = 0;
-  while (i + STEP <= count) {
-    UNROLLED_FOR (int chain = 0; chain < CHAINS; chain++, i += LANES) {
-      least[chain] = vector_min(load(values + i) + load(penalties + i), least[chain]);
-    }
+KERNEL void segment_costs(const double *base, const double *sums, const double *masses,
+                          size_t count, double sum, double mass, double *out) {
+  for (size_t i = 0; i < count; i += LANES) {
+    const vector gap = sum - load(sums + i);
+    store(out + i, load(base + i) - gap * gap / (mass - load(masses + i)));
   }
-  const vector all = vector_min(vector_min(least[0], least[1]), vector_min(least[2], least[3]));
+}
+
+KERNEL void mean_gaps(const double *sums, const double *others, const double *masses, size_t count,
+                      double mass, double factor, double *out) {
+  for (size_t i = 0; i < count; i += LANES) {
+    const vector rest = vector_max(mass - load(masses + i), splat(1e-16 * mass));
+    store(out + i, factor * load(others + i) - load(sums + i) / rest);
+  }
+}
+
+INLINE double penalized(const double *values, const double *penalties, size_t i) {
+  return penalties ? values[i] + penalties[i] : values[i];
+}
+
+INLINE double least_in(const double *values, const double *penalties, span block) {
+  size_t i = block.first;
   double result = INFINITY;
-  UNROLLED_FOR (int lane = 0; lane < LANES; lane++) result = lesser(all[lane], result);
-  for (; i < count; i++) result = lesser(values[i] + penalties[i], result);
+  if (block.count >= LANES) {
+    vector least = splat(INFINITY);
+    for (; i + LANES <= span_end(block); i += LANES) {
+      least =
+          vector_min(penalties ? load(values + i) + load(penalties + i) : load(values + i), least);
+    }
+    UNROLLED_FOR (int lane = 0; lane < LANES; lane++) result = lesser(least[lane], result);
+  }
+  for (; i < span_end(block); i++) result = lesser(penalized(values, penalties, i), result);
   return result;
 }
 
@@ -113,12 +132,12 @@ KERNEL size_t position_of_least(const double *values, const double *penalties, s
   double least = INFINITY;
   size_t position = 0;
   for (size_t first = 0; first < count; first += BLOCK) {
-    const double found = least_of(values + first, penalties + first, smaller(BLOCK, count - first));
+    const double found = least_in(values, penalties, span_from(first, BLOCK, (span){0, count}));
     if (found < least) {
       least = found;
       position = first;
     }
   }
-  while (least < INFINITY && values[position] + penalties[position] != least) position++;
+  while (least < INFINITY && penalized(values, penalties, position) != least) position++;
   return position;
 }

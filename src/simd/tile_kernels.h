@@ -24,8 +24,7 @@ KERNEL void fold_minima(const double *tile, size_t stride, span rows, size_t pan
     const bool fresh = rows.first == 0;
     vector least = fresh ? splat(INFINITY) : load(minima.least + j);
     vector second = fresh ? splat(INFINITY) : load(minima.second + j);
-    vector where =
-        fresh ? splat(0) : load_integers(minima.row + j);
+    vector where = fresh ? splat(0) : load_integers(minima.row + j);
     vector row = splat((double)rows.first);
     for (size_t i = 0; i < rows.count; i++, row += 1) {
       const vector values = load(tile + i * stride + j);
@@ -63,5 +62,34 @@ KERNEL void fold_tile(const double *tile, const double *row_weights, const doubl
       store(totals + j, row_weights ? total + values * (load(column_weights + j) * row_weights[i])
                                     : vector_max(values, total));
     }
+  }
+}
+
+KERNEL void fold_sums(const double *tile, size_t stride, const double *weights, size_t rows,
+                      size_t panels, column_sums sums) {
+  for (size_t j = 0; j < panels * PANEL; j += LANES) {
+    vector sum = load(sums.sum + j), squares = load(sums.squares + j);
+    vector low = load(sums.low + j), high = load(sums.high + j);
+    for (size_t i = 0; i < rows; i++) {
+      const vector values = load(tile + i * stride + j), weighted = values * weights[i];
+      sum += weighted;
+      squares += weighted * values;
+      low = vector_min(values, low);
+      high = vector_max(values, high);
+    }
+    store(sums.sum + j, sum);
+    store(sums.squares + j, squares);
+    store(sums.low + j, low);
+    store(sums.high + j, high);
+  }
+}
+
+KERNEL void add_clamped(const double *x, size_t panels, double low, double high, double weight,
+                        double *below, double *between) {
+  const vector zero = splat(0), room = splat(high - low);
+  for (size_t j = 0; j < panels * PANEL; j += LANES) {
+    const vector gap = load(x + j) - low;
+    store(below + j, load(below + j) + weight * vector_min(zero, gap));
+    store(between + j, load(between + j) + weight * vector_min(vector_max(gap, zero), room));
   }
 }

@@ -80,7 +80,6 @@ for_each_fit("an interrupt stops a long call, and leaks nothing", function(metho
     started <- Sys.time()
     system(sprintf("(sleep 0.5; kill -INT %d)", Sys.getpid()), wait = FALSE)
     shown <- FALSE
-    cli::cli_tick_reset()
     ended <- tryCatch(
       withCallingHandlers(eval(slow), message = function(m) shown <<- TRUE),
       interrupt = function(condition) "interrupt"

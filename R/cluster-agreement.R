@@ -1,0 +1,89 @@
+#' Agreement between two clusterings
+#'
+#' Cross-tabulates two sets of labels for the same rows. The adjusted Rand index
+#' (Hubert and Arabie 1985) is 1 when they group the rows alike, whatever the
+#' groups are called, and near 0 when they agree no more than chance would.
+#'
+#' @param a,b Each a vector with a label for every row, or a result of
+#'   [fit_kmeans()] or [fit_pam()]. Cut a tree first, with [predict()][predict.occam_hclust].
+#' @param ... Must be empty.
+#' @return A list of class `occam_agreement`: the cross `table`, with `a` in rows,
+#'   and the adjusted Rand index, `ari`.
+#' @examples
+#' agreement <- cluster_agreement(fit_kmeans(iris[1:4], k = 3), iris$Species)
+#' agreement
+#' plot(agreement)
+#' @export
+cluster_agreement <- function(a, b, ...) {
+  check_dots(...)
+  a <- as_labels(a, "a")
+  b <- as_labels(b, "b", length(a))
+  cells <- as.double(nlevels(a)) * nlevels(b)
+  check_memory(cells, "This cross table", "Are the labels identifiers?")
+  counts <- matrix(tabulate(as.integer(a) + nlevels(a) * (as.integer(b) - 1L), cells), nlevels(a))
+  dimnames(counts) <- list(a = levels(a), b = levels(b))
+  pairs <- function(sizes) sum(choose(sizes, 2))
+  margins <- c(pairs(rowSums(counts)), pairs(colSums(counts)))
+  chance <- margins[1] * (margins[2] / max(pairs(length(a)), 1))
+  # Both all in one group, or both all apart, agree fully.
+  ari <- if (mean(margins) == chance) 1 else (pairs(counts) - chance) / (mean(margins) - chance)
+  new_fit(list(table = as.table(counts), ari = ari), "occam_agreement")
+}
+
+agreement_report <- function(x) {
+  counts <- unclass(x$table)
+  list(
+    description = paste0(
+      "Two clusterings of ",
+      count_of(sum(counts), "row"),
+      ", with an adjusted Rand index of ",
+      formatC(x$ari, digits = 3, format = "f"),
+      " (1 is the same, 0 is chance)."
+    ),
+    table = vctrs::new_data_frame(c(
+      list("a \\ b" = shorten(rownames(counts))),
+      matrix_columns(counts)
+    ))
+  )
+}
+
+#' @export
+print.occam_agreement <- function(x, ...) {
+  report <- agreement_report(x)
+  screen <- screen_table(report$table, 15)
+  print_report(x, report$description, screen$table, screen$note)
+}
+
+#' @export
+summary.occam_agreement <- function(object, ...) {
+  check_dots(...)
+  do.call(new_report, agreement_report(object))
+}
+
+#' @export
+tidy.occam_agreement <- function(x, ...) {
+  check_dots(...)
+  as_tidy(as.data.frame(x$table, responseName = "n"))
+}
+
+#' @export
+glance.occam_agreement <- function(x, ...) {
+  check_dots(...)
+  as_tidy(list(nobs = sum(x$table), ari = x$ari))
+}
+
+#' @export
+plot.occam_agreement <- function(x, ...) {
+  counts <- unclass(x$table)
+  colnames(counts) <- shorten(colnames(counts), 12)
+  draw_grid(
+    -counts / rowSums(counts),
+    format_count(counts),
+    plot_settings(...),
+    main = paste("Adjusted Rand index:", format_width(x$ari)),
+    xlab = "b",
+    ylab = "a",
+    sub = "Shading shows the share of each row of the table"
+  )
+  invisible(tidy(x))
+}

@@ -1,0 +1,68 @@
+# A clustering, or labels that stand for one, as an argument.
+
+is_clustering <- function(x) {
+  inherits(x, c("occam_kmeans", "occam_pam", "occam_hclust"))
+}
+
+clusters_of <- function(fit, k = NULL, h = NULL) {
+  if (inherits(fit, "occam_hclust")) {
+    return(predict(fit, k = k, h = h))
+  }
+  if (!is.null(k) || !is.null(h)) {
+    stop_occam("{.arg k} and {.arg h} apply only to a tree.")
+  }
+  predict(fit)
+}
+
+# As a factor with no unused level.
+as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
+  if (missing(labels)) {
+    stop_occam("{.arg {arg}} is missing: give a cluster for each row.")
+  }
+  if (is_clustering(labels) || !is.null(k %||% h)) {
+    labels <- clusters_of(labels, k, h)
+  }
+  if (inherits(labels, c("kmeans", "partition"))) {
+    labels <- labels[["clustering"]] %||% labels[["cluster"]]
+  }
+  if (!is.atomic(labels) || length(labels) == 0 || NCOL(labels) > 1) {
+    stop_argument(labels, arg, "a vector with a cluster for each row, or a fit")
+  }
+  if (!is.null(rows) && length(labels) != rows) {
+    stop_occam(
+      "{.arg {arg}} has {length(labels)} label{?s} for {rows} row{?s}.",
+      i = "Give one for each row."
+    )
+  }
+  if (anyNA(labels)) {
+    stop_occam(
+      "{.arg {arg}} is NA in row {which(is.na(labels))[1]}.",
+      i = "Give every row a cluster."
+    )
+  }
+  factor(labels)
+}
+
+euclidean_source <- function(training, encoder) {
+  list(
+    space = list(metric = check_metric("euclidean"), encoder = encoder),
+    data = training$data,
+    rows = training$data$rows,
+    row_names = training$data$row_names,
+    weights = training$weights
+  )
+}
+
+# The distances that a fit was made on. `instead` is what to call for a `dist`.
+source_of <- function(fit, instead) {
+  state <- state_of(fit)
+  if (is.null(state$data)) {
+    stop_occam(
+      "This fit was made from distances, and did not keep them.",
+      i = "Use {.code {instead}}."
+    )
+  }
+  source <- euclidean_source(state, state$encoder)
+  source$space <- state$space %||% source$space
+  source
+}

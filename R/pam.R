@@ -1,0 +1,281 @@
+#' k-medoids clustering
+#'
+#' Chooses the `k` rows, the medoids, with the least weighted sum of distances
+#' from each row to its nearest one. Any metric will do, and `"gower"` suits mixed
+#' types.
+#'
+#' The search starts as [cluster::pam()] does, with a greedy choice and then the
+#' best swap until none helps. Where the problem is small enough it goes on,
+#' shaking the medoids and descending again. It draws no random numbers.
+#'
+#' When the distances between distinct rows would not fit in `occam.max_bytes`
+#' (past 46,341 rows by default), it searches samples instead, improves the best
+#' medoids on all rows, assigns every row, and prints that it did. Past that many
+#' rows, `silinfo`, `isolation` and each cluster's diameter and separation come
+#' from a sample of 10,000.
+#'
+#' @inheritParams fit_hclust
+#' @param k A whole number of clusters, at most the number of distinct rows.
+#' @return A [`pam`][cluster::pam.object] object of class `occam_pam`, with
+#'   clusters numbered by first appearance. Its `medoids` are in scaled units, and
+#'   so is `data`, which is left out past five million numbers. It has methods to
+#'   [predict][predict.occam_pam], [plot][plot.occam_pam] and [tidy][tidy.occam_pam].
+#' @references Kaufman and Rousseeuw (1990), Finding Groups in Data. Schubert and
+#'   Rousseeuw (2021), Fast and eager k-medoids clustering.
+#' @examples
+#' fit_pam(iris, k = 3, metric = "gower")
+#' fit_pam(eurodist, k = 4)
+#' @export
+fit_pam <- function(x, k, metric = "euclidean", scale = TRUE, weights = NULL, p = 2, ...) {
+  check_dots(...)
+  source <- distance_source(x, metric, p, scale, weights, !missing(metric))
+  fit <- solve_pam(source, pam_rows(source), check_count(k, "k"))
+  new_pam(fit, source, match.call())
+}
+
+# The rows that can be medoids.
+pam_rows <- function(source) {
+  distinct_source(source, source$rows > small_tree)
+}
+
+# The most rows whose distances fit in memory.
+max_pairwise_rows <- function() {
+  floor(0.5 + sqrt(0.25 + max_bytes() / 4))
+}
+
+# `start` and the result's `chosen` count the rows of `distinct`.
+solve_pam <- function(source, distinct, k, start = NULL) {
+  exact <- !is.null(source$dist) || distinct$rows <= max_pairwise_rows()
+  found <- if (exact) swap_medoids(distinct, k, start) else sample_medoids(distinct, k, start)
+  medoids <- sort(distinct$index[found$medoids])
+  nearest <- nearest_listed(source, medoids)
+  # With gaps, a medoid can be no distance from another.
+  nearest$index[medoids] <- seq_len(k)
+  order <- unique(nearest$index)
+  mass <- sum(source$weights %||% source$rows)
+  list(
+    chosen = found$medoids,
+    medoids = medoids[order],
+    labels = match(nearest$index, order),
+    distances = nearest$distance,
+    sampled = found$sampled,
+    built = found$built / mass,
+    mean_distance = sum(nearest$distance * source$weights %||% 1) / mass
+  )
+}
+
+swap_memory <- function(source, k, candidates = source$rows) {
+  2 * k * (as.double(source$rows) + candidates) + source$rows * (10 + length(source$data$sizes))
+}
+
+swap_medoids <- function(source, k, start = NULL, candidates = NULL, effort = 1e9) {
+  k_fitted <- min(k, source$rows)
+  check_memory(
+    swap_memory(source, k_fitted, if (is.null(candidates)) source$rows else length(candidates)),
+    "This k-medoids",
+    "Use fewer rows or clusters."
+  )
+  # Larger problems get less beyond the first optimum, which is then a good one.
+  effort <- effort * min(1, (1000 / source$rows)^2)
+  request <- list(k = k_fitted, start = start, candidates = candidates, effort = effort)
+  found <- .Call(
+    C_pam,
+    source_cells(source),
+    source_measure(source),
+    source$weights,
+    request,
+    job()
+  )
+  if (found$k == 0) {
+    stop_unmeasurable()
+  }
+  if (found$k < k) {
+    stop_too_few_rows(k, found$k)
+  }
+  found
+}
+
+sample_medoids <- function(source, k, start) {
+  size <- min(max_pairwise_rows(), max(3000, 30 * k))
+  if (size < 2 * k) {
+    check_memory(2 * k^2, "This k-medoids", "Use fewer clusters.")
+  }
+  loss <- function(nearest) sum(nearest$distance * source$weights %||% 1)
+  trials <- lapply(1:3, function(turn) {
+    rows <- sort(union(spread_rows(source$rows, size, turn), start))
+    begin <- if (turn == 1 && length(start)) match(start, rows)
+    medoids <- rows[swap_medoids(source_rows(source, rows), k, begin)$medoids]
+    list(medoids = medoids, loss = loss(nearest_listed(source, medoids)))
+  })
+  best <- trials[[which.min(vapply(trials, `[[`, 0, "loss"))]]
+  medoids <- best$medoids
+  # The best medoid for all rows is near the best for a sample.
+  each <- max(8, 512 %/% k)
+  if (8 * swap_memory(source, k, k * each) <= max_bytes()) {
+    nearest <- nearest_listed(source, medoids)
+    order <- order(nearest$index, nearest$distance)
+    close <- order[sequence(tabulate(nearest$index, k)) <= 8 * each]
+    close <- close[spread_rows(length(close), k * each)]
+    medoids <- swap_medoids(source, k, medoids, union(medoids, close), effort = 0)$medoids
+  }
+  list(medoids = medoids, built = best$loss, sampled = size)
+}
+
+# Solutions for increasing `k`, each passed through `keep`. One that is worse
+# than the last starts again from the last.
+pam_path <- function(source, k, keep) {
+  distinct <- pam_rows(source)
+  previous <- NULL
+  map_sizes(k, function(k) {
+    fit <- solve_pam(source, distinct, k, if (distinct$rows > small_tree) previous$chosen)
+    if (fit$mean_distance > previous$mean_distance %||% Inf) {
+      fit <- solve_pam(source, distinct, k, previous$chosen)
+    }
+    previous <<- fit
+    keep(fit)
+  })
+}
+
+new_pam <- function(fit, source, call) {
+  k <- length(fit$medoids)
+  rows <- seq_len(source$rows)
+  if (is.null(source$dist) && source$rows > max_pairwise_rows()) {
+    rows <- sort(union(spread_rows(source$rows, silhouette_sample), fit$medoids))
+  }
+  measured <- if (length(rows) < source$rows) source_rows(source, rows) else source
+  gaps <- cluster_gaps(measured, fit$labels[rows], k)
+  diameter <- cluster_extremes(gaps$farthest, fit$labels[rows], max)
+  separation <- if (k > 1) cluster_extremes(gaps$nearest, fit$labels[rows], min) else 0
+  apart <- cluster_sums(fit$labels[rows], k, gaps$farthest >= gaps$nearest) == 0
+  isolation <- ifelse(diameter < separation, 3L, 1L + apart)
+  isolation[k == 1 | tabulate(fit$labels, k) == 1] <- 1L
+  weighted <- fit$distances * source$weights %||% 1
+  fields <- list(
+    medoids = medoid_field(source, fit$medoids),
+    id.med = fit$medoids,
+    clustering = stats::setNames(fit$labels, source$row_names),
+    objective = c(build = fit$built, swap = fit$mean_distance),
+    isolation = structure(
+      isolation,
+      names = seq_len(k),
+      levels = c("no", "L", "L*"),
+      class = "factor"
+    ),
+    clusinfo = cbind(
+      size = tabulate(fit$labels, k),
+      max_diss = cluster_extremes(fit$distances, fit$labels, max),
+      av_diss = cluster_sums(fit$labels, k, weighted) / cluster_sums(fit$labels, k, source$weights),
+      diameter = diameter,
+      separation = separation
+    ),
+    silinfo = if (k > 1) silhouette_field(gaps, fit$labels[rows], measured, rows),
+    diss = NULL,
+    call = call
+  )
+  if (!is.null(source$data) && as.double(source$rows) * length(source$space$encoder$scale) <= 5e6) {
+    fields$data <- feature_matrix(source$space$encoder, source$data)
+  }
+  new_fit(
+    fields,
+    c("occam_pam", "pam", "partition"),
+    space = source$space,
+    data = source$data,
+    weights = source$weights,
+    exposure = source$exposure,
+    sampled = fit$sampled,
+    measured = rows,
+    widths = gaps[c("neighbor", "width")]
+  )
+}
+
+cluster_extremes <- function(values, labels, extreme) {
+  vapply(
+    split.default(values, as_cluster_factor(labels, max(labels))),
+    extreme,
+    0,
+    USE.NAMES = FALSE
+  )
+}
+
+medoid_field <- function(source, medoids) {
+  if (is.null(source$data)) {
+    return(source$row_names[medoids] %||% medoids)
+  }
+  feature_matrix(source$space$encoder, table_rows(source$data, medoids))
+}
+
+silhouette_field <- function(gaps, labels, source, rows) {
+  widths <- cbind(cluster = labels, neighbor = gaps$neighbor, sil_width = gaps$width)
+  rownames(widths) <- source$row_names %||% rows
+  means <- mean_widths(gaps$width, labels, source$weights)
+  list(
+    widths = widths[order(labels, -gaps$width), , drop = FALSE],
+    clus.avg.widths = means$clusters,
+    avg.width = means$overall
+  )
+}
+
+#' Clusters, medoids and distances for rows
+#'
+#' Assigns each row to its nearest medoid, under the fit's own metric and scaling.
+#'
+#' @param object A result of [fit_pam()].
+#' @param newdata A data frame or matrix with the training columns, or `NULL` for
+#'   the training rows. For a fit made from a `dist`, a matrix of distances to the
+#'   training rows.
+#' @inheritParams predict.occam_kmeans
+#' @return For `"cluster"`, a factor. For `"center"`, a matrix with each row's
+#'   medoid in original units. For `"distance"`, a matrix of distances to every
+#'   medoid.
+#' @examples
+#' fit <- fit_pam(USArrests[-(1:2), ], k = 3)
+#' predict(fit, USArrests[1:2, ])
+#' predict(fit, USArrests[1:2, ], type = "distance")
+#' @export
+predict.occam_pam <- function(
+  object,
+  newdata = NULL,
+  type = c("cluster", "center", "distance"),
+  ...
+) {
+  check_dots(...)
+  type <- check_choice(type, cluster_types, "type")
+  state <- state_of(object)
+  k <- length(object$id.med)
+  if (is.null(newdata) && type == "cluster") {
+    return(as_cluster_factor(object$clustering, k, names(object$clustering)))
+  }
+  # A tie goes to the medoid in the lowest row, as it did in the fit.
+  order <- order(object$id.med)
+  if (is.null(state$data)) {
+    if (is.null(newdata) || type == "center") {
+      stop_no_centers(type)
+    }
+    distances <- as_new_distances(newdata, length(object$clustering), names(object$clustering))
+    distances <- name_matrix(
+      distances[, object$id.med, drop = FALSE],
+      rownames(distances),
+      seq_len(k)
+    )
+    nearest <- order[max.col(-distances[, order, drop = FALSE], "first")]
+    return(
+      if (type == "distance") distances else as_cluster_factor(nearest, k, rownames(distances))
+    )
+  }
+  data <- if (is.null(newdata)) state$data else match_space(state$space, newdata)
+  medoids <- table_rows(state$data, object$id.med)
+  if (type == "distance") {
+    return(distances_to_centers(state$space, data, medoids))
+  }
+  labels <- if (is.null(newdata)) {
+    object$clustering
+  } else {
+    order[nearest_row(state$space, data, table_rows(medoids, order))]
+  }
+  cluster_answer(labels, k, data$row_names, type, original_medoids(object))
+}
+
+original_medoids <- function(fit) {
+  data <- state_of(fit)$data
+  if (!is.null(data)) feature_matrix(NULL, table_rows(data, fit$id.med))
+}

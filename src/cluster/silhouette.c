@@ -1,0 +1,88 @@
+#include "cluster/silhouette.h"
+
+#include <math.h>
+
+#include "base/progress.h"
+#include "base/scratch.h"
+#include "base/threads.h"
+
+typedef struct {
+  const pairwise *source;
+  const int *labels;
+  size_t k;
+  int *members; // the rows with weight, cluster by cluster
+  double *weights; // theirs
+  size_t *starts;
+  double *masses;
+  cluster_gaps out;
+} sweep;
+
+static void finish_cluster(const sweep *job, size_t cluster, span rows, column_sums sums) {
+  const cluster_gaps out = job->out;
+  for (size_t i = 0, row = rows.first; i < rows.count; i++, row++) {
+    if ((size_t)job->labels[row] == cluster) {
+      out.own[row] = sums.sum[i];
+      out.own_squares[row] = sums.squares[i];
+      out.farthest[row] = sums.high[i];
+    } else if (job->masses[cluster] > 0) {
+      const double mean = sums.sum[i] / job->masses[cluster];
+      out.nearest[row] = lesser(sums.low[i], out.nearest[row]);
+      if (mean < out.other[row] || isnan(mean)) {
+        out.other[row] = mean;
+        out.neighbor[row] = (int)cluster;
+      }
+    }
+  }
+}
+
+static void measure_block(void *context, size_t index, int worker) {
+  (void)worker;
+  const sweep *job = context;
+  const span rows = nth_block(index, TILE_WIDTH, job->source->count);
+  _Alignas(64) double tile[TILE_HEIGHT * TILE_WIDTH], space[4][TILE_WIDTH];
+  const column_sums sums = {space[0], space[1], space[2], space[3]};
+  for (size_t row = rows.first; row < span_end(rows); row++) {
+    job->out.other[row] = job->out.nearest[row] = INFINITY;
+    job->out.neighbor[row] = -1;
+  }
+  for (size_t cluster = 0, tiles = 0; cluster < job->k; cluster++) {
+    for (size_t i = 0; i < round_up(rows.count, PANEL); i++) {
+      sums.sum[i] = sums.squares[i] = sums.high[i] = 0;
+      sums.low[i] = INFINITY;
+    }
+    for (size_t first = job->starts[cluster]; first < job->starts[cluster + 1];
+         first += TILE_HEIGHT) {
+      const size_t count = smaller(TILE_HEIGHT, job->starts[cluster + 1] - first);
+      pairwise_tile(job->source, list_of(job->members + first, count), rows, tile, TILE_WIDTH);
+      kernels->fold_sums(tile, TILE_WIDTH, job->weights + first, count,
+                         blocks_of(rows.count, PANEL), sums);
+      if (++tiles % 64 == 0) checkpoint();
+    }
+    finish_cluster(job, cluster, rows, sums);
+  }
+  progress_advance(rows.count);
+}
+
+void measure_clusters(const pairwise *source, const int *labels, size_t k, const double *weights,
+                      cluster_gaps out) {
+  const size_t rows = source->count;
+  sweep job = {source,
+               labels,
+               k,
+               scratch(rows, sizeof(int)),
+               scratch(rows, sizeof(double)),
+               scratch_zeroed(k + 2, sizeof(size_t)),
+               scratch_zeroed(k, sizeof(double)),
+               out};
+  for (size_t i = 0; i < rows; i++) job.starts[labels[i] + 2] += !weights || weights[i] > 0;
+  for (size_t c = 2; c < k + 2; c++) job.starts[c] += job.starts[c - 1];
+  for (size_t i = 0; i < rows; i++) {
+    if (weights && weights[i] <= 0) continue;
+    const size_t place = job.starts[labels[i] + 1]++;
+    job.members[place] = (int)i;
+    job.masses[labels[i]] += job.weights[place] = weights ? weights[i] : 1;
+  }
+  progress_begin("Silhouettes", rows);
+  parallel_for(blocks_of(rows, TILE_WIDTH), (double)(rows * job.starts[k]) * pair_work(source),
+               measure_block, &job);
+}
