@@ -41,7 +41,7 @@ agreement_report <- function(x) {
       " (1 is the same, 0 is chance)."
     ),
     table = vctrs::new_data_frame(c(
-      list("a \\ b" = shorten(rownames(counts))),
+      list("a by b" = shorten(rownames(counts))),
       matrix_columns(counts)
     ))
   )

@@ -139,14 +139,15 @@ distinct_source <- function(source, collapse) {
   c(source, list(index = index, groups = groups))
 }
 
-# About `size` rows, spread evenly through the table with no period, and with no
+# One row from each of `size` equal stretches of the table, with no period and no
 # use of random numbers. Each `turn` gives other rows.
 spread_rows <- function(rows, size, turn = 0) {
   if (size >= rows) {
     return(seq_len(rows))
   }
-  steps <- (seq_len(size) + turn * size) * (sqrt(5) - 1) / 2
-  sort(unique(as.integer(steps %% 1 * rows) + 1L))
+  bounds <- floor(0:size * (rows / size))
+  jitter <- (seq_len(size) * (sqrt(5) - 1) / 2 + turn * sqrt(2)) %% 1
+  as.integer(bounds[-1] - floor(jitter * diff(bounds)))
 }
 
 stop_unmeasurable <- function() {
@@ -180,8 +181,7 @@ as_new_distances <- function(newdata, rows, row_names) {
   data <- match_table(columns, newdata)
   check_complete(data, "newdata", allow_missing = TRUE)
   check_not_negative(data, "newdata", "A matrix of distances")
-  distances <- matrix(as.double(unlist(data$values)), data$rows, rows)
-  name_matrix(distances, data$row_names, NULL)
+  feature_matrix(NULL, data)
 }
 
 # `state` has the `space`, `data` and `weights` of a source.

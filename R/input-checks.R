@@ -57,11 +57,15 @@ check_not_square <- function(data) {
   if (size < 3 || size != length(data$sizes) || any(data$sizes > 0)) {
     return(invisible())
   }
-  square <- matrix(as.double(unlist(data$values, use.names = FALSE)), size)
+  cell <- function(i, j) as.double(table_column(data, j)[i])
+  if (!isTRUE(all.equal(cell(size, 1), cell(1, size)))) {
+    return(invisible())
+  }
+  square <- feature_matrix(NULL, data)
   diagonal <- diag(square)
   marked <- isTRUE(all(diagonal == 0) || all(abs(diagonal - 1) < 1e-12)) ||
     (!is.null(data$names) && identical(data$names, data$row_names))
-  if (marked && isSymmetric(square)) {
+  if (marked && isSymmetric(unname(square))) {
     stop_occam(
       "{.arg x} is a symmetric matrix, not a table of rows.",
       i = "If it holds distances, pass {.code as.dist(x)}.",

@@ -108,17 +108,30 @@ sample_medoids <- function(source, k, start) {
     list(medoids = medoids, loss = loss(nearest_listed(source, medoids)))
   })
   best <- trials[[which.min(vapply(trials, `[[`, 0, "loss"))]]
-  medoids <- best$medoids
-  # The best medoid for all rows is near the best for a sample.
-  each <- max(8, 512 %/% k)
-  if (8 * swap_memory(source, k, k * each) <= max_bytes()) {
-    nearest <- nearest_listed(source, medoids)
-    order <- order(nearest$index, nearest$distance)
-    close <- order[sequence(tabulate(nearest$index, k)) <= 8 * each]
-    close <- close[spread_rows(length(close), k * each)]
-    medoids <- swap_medoids(source, k, medoids, union(medoids, close), effort = 0)$medoids
+  list(medoids = refine_medoids(source, best$medoids), built = best$loss, sampled = size)
+}
+
+# The best medoid for all rows is near the best for a sample. So the candidates are
+# each medoid's nearest rows, more and more thinly.
+refine_medoids <- function(source, medoids) {
+  k <- length(medoids)
+  each <- max(8, 384 %/% k)
+  if (8 * swap_memory(source, k, k * each) > max_bytes()) {
+    return(medoids)
   }
-  list(medoids = medoids, built = best$loss, sampled = size)
+  for (pass in 1:2) {
+    nearest <- nearest_listed(source, medoids)
+    ranks <- sequence(tabulate(nearest$index, k))
+    close <- order(nearest$index, nearest$distance)[
+      ranks %in% round(seq_len(each)^(1 + 0.5 / pass))
+    ]
+    found <- swap_medoids(source, k, medoids, union(medoids, close), effort = 0)$medoids
+    if (setequal(found, medoids)) {
+      break
+    }
+    medoids <- found
+  }
+  medoids
 }
 
 # Solutions for increasing `k`, each passed through `keep`. One that is worse

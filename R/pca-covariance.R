@@ -40,7 +40,7 @@ check_covariance <- function(data, arg = "covariance") {
     stop_occam("{.arg {arg}} must be a square matrix of numbers.")
   }
   check_complete(data, arg)
-  covariance <- matrix(as.double(unlist(data$values)), data$rows)
+  covariance <- unname(feature_matrix(NULL, data))
   check_symmetric(covariance, arg)
   if (any(diag(covariance) < 0)) {
     stop_occam(

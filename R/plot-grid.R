@@ -26,7 +26,8 @@ draw_grid <- function(shade, text, settings, ..., ylab = NULL, key = NULL) {
     padj = 1,
     cex.axis = 0.85,
     col.axis = ink$faint,
-    mgp = c(3, -0.5, 0)
+    line = -0.6,
+    mgp = c(3, 0, 0)
   )
   graphics::title(ylab = ylab, line = graphics::par("mar")[2] - 1.2, col.lab = ink$text)
   x <- col(shade)

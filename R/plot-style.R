@@ -41,7 +41,9 @@ local_par <- function(parameters, .envir = parent.frame()) {
   if (length(parameters) == 0) {
     return(invisible())
   }
-  restore <- as.call(list(graphics::par, graphics::par(parameters)))
+  # Setting `mfrow` resets `cex`, so the old values are read first.
+  restore <- as.call(list(graphics::par, graphics::par(no.readonly = TRUE)[names(parameters)]))
+  graphics::par(parameters)
   do.call(on.exit, list(restore, TRUE, FALSE), envir = .envir)
 }
 
@@ -138,9 +140,10 @@ top_legend <- function(labels, ...) {
   graphics::legend(
     corner[1],
     corner[2],
-    labels,
+    paste0(labels, "  "),
     ...,
     horiz = TRUE,
+    text.width = if (getRversion() >= "4.2") NA,
     yjust = 0,
     bty = "n",
     xpd = NA,

@@ -69,7 +69,7 @@ cluster_silhouette <- function(
 sampled_weights <- function(clusters, weights, size) {
   weights <- weights %||% rep(1, length(clusters))
   chosen <- lapply(split(which(weights > 0), clusters[weights > 0]), function(rows) {
-    rows[spread_rows(length(rows), max(50, size * length(rows) / length(clusters)))]
+    rows[spread_rows(length(rows), max(50, round(size * (length(rows) / length(clusters)))))]
   })
   replace(weights, -unlist(chosen), 0)
 }

@@ -48,15 +48,26 @@ static void descend(swap_problem *problem, solution *state) {
   }
 }
 
-// Half the kicks replace a medoid by a row of its own cluster; the others move
-// a medoid anywhere.
+static size_t cheapest_medoid(const swap_problem *problem, const solution *state,
+                              size_t candidate) {
+  const double *losses = state->losses + candidate;
+  size_t cheapest = 0;
+  for (size_t m = 1; m < state->k; m++) {
+    if (losses[m * problem->stride] < losses[cheapest * problem->stride]) cheapest = m;
+  }
+  return cheapest;
+}
+
+// A chain of swaps, each bringing in a row that the one before has affected.
+// Unrelated swaps would only be undone one by one.
 static void kick(swap_problem *problem, solution *state, stream *random) {
-  const bool local = random_below(random, 2);
-  for (size_t swaps = 2 + random_below(random, 3); swaps > 0; swaps--) {
-    const size_t row = candidate_row(problem, random_below(random, problem->width));
-    const size_t medoid =
-        local ? (size_t)state->standings[row].medoid : random_below(random, state->k);
-    if (state->standings[row].near > 0) make_swap(problem, state, medoid, row);
+  size_t row = random_below(random, problem->width);
+  for (size_t swaps = 2 + random_below(random, 5); swaps > 0; swaps--) {
+    const size_t choices[] = {random_below(random, state->k), state->standings[row].medoid,
+                              cheapest_medoid(problem, state, row)};
+    if (state->standings[row].near > 0)
+      make_swap(problem, state, choices[random_below(random, 3)], row);
+    row = problem->changed[random_below(random, problem->affected)];
   }
 }
 
@@ -64,7 +75,7 @@ static void kick(swap_problem *problem, solution *state, stream *random) {
 static void explore(swap_problem *problem, solution current, double effort, int *medoids) {
   const double rows = (double)problem->source.count, k = (double)current.k;
   const double kick_work = rows * (double)problem->width * fmin(1, 8 / k);
-  if (current.k == 1 || current.loss == 0 || 8 * kick_work > effort) return;
+  if (problem->candidates || current.k == 1 || current.loss == 0 || 8 * kick_work > effort) return;
   const size_t patience = 24 + (size_t)(rows * k / 16);
   solution trial = new_solution(problem);
   stream random = {1};

@@ -109,6 +109,7 @@ static void update_block(void *context, size_t index, int worker) {
 }
 
 static void update_terms(swap_problem *problem, solution *state, size_t count, bool fresh) {
+  problem->affected = count;
   update job = {problem, state, count, fresh};
   const double work =
       (double)(count * problem->width) * (problem->square ? 1 : pair_work(&problem->source));

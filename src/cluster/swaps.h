@@ -21,7 +21,8 @@ typedef struct {
   const double *square; // a small problem's distances, by row
   size_t capacity;
   standing *before; // of the rows in `changed`
-  int *changed;
+  int *changed; // by the last swap
+  size_t affected; // how many
   double *to_replaced;
   double work; // done so far, in units of pair_work()
 } swap_problem;

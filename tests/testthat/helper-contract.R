@@ -20,6 +20,22 @@ contracts <- list(
     fit_kmeans(noise(1e5, 20), 500, starts = 200),
     random = TRUE
   ),
+  pam = contract(function(x, ...) fit_pam(x, 3, ...), fit_pam(noise(4e4, 30), 20)),
+  single = contract(
+    function(x, ...) fit_hclust(x, "single", ...),
+    fit_hclust(noise(1e5, 60), "single"),
+    k = 3
+  ),
+  ward = contract(
+    function(x, ...) fit_hclust(x, "ward", ...),
+    fit_hclust(noise(1e5, 60), "ward"),
+    k = 3
+  ),
+  divisive = contract(
+    function(x, ...) fit_hclust(x, "divisive", ...),
+    fit_hclust(noise(1e5, 20), "divisive"),
+    k = 3
+  ),
   hclust = contract(
     fit_hclust,
     fit_hclust(noise(8000, 1000), "average", "minkowski", p = 1.5),

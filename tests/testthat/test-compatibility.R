@@ -67,3 +67,37 @@ test_that("dendextend reads a tree", {
   expect_reads_alike(function(x) dendextend::color_branches(x, k = 3), tree, base)
   expect_equal(dendextend::cor_cophenetic(tree, base), 1)
 })
+
+test_that("cluster, broom and factoextra read a pam and a silhouette", {
+  skip_if_not_installed("cluster")
+  local_null_device()
+  ours <- fit_pam(USArrests, 4)
+  theirs <- cluster::pam(scale(USArrests), 4)
+  expect_equal(cluster::silhouette(ours), cluster::silhouette(theirs), ignore_attr = "call")
+  expect_reads_alike(cluster::clusplot, ours, theirs)
+  widths <- cluster_silhouette(ours)
+  base_widths <- cluster::silhouette(theirs$clustering, dist(scale(USArrests)))
+  expect_equal(
+    cluster::sortSilhouette(widths)[, 3],
+    cluster::sortSilhouette(base_widths)[, 3],
+    ignore_attr = TRUE
+  )
+  expect_equal(summary(widths)[1:4], summary(base_widths)[1:4], ignore_attr = "class")
+  expect_output(getS3method("print", "pam")(ours), "Medoids")
+  expect_silent(getS3method("plot", "silhouette")(widths))
+  expect_equal(coef(fit_hclust(USArrests, "average")), cluster::agnes(scale(USArrests))$ac)
+
+  skip_if_not_installed("broom")
+  loadNamespace("broom")
+  for (reader in list(tidy, glance, function(x) augment(x, USArrests))) {
+    expect_reads_alike(reader, ours, theirs)
+  }
+
+  skip_if_not_installed("factoextra")
+  suppressWarnings({
+    expect_reads_alike(function(x) factoextra::fviz_cluster(x)$data, ours, theirs)
+    drawn <- function(x) factoextra::fviz_silhouette(x, print.summary = FALSE)$data$sil_width
+    expect_reads_alike(drawn, ours, theirs)
+    expect_reads_alike(drawn, widths, base_widths)
+  })
+})

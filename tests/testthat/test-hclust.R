@@ -25,6 +25,49 @@ test_that("ties break as they do in base R", {
   expect_same_tree(fit_hclust(dist(x)), hclust(dist(x)))
 })
 
+test_that("large trees follow the tie rule too", {
+  for (seed in 1:3) {
+    x <- tied_rows(3000, 4, 8, seed)
+    for (metric in c("euclidean", "manhattan", "maximum", "gower")) {
+      d <- distance_matrix(x, metric = metric)
+      for (linkage in c("single", "complete")) {
+        expect_same_tree(fit_hclust(x, linkage, metric, scale = FALSE), fit_hclust(d, linkage))
+      }
+    }
+  }
+})
+
+test_that("large trees from data equal those from its distances", {
+  x <- portfolio(1500)
+  x[1:3] <- abs(blobs(1500, spread = 3))
+  weights <- withr::with_seed(1, rexp(1500))
+  d <- distance_matrix(x)
+  for (linkage in c(agglomerative, "divisive")) {
+    expect_same_tree(
+      fit_hclust(x, linkage, scale = FALSE, weights = weights),
+      fit_hclust(d, linkage, weights = weights)
+    )
+  }
+  for (metric in c("cosine", "braycurtis", "minkowski")) {
+    p <- if (metric == "minkowski") 3 else 2
+    d <- distance_matrix(x, metric = metric, p = p)
+    for (linkage in c("single", "average", "ward")) {
+      expect_same_tree(fit_hclust(x, linkage, metric, scale = FALSE, p = p), fit_hclust(d, linkage))
+    }
+  }
+  far <- as.matrix(x[1:3]) + 1e9
+  expect_same_tree(fit_hclust(far, "ward", scale = FALSE), base_tree(dist(far), "ward"))
+})
+
+test_that("four linkages need no triangle", {
+  withr::local_options(occam.max_bytes = 2e6)
+  x <- blobs(3000)
+  for (linkage in c("single", "ward", "centroid", "median", "divisive")) {
+    expect_length(fit_hclust(x, linkage)$height, 2999)
+  }
+  expect_refusal(fit_hclust(x, "average"), "Ward")
+})
+
 test_that("the exam's linkages on 13, 40, 60, 71 come out", {
   heights <- function(linkage) fit_hclust(c(13, 40, 60, 71), linkage, scale = FALSE)$height
   expect_equal(heights("complete"), c(11, 27, 58))

@@ -128,3 +128,36 @@ test_that("a k or centres that cannot work are refused", {
   expect_refusal(fit_kmeans(iris, 2, centers = iris[1:3, ]), "3 rows")
   expect_refusal(fit_kmeans(iris, centers = iris[c(1, 1), ]), "repeats")
 })
+
+best_split <- function(x, weights, k) {
+  order <- order(x)
+  losses <- apply(combn(length(x) - 1, k - 1), 2, function(cuts) {
+    group <- findInterval(seq_along(x), cuts + 1)[order(order)]
+    sum(weights * (x - ave(x * weights, group) / ave(weights, group))^2)
+  })
+  min(losses)
+}
+
+test_that("one column is solved exactly, with no random numbers", {
+  withr::local_seed(1)
+  for (trial in 1:30) {
+    x <- round(rexp(12) * 10) + trial %% 2 * runif(12)
+    weights <- rexp(12)
+    k <- min(2 + trial %% 4, length(unique(x)))
+    seed <- .Random.seed
+    fit <- fit_kmeans(x, k, scale = FALSE, weights = weights)
+    expect_identical(.Random.seed, seed)
+    expect_equal(fit$tot.withinss, best_split(x, weights / mean(weights), k))
+  }
+})
+
+test_that("a long column does as well as the search, even beside a huge gap", {
+  withr::local_seed(1)
+  x <- rlnorm(50000)
+  for (k in c(2, 7, 30)) {
+    searched <- fit_kmeans(cbind(x, 0), k, scale = FALSE)$tot.withinss
+    expect_lte(fit_kmeans(x, k, scale = FALSE)$tot.withinss, searched * (1 + 1e-12))
+  }
+  x <- c(0, 1, 10, 11, 1e10 + c(0, 1, 10, 11))
+  expect_equal(fit_kmeans(x, 4, scale = FALSE)$tot.withinss, 2)
+})

@@ -12,6 +12,15 @@ against_ten_starts("k-means 1,000,000 x 10, k = 8", 3, blobs(1e6, 10), 8)
 against_ten_starts("k-means freMTPL2freq, k = 8", 4, french_motor(rating_numbers), 8)
 against_ten_starts("k-means 200,000 x 32, k = 64", 5, blobs(2e5, 32, 64), 64)
 benchmark(
+  "k-means 1,000,000 x 1, k = 8",
+  2,
+  as.vector(blobs(1e6, 1)),
+  function(x) fit_kmeans(x, 8, scale = FALSE),
+  list(Ckmeans.1d.dp = function(x) Ckmeans.1d.dp::Ckmeans.1d.dp(x, 8)),
+  within_squares,
+  tolerance = 1e-9
+)
+benchmark(
   "k-means USArrests, k = 4",
   1,
   USArrests,

@@ -49,6 +49,23 @@ def linkage(x, method):
     return lambda: link(x, method), lambda tree: [tree[:, 2].sum()]
 
 
+def pam(x, k):
+    import kmedoids
+    from sklearn.metrics import pairwise_distances
+
+    def run():
+        return kmedoids.fasterpam(pairwise_distances(x), int(k), random_state=1)
+
+    return run, lambda fit: [fit.loss / len(x)]
+
+
+def silhouette(x):
+    from sklearn.metrics import silhouette_samples
+
+    rows, labels = np.ascontiguousarray(x[:, 1:]), x[:, 0]
+    return lambda: silhouette_samples(rows, labels), lambda widths: [widths.mean(), widths[0]]
+
+
 def main(path, rows, peer, *arguments):
     run, answer = globals()[peer](np.fromfile(path).reshape(int(rows), -1), *arguments)
     times = []
