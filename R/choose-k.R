@@ -270,8 +270,3 @@ plot.occam_choose_k <- function(x, ...) {
   graphics::abline(h = 0.5, lty = 2, col = ink$faint)
   invisible(tidy(x))
 }
-
-#' @export
-scree.occam_choose_k <- function(x, ...) {
-  plot(x, ...)
-}

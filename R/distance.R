@@ -24,7 +24,7 @@ metrics <- c(
 #' | `"minkowski"` | `sum(abs(a - b)^p)^(1 / p)` |
 #' | `"cosine"` | 1 less the cosine of their angle. A row of zeros is refused |
 #' | `"correlation"` | `1 - cor(a, b)`. A constant row is refused |
-#' | `"braycurtis"` | `sum(abs(a - b)) / sum(a + b)`, for values that are not negative. Two rows of zeros are 0 apart |
+#' | `"braycurtis"` | `sum(abs(a - b)) / sum(a + b)`, or 0 for 0 / 0. Negatives are refused |
 #' | `"gower"` | the mean over columns of a difference from 0 to 1 |
 #'
 #' A factor counts as its indicators, except under Gower's distance, which
@@ -60,15 +60,17 @@ distance_matrix <- function(x, y = NULL, metric = "euclidean", p = 2, ...) {
   )
   space <- learn_space(data, metric)
   distances <- .Call(C_distances, locate(space, data, "x"), measure_of(space, data), job())
-  # One attribute at a time, since structure() would copy the triangle.
-  attr(distances, "Size") <- data$rows
-  attr(distances, "Labels") <- data$row_names
-  attr(distances, "Diag") <- FALSE
-  attr(distances, "Upper") <- FALSE
-  attr(distances, "method") <- metric$name
-  attr(distances, "p") <- if (metric$name == "minkowski") p
-  attr(distances, "call") <- match.call()
-  class(distances) <- "dist"
+  # structure() would copy the triangle.
+  attributes(distances) <- list(
+    Size = data$rows,
+    Labels = data$row_names,
+    Diag = FALSE,
+    Upper = FALSE,
+    method = metric$name,
+    p = if (metric$name == "minkowski") p,
+    call = match.call(),
+    class = "dist"
+  )
   distances
 }
 

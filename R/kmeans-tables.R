@@ -52,7 +52,6 @@ summary.occam_kmeans <- function(object, ...) {
 #' These give what broom gives for a `kmeans` object.
 #'
 #' @param x A result of [fit_kmeans()].
-#' @param col.names A character vector of names for the centres' columns.
 #' @param data The training data frame, or `NULL` for the columns of the fit.
 #' @param newdata A data frame of other rows to assign, or `NULL`.
 #' @param ... Must be empty.
@@ -65,13 +64,9 @@ summary.occam_kmeans <- function(object, ...) {
 #' glance(fit)
 #' head(augment(fit))
 #' @export
-tidy.occam_kmeans <- function(
-  x,
-  col.names = colnames(x$centers), # nolint: broom's.
-  ...
-) {
+tidy.occam_kmeans <- function(x, ...) {
   check_dots(...)
-  names <- col.names %||% paste0("x", seq_len(ncol(x$centers)))
+  names <- colnames(x$centers) %||% paste0("x", seq_len(ncol(x$centers)))
   tidy_clusters(x$centers, names, size = x$size, withinss = x$withinss)
 }
 

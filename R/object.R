@@ -83,12 +83,6 @@ plain_frame <- function(x) {
 }
 
 #' @export
-`$<-.occam_frame` <- function(x, name, value) {
-  # nolint: object_name_linter.
-  `[[<-`(plain_frame(x), name, value = value)
-}
-
-#' @export
 tidy.occam_frame <- function(x, ...) {
   check_dots(...)
   as_tidy(x)

@@ -5,8 +5,8 @@
 #' types.
 #'
 #' The search starts as [cluster::pam()] does, with a greedy choice and then the
-#' best swap until none helps. Where the problem is small enough it goes on,
-#' shaking the medoids and descending again. It draws no random numbers.
+#' best swap until none helps. It then goes on, shaking the medoids and
+#' descending again, for longer on small problems. It draws no random numbers.
 #'
 #' When the distances between distinct rows would not fit in `occam.max_bytes`
 #' (past 46,341 rows by default), it searches samples instead, improves the best
@@ -68,16 +68,14 @@ swap_memory <- function(source, k, candidates = source$rows) {
   2 * k * (as.double(source$rows) + candidates) + source$rows * (10 + length(source$data$sizes))
 }
 
-swap_medoids <- function(source, k, start = NULL, candidates = NULL, effort = 1e9) {
+swap_medoids <- function(source, k, start = NULL, candidates = NULL) {
   k_fitted <- min(k, source$rows)
   check_memory(
     swap_memory(source, k_fitted, if (is.null(candidates)) source$rows else length(candidates)),
     "This k-medoids",
     "Use fewer rows or clusters."
   )
-  # Larger problems get less beyond the first optimum, which is then a good one.
-  effort <- effort * min(1, (1000 / source$rows)^2)
-  request <- list(k = k_fitted, start = start, candidates = candidates, effort = effort)
+  request <- list(k = k_fitted, start = start, candidates = candidates)
   found <- .Call(
     C_pam,
     source_cells(source),
@@ -125,7 +123,7 @@ refine_medoids <- function(source, medoids) {
     close <- order(nearest$index, nearest$distance)[
       ranks %in% round(seq_len(each)^(1 + 0.5 / pass))
     ]
-    found <- swap_medoids(source, k, medoids, union(medoids, close), effort = 0)$medoids
+    found <- swap_medoids(source, k, medoids, union(medoids, close))$medoids
     if (setequal(found, medoids)) {
       break
     }

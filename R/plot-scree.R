@@ -167,3 +167,8 @@ draw_curve <- function(x, y, chosen, label, settings, ..., also = NULL) {
     pt.cex = 1.4
   )
 }
+
+#' @export
+scree.occam_choose_k <- function(x, ...) {
+  plot(x, ...)
+}

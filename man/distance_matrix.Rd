@@ -34,7 +34,7 @@ Measures every pair of rows in \code{x}, or every row of \code{x} against every 
    \code{"minkowski"} \tab \code{sum(abs(a - b)^p)^(1 / p)} \cr
    \code{"cosine"} \tab 1 less the cosine of their angle. A row of zeros is refused \cr
    \code{"correlation"} \tab \code{1 - cor(a, b)}. A constant row is refused \cr
-   \code{"braycurtis"} \tab \code{sum(abs(a - b)) / sum(a + b)}, for values that are not negative. Two rows of zeros are 0 apart \cr
+   \code{"braycurtis"} \tab \code{sum(abs(a - b)) / sum(a + b)}, or 0 for 0 / 0. Negatives are refused \cr
    \code{"gower"} \tab the mean over columns of a difference from 0 to 1 \cr
 }
 

@@ -38,8 +38,8 @@ types.
 }
 \details{
 The search starts as \code{\link[cluster:pam]{cluster::pam()}} does, with a greedy choice and then the
-best swap until none helps. Where the problem is small enough it goes on,
-shaking the medoids and descending again. It draws no random numbers.
+best swap until none helps. It then goes on, shaking the medoids and
+descending again, for longer on small problems. It draws no random numbers.
 
 When the distances between distinct rows would not fit in \code{occam.max_bytes}
 (past 46,341 rows by default), it searches samples instead, improves the best

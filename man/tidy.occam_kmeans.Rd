@@ -6,7 +6,7 @@
 \alias{augment.occam_kmeans}
 \title{A k-means clustering as tidy tables}
 \usage{
-\method{tidy}{occam_kmeans}(x, col.names = colnames(x$centers), ...)
+\method{tidy}{occam_kmeans}(x, ...)
 
 \method{glance}{occam_kmeans}(x, ...)
 
@@ -14,8 +14,6 @@
 }
 \arguments{
 \item{x}{A result of \code{\link[=fit_kmeans]{fit_kmeans()}}.}
-
-\item{col.names}{A character vector of names for the centres' columns.}
 
 \item{...}{Must be empty.}
 

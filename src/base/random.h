@@ -28,6 +28,8 @@ static inline double random_uniform(stream *from) {
   return (double)(random_bits(from) >> 11) * 0x1p-53;
 }
 
-static inline size_t random_below(stream *from, size_t limit) { return random_bits(from) % limit; }
+static inline size_t random_below(stream *from, size_t limit) {
+  return (size_t)(random_uniform(from) * (double)limit);
+}
 
 #endif

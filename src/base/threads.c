@@ -98,7 +98,10 @@ static void *serve(void *unused) {
 static void start_workers(int count) {
   if (pool.owner != getpid()) { // the first call, or the first after a fork
     pool.owner = getpid();
-    pool.started = pool.named = pool.sleeping = loop.inside = 0;
+    pool.started = 0;
+    pool.named = 0;
+    pool.sleeping = 0;
+    loop.inside = 0;
     pool.stopping = false;
     pthread_mutex_init(&pool.lock, NULL);
     pthread_cond_init(&pool.wake, NULL);
@@ -153,7 +156,8 @@ void parallel_for(size_t count, double work, task run, void *context) {
   loop.workers = workers;
   loop.next = 0;
   loop.abandoned = false;
-  loop.open = in_loop = true;
+  in_loop = true;
+  loop.open = true;
   announce();
   take_tasks(0);
   close_loop();

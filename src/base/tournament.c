@@ -17,5 +17,9 @@ void tournament_start(const tournament *queue) {
 }
 
 void tournament_replay(const tournament *queue, size_t slot) {
-  for (size_t match = (queue->size + slot) / 2; match > 0; match /= 2) play(queue, match);
+  for (size_t match = (queue->size + slot) / 2; match > 0; match /= 2) {
+    const int before = queue->winners[match];
+    play(queue, match);
+    if (queue->winners[match] == before && (size_t)before != slot) return;
+  }
 }

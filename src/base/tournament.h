@@ -21,8 +21,8 @@ typedef struct {
   int *winners;
 } tournament;
 
-// Fill in the keys, then call tournament_start(). After changing one key, call
-// tournament_replay() on its slot.
+// Fill in the keys, then call tournament_start(). After changing keys, call
+// tournament_replay() on each of their slots.
 tournament new_tournament(size_t size);
 void tournament_start(const tournament *queue);
 void tournament_replay(const tournament *queue, size_t slot);

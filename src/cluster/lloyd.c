@@ -55,7 +55,7 @@ static void reassign_slice(void *context, size_t slice, int worker) {
   const records *data = state->data;
   const span all = slice_rows(state, slice);
   double *changes = slice_result(state, slice);
-  int expired[SCAN + BATCH];
+  int expired[SCAN + BATCH] = {0};
   size_t waiting = 0, moved = 0, measured = 0;
   for (size_t first = all.first; first < span_end(all); first += SCAN) {
     const span rows = span_from(first, SCAN, all);

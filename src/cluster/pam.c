@@ -10,6 +10,7 @@
 #include "base/progress.h"
 #include "base/random.h"
 #include "base/scratch.h"
+#include "base/sort.h"
 #include "base/threads.h"
 #include "cluster/swaps.h"
 #include "linalg/moments.h"
@@ -18,6 +19,11 @@
 static const double NEGLIGIBLE = 1e-12;
 // Cheaper distances are computed again faster than they are read from memory.
 static const double COSTLY_PAIR = 16;
+
+// Work to spend past the first optimum, in units of pair_work(): about 0.3 s and
+// 0.02 s. The larger a problem, the nearer its optima are to each other.
+static const double SMALL_EFFORT = 1e9, LARGE_EFFORT = 3e7;
+enum { SHORTLIST = 64 };
 
 // Rows that sit on a medoid cannot be added. Among equals the last is taken, as
 // cluster::pam() does.
@@ -59,23 +65,30 @@ static size_t cheapest_medoid(const swap_problem *problem, const solution *state
 }
 
 // A chain of swaps, each bringing in a row that the one before has affected.
-// Unrelated swaps would only be undone one by one.
-static void kick(swap_problem *problem, solution *state, stream *random) {
-  size_t row = random_below(random, problem->width);
-  for (size_t swaps = 2 + random_below(random, 5); swaps > 0; swaps--) {
+// Unrelated swaps would only be undone one by one. `places` is by row: its place
+// among the candidates, or -1.
+static void kick(swap_problem *problem, solution *state, const int *places, stream *random) {
+  int candidate = (int)random_below(random, problem->width);
+  for (size_t swaps = 2 + random_below(random, 5); swaps > 0 && candidate >= 0; swaps--) {
+    const size_t row = candidate_row(problem, candidate);
     const size_t choices[] = {random_below(random, state->k), state->standings[row].medoid,
-                              cheapest_medoid(problem, state, row)};
+                              cheapest_medoid(problem, state, candidate)};
     if (state->standings[row].near > 0)
       make_swap(problem, state, choices[random_below(random, 3)], row);
-    row = problem->changed[random_below(random, problem->affected)];
+    const size_t start = random_below(random, problem->affected);
+    candidate = -1;
+    for (size_t i = 0; i < problem->affected && candidate < 0; i++) {
+      candidate = places[problem->changed[(start + i) % problem->affected]];
+    }
   }
 }
 
 // Leaves the first of the best sets of medoids that it meets in `medoids`.
 static void explore(swap_problem *problem, solution current, double effort, int *medoids) {
   const double rows = (double)problem->source.count, k = (double)current.k;
-  const double kick_work = rows * (double)problem->width * fmin(1, 8 / k);
-  if (problem->candidates || current.k == 1 || current.loss == 0 || 8 * kick_work > effort) return;
+  int *places = scratch(problem->source.count, sizeof *places);
+  for (size_t i = 0; i < problem->source.count; i++) places[i] = -1;
+  for (size_t c = 0; c < problem->width; c++) places[candidate_row(problem, c)] = (int)c;
   const size_t patience = 24 + (size_t)(rows * k / 16);
   solution trial = new_solution(problem);
   stream random = {1};
@@ -84,7 +97,7 @@ static void explore(swap_problem *problem, solution current, double effort, int 
   for (size_t failures = 0; failures < patience && problem->work < effort; failures++) {
     const double before = problem->work;
     copy_solution(&current, &trial);
-    kick(problem, &trial, &random);
+    kick(problem, &trial, places, &random);
     descend(problem, &trial);
     problem->work += (double)trial.bytes / 16;
     progress_advance((size_t)(problem->work - before));
@@ -100,6 +113,28 @@ static void explore(swap_problem *problem, solution current, double effort, int 
   }
 }
 
+// A large problem is explored with only the rows whose swaps cost least, and then
+// checked with all.
+static void explore_shortlist(swap_problem *problem, solution *state, double effort, int *medoids) {
+  const size_t width = smaller(larger(SHORTLIST, 4 * state->k), problem->width);
+  if ((double)(problem->source.count * width) > effort) return;
+  double *costs = scratch(problem->width, sizeof *costs);
+  for (size_t c = 0; c < problem->width; c++) {
+    costs[c] =
+        state->gains[c] + state->losses[cheapest_medoid(problem, state, c) * problem->stride + c];
+  }
+  swap_problem few = new_swap_problem(problem->source, problem->weights,
+                                      sort_order(costs, problem->width), width, state->k, true);
+  solution start = new_solution(&few);
+  start_solution(&few, &start, medoids, state->k);
+  explore(&few, start, effort, medoids);
+  for (size_t m = 0; m < state->k; m++) {
+    if (state->medoids[m] != medoids[m]) make_swap(problem, state, m, medoids[m]);
+  }
+  descend(problem, state);
+  memcpy(medoids, state->medoids, state->k * sizeof *medoids);
+}
+
 size_t pam(pairwise source, const double *weights, pam_request request, pam_result *out) {
   if (!request.candidates && pair_work(&source) > COSTLY_PAIR) {
     double *cells = scratch(triangle_row(source.count, source.count), sizeof *cells);
@@ -107,7 +142,7 @@ size_t pam(pairwise source, const double *weights, pam_request request, pam_resu
     source.stored = cells;
   }
   swap_problem problem =
-      new_swap_problem(source, weights, request.candidates, request.width, request.k);
+      new_swap_problem(source, weights, request.candidates, request.width, request.k, false);
   solution state = new_solution(&problem);
   progress_begin("Choosing medoids", 0);
   start_solution(&problem, &state, request.start, request.started);
@@ -117,6 +152,11 @@ size_t pam(pairwise source, const double *weights, pam_request request, pam_resu
   out->built = state.loss;
   descend(&problem, &state);
   memcpy(out->medoids, state.medoids, state.k * sizeof *out->medoids);
-  explore(&problem, state, request.effort, out->medoids);
+  if (request.candidates || state.k == 1 || state.loss == 0) return state.k;
+  if (problem.kept) {
+    explore(&problem, state, SMALL_EFFORT, out->medoids);
+  } else {
+    explore_shortlist(&problem, &state, greater(LARGE_EFFORT, problem.work / 40), out->medoids);
+  }
   return state.k;
 }

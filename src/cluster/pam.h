@@ -9,7 +9,6 @@ typedef struct {
   size_t started;
   const int *candidates; // the rows that may become medoids, or NULL for all
   size_t width;
-  double effort; // work to spend past the first optimum, in units of pair_work()
 } pam_request;
 
 typedef struct {

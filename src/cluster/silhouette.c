@@ -39,7 +39,7 @@ static void measure_block(void *context, size_t index, int worker) {
   (void)worker;
   const sweep *job = context;
   const span rows = nth_block(index, TILE_WIDTH, job->source->count);
-  _Alignas(64) double tile[TILE_HEIGHT * TILE_WIDTH], space[4][TILE_WIDTH];
+  _Alignas(64) double tile[TILE_HEIGHT * TILE_WIDTH], space[4][TILE_WIDTH] = {{0}};
   const column_sums sums = {space[0], space[1], space[2], space[3]};
   for (size_t row = rows.first; row < span_end(rows); row++) {
     job->out.other[row] = job->out.nearest[row] = INFINITY;

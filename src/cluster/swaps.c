@@ -6,11 +6,31 @@
 #include "base/scratch.h"
 #include "base/threads.h"
 
-// Up to this many rows, all distances are kept: 8 MB.
-enum { MAX_SQUARE = 1024 };
+// Up to this many rows, their distances to the candidates are always kept: 8 MB.
+enum { MAX_KEPT_ROWS = 1024 };
+
+static const double *keep_distances(const swap_problem *problem) {
+  const size_t rows = problem->source.count;
+  double *kept = scratch_zeroed(rows * problem->stride, sizeof *kept);
+  _Alignas(64) double tile[TILE_HEIGHT * TILE_WIDTH];
+  for (size_t first = 0; first < rows; first += TILE_WIDTH) {
+    const span columns = span_from(first, TILE_WIDTH, (span){0, rows});
+    for (size_t c = 0; c < problem->width; c += TILE_HEIGHT) {
+      const selection some = {c, smaller(TILE_HEIGHT, problem->width - c),
+                              problem->candidates ? problem->candidates + c : NULL};
+      checkpoint();
+      pairwise_tile(&problem->source, some, columns, tile, TILE_WIDTH);
+      for (size_t i = 0; i < columns.count; i++) {
+        for (size_t j = 0; j < some.count; j++)
+          kept[(first + i) * problem->stride + c + j] = tile[j * TILE_WIDTH + i];
+      }
+    }
+  }
+  return kept;
+}
 
 swap_problem new_swap_problem(pairwise source, const double *weights, const int *candidates,
-                              size_t width, size_t capacity) {
+                              size_t width, size_t capacity, bool keep) {
   const size_t rows = source.count;
   swap_problem problem = {.source = source,
                           .weights = weights,
@@ -21,16 +41,10 @@ swap_problem new_swap_problem(pairwise source, const double *weights, const int 
                           .before = scratch(rows, sizeof(standing)),
                           .changed = scratch(rows, sizeof(int)),
                           .to_replaced = scratch(rows, sizeof(double))};
-  if (candidates) {
+  if (keep || rows <= MAX_KEPT_ROWS) {
+    problem.kept = keep_distances(&problem);
+  } else if (candidates) {
     problem.candidate_points = select_points(&source.set, candidates, width);
-  } else if (rows <= MAX_SQUARE) {
-    double *square = scratch(rows * problem.stride, sizeof *square);
-    for (size_t first = 0; first < rows; first += TILE_HEIGHT) {
-      checkpoint();
-      pairwise_tile(&source, run_of(span_from(first, TILE_HEIGHT, (span){0, rows})),
-                    (span){0, rows}, square + first * problem.stride, problem.stride);
-    }
-    problem.square = square;
   }
   return problem;
 }
@@ -90,16 +104,16 @@ static void update_block(void *context, size_t index, int worker) {
     const selection rows =
         list_of(problem->changed + first, smaller(TILE_HEIGHT, job->count - first));
     if (first % 1024 == 1024 - TILE_HEIGHT) checkpoint();
-    if (problem->candidates) {
+    if (!problem->kept && problem->candidates) {
       distance_tile(&problem->source.set, rows, &problem->candidate_points, columns, tile,
                     TILE_WIDTH);
-    } else if (!problem->square) {
+    } else if (!problem->kept) {
       pairwise_tile(&problem->source, rows, columns, tile, TILE_WIDTH);
     }
     for (size_t i = 0; i < rows.count; i++) {
       const size_t row = selected(rows, i);
-      const double *distances = problem->square
-                                    ? problem->square + row * problem->stride + columns.first
+      const double *distances = problem->kept
+                                    ? problem->kept + row * problem->stride + columns.first
                                     : tile + i * TILE_WIDTH;
       if (!job->fresh)
         add_terms(job, distances, columns, problem->before[first + i], -problem->weights[row]);
@@ -112,11 +126,10 @@ static void update_terms(swap_problem *problem, solution *state, size_t count, b
   problem->affected = count;
   update job = {problem, state, count, fresh};
   const double work =
-      (double)(count * problem->width) * (problem->square ? 1 : pair_work(&problem->source));
+      (double)(count * problem->width) * (problem->kept ? 1 : pair_work(&problem->source));
   // A small table stays in one core's cache.
-  parallel_for(blocks_of(problem->width, TILE_WIDTH), problem->square ? 0 : work, update_block,
-               &job);
-  problem->work += work + 4 * (double)problem->source.count;
+  parallel_for(blocks_of(problem->width, TILE_WIDTH), problem->kept ? 0 : work, update_block, &job);
+  problem->work += work + (double)(40 * count + 12 * problem->source.count);
   state->loss = 0;
   for (size_t i = 0; i < problem->source.count; i++)
     state->loss += problem->weights[i] * state->standings[i].near;
@@ -124,8 +137,8 @@ static void update_terms(swap_problem *problem, solution *state, size_t count, b
 
 static void place_medoid(const swap_problem *problem, solution *state, size_t medoid, size_t row) {
   double *distances = state->to_medoid + medoid * padded_rows(problem);
-  if (problem->square) {
-    memcpy(distances, problem->square + row * problem->stride, problem->stride * sizeof *distances);
+  if (problem->kept && !problem->candidates) {
+    memcpy(distances, problem->kept + row * problem->stride, problem->stride * sizeof *distances);
   } else {
     pairwise_tile(&problem->source, run_of((span){row, 1}), (span){0, problem->source.count},
                   distances, 0);

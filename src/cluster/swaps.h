@@ -18,7 +18,7 @@ typedef struct {
   const int *candidates; // rows; NULL for all
   size_t width, stride; // how many, and that padded
   points candidate_points;
-  const double *square; // a small problem's distances, by row
+  const double *kept; // distances by row, then candidate; or NULL
   size_t capacity;
   standing *before; // of the rows in `changed`
   int *changed; // by the last swap
@@ -44,7 +44,7 @@ typedef struct {
 } swap;
 
 swap_problem new_swap_problem(pairwise source, const double *weights, const int *candidates,
-                              size_t width, size_t capacity);
+                              size_t width, size_t capacity, bool keep);
 solution new_solution(const swap_problem *problem);
 void copy_solution(const solution *from, solution *to);
 

@@ -64,8 +64,8 @@ static void compute_rows(const triangle_job *job, span rows) {
   if (first > end) return;
   const destination out = {job->out + triangle_cell(size, rows.first, first), size - rows.first - 2,
                            true};
-  kernels->distances(&set->shape, set->values, run_of(rows), point_at(set, first),
-                     (end - first) / PANEL, out);
+  kernels->distances(&set->shape, set->values, run_of(rows), set->values,
+                     run_of((span){first / PANEL, (end - first) / PANEL}), out);
   compute_edge(job, rows, (span){end, size - end});
 }
 

@@ -12,8 +12,9 @@ enum { TILE_HEIGHT = 16, TILE_WIDTH = 256 };
 // is written up to the next such multiple.
 static inline void distance_tile(const points *from, selection rows, const points *to, span columns,
                                  double *tile, size_t stride) {
-  kernels->distances(&from->shape, from->values, rows, point_at(to, columns.first),
-                     blocks_of(columns.count, PANEL), (destination){tile, stride, false});
+  kernels->distances(&from->shape, from->values, rows, to->values,
+                     run_of((span){columns.first / PANEL, blocks_of(columns.count, PANEL)}),
+                     (destination){tile, stride, false});
 }
 
 // Where the distances from row i to the later rows start, in a `dist`.

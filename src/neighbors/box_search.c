@@ -4,6 +4,9 @@
 #include "base/threads.h"
 #include "neighbors/box_tree.h"
 
+// Leaves are scanned for a whole group once they average this many of its queries.
+enum { SHARED = 8 };
+
 // Where a level's labels start: after the points' and the lower levels'.
 static size_t label_offset(const box_tree *tree, size_t level) {
   size_t offset = tree->set.count;
@@ -34,82 +37,142 @@ typedef struct {
 
 static unsigned first_lanes(size_t count) { return (1U << smaller(count, PANEL)) - 1; }
 
-static void scan_leaf(search *self, size_t leaf, const group *active) {
+// __builtin_popcount() is a library call on plain x86-64.
+static size_t count_bits(unsigned lanes) {
+  lanes -= lanes >> 1 & 0x5555;
+  lanes = (lanes & 0x3333) + (lanes >> 2 & 0x3333);
+  lanes = (lanes + (lanes >> 4)) & 0x0f0f;
+  return (lanes + (lanes >> 8)) & 0x1f;
+}
+
+static void report_marked(search *self, size_t query, size_t leaf, const double *values,
+                          unsigned marks) {
   const box_tree *tree = self->tree;
+  for (marks &= first_lanes(tree->set.count - leaf * PANEL); marks; marks &= marks - 1) {
+    const size_t lane = __builtin_ctz(marks), position = leaf * PANEL + lane;
+    const bool own = self->labels && self->labels[position] == self->own[query];
+    if (own || values[lane] > self->limits[query]) continue;
+    self->found(self, query, position, tree->squared ? sqrt(values[lane]) : values[lane]);
+  }
+}
+
+// Several queries against one leaf, or one query against several.
+static void scan_leaves(search *self, const group *active, selection leaves) {
+  const points *set = &self->tree->set;
+  const size_t rows = active->count * leaves.count;
   _Alignas(64) double tile[PANEL * PANEL];
   unsigned marks[PANEL];
-  kernels->distances(&tree->set.shape, self->queries->values, list_of(active->rows, active->count),
-                     point_at(&tree->set, leaf * PANEL), 1, (destination){tile, PANEL, false});
-  if (!kernels->mark_within(tile, active->count, active->limits, NULL, marks)) return;
-  const unsigned real = first_lanes(tree->set.count - leaf * PANEL);
-  for (size_t i = 0; i < active->count; i++) {
-    const size_t query = active->queries[i];
-    for (unsigned bits = marks[i] & real; bits; bits &= bits - 1) {
-      const size_t lane = __builtin_ctz(bits), position = leaf * PANEL + lane;
-      const double value = tile[i * PANEL + lane];
-      if (value > self->limits[query] ||
-          (self->labels && self->labels[position] == self->own[query]))
-        continue;
-      self->found(self, query, position, tree->squared ? sqrt(value) : value);
-    }
+  kernels->distances(&set->shape, self->queries->values, list_of(active->rows, active->count),
+                     set->values, leaves, (destination){tile, PANEL, false});
+  if (!kernels->mark_within(tile, rows, active->limits, NULL, marks)) return;
+  for (size_t i = 0; i < rows; i++) {
+    if (!marks[i]) continue;
+    const size_t query = active->queries[leaves.count > 1 ? 0 : i];
+    report_marked(self, query, selected(leaves, leaves.count > 1 ? i : 0), tile + i * PANEL,
+                  marks[i]);
   }
 }
 
-// Lists the marked lanes, nearest first. Returns how many.
-static size_t order_children(const double *tile, size_t rows, unsigned marked, int *order) {
-  double keys[PANEL];
-  memcpy(keys, tile, sizeof keys);
-  for (size_t i = 1; i < rows; i++) {
-    for (size_t lane = 0; lane < PANEL; lane++) keys[lane] += tile[i * PANEL + lane];
-  }
+// A node's children, as the queries that reached it see them.
+typedef struct {
+  _Alignas(64) double tile[PANEL * PANEL];
+  unsigned marks[PANEL];
+  size_t first;
+  const int *labels; // of the children, or NULL
+} children;
+
+static bool in_reach(const search *self, const children *below, const group *active, size_t i,
+                     size_t lane) {
+  const int query = active->queries[i];
+  return (below->tile[i * PANEL + lane] <= self->limits[query]) &
+         !(below->labels && below->labels[lane] == self->own[query]);
+}
+
+static void scan_for_one(search *self, const children *below, const group *active, size_t i,
+                         unsigned lanes) {
+  group alone;
+  int leaves[PANEL];
   size_t count = 0;
-  for (; marked; marked &= marked - 1, count++) {
-    const int lane = __builtin_ctz(marked);
-    size_t place = count;
-    for (; place > 0 && keys[order[place - 1]] > keys[lane]; place--)
-      order[place] = order[place - 1];
-    order[place] = lane;
+  for (; lanes; lanes &= lanes - 1) {
+    leaves[count] = (int)below->first + __builtin_ctz(lanes);
+    alone.limits[count] = self->limits[active->queries[i]];
+    count += in_reach(self, below, active, i, __builtin_ctz(lanes));
   }
-  return count;
+  alone.count = 1;
+  alone.queries[0] = active->queries[i];
+  alone.rows[0] = active->rows[i];
+  if (count > 0) scan_leaves(self, &alone, list_of(leaves, count));
 }
 
+static void visit_node(search *self, size_t level, size_t node, const group *active);
+
+static void visit_child(search *self, size_t level, const children *below, const group *active,
+                        size_t lane) {
+  group next;
+  next.count = 0;
+  for (size_t i = 0; i < active->count; i++) {
+    next.queries[next.count] = active->queries[i];
+    next.rows[next.count] = active->rows[i];
+    next.limits[next.count] = self->limits[active->queries[i]];
+    next.count += in_reach(self, below, active, i, lane);
+  }
+  if (next.count == 0) return;
+  if (level == 0) {
+    scan_leaves(self, &next, run_of((span){below->first + lane, 1}));
+  } else {
+    if (level > 1 && active->count > 1) checkpoint();
+    visit_node(self, level - 1, below->first + lane, &next);
+  }
+}
+
+static size_t nearest_lane(const double *keys, unsigned lanes) {
+  size_t nearest = __builtin_ctz(lanes);
+  double least = keys[nearest];
+  while (lanes &= lanes - 1) {
+    const size_t lane = __builtin_ctz(lanes);
+    nearest = keys[lane] < least ? lane : nearest;
+    least = lesser(keys[lane], least);
+  }
+  return nearest;
+}
+
+// Near children go first, since what they hold shortens the reach. Leaves that few
+// queries share are cheaper to scan query by query, in one call and in any order.
 static void visit_node(search *self, size_t level, size_t node, const group *active) {
   const box_tree *tree = self->tree;
-  _Alignas(64) double tile[PANEL * PANEL];
-  unsigned marks[PANEL];
+  children below;
+  below.first = node * PANEL;
+  below.labels = self->labels ? self->labels + label_offset(tree, level) + below.first : NULL;
   if (tree->set.shape.form == FORM_GOWER) { // with gaps, a box gives no bound
-    memset(tile, 0, sizeof tile);
+    memset(below.tile, 0, sizeof below.tile);
   } else {
     kernels->box_distances(&tree->set.shape, self->queries->values,
                            list_of(active->rows, active->count),
-                           point_at(tree->low + level, node * PANEL),
-                           point_at(tree->high + level, node * PANEL), tile);
+                           point_at(tree->low + level, below.first),
+                           point_at(tree->high + level, below.first), below.tile);
   }
-  const unsigned marked = kernels->mark_within(tile, active->count, active->limits, NULL, marks) &
-                          first_lanes(tree->low[level].count - node * PANEL);
-  const int *labels = self->labels ? self->labels + label_offset(tree, level) : NULL;
-  int order[PANEL];
-  const size_t children = order_children(tile, active->count, marked, order);
-  for (size_t c = 0; c < children; c++) {
-    const size_t child = node * PANEL + order[c];
-    group next;
-    next.count = 0;
-    for (size_t i = 0; i < active->count; i++) {
-      const int query = active->queries[i];
-      next.queries[next.count] = query;
-      next.rows[next.count] = active->rows[i];
-      next.limits[next.count] = self->limits[query];
-      next.count += (tile[i * PANEL + order[c]] <= self->limits[query]) &
-                    !(labels && labels[child] == self->own[query]);
-    }
-    if (next.count == 0) continue;
-    if (level == 0) {
-      scan_leaf(self, child, &next);
-    } else {
-      if (level > 1) checkpoint();
-      visit_node(self, level - 1, child, &next);
-    }
+  unsigned lanes =
+      kernels->mark_within(below.tile, active->count, active->limits, NULL, below.marks) &
+      first_lanes(tree->low[level].count - below.first);
+  if (!lanes) return;
+  double keys[PANEL];
+  bool unbounded = active->limits[0] == INFINITY;
+  size_t pairs = count_bits(below.marks[0]);
+  memcpy(keys, below.tile, sizeof keys);
+  for (size_t i = 1; i < active->count; i++) {
+    for (size_t lane = 0; lane < PANEL; lane++) keys[lane] += below.tile[i * PANEL + lane];
+    unbounded |= active->limits[i] == INFINITY;
+    pairs += count_bits(below.marks[i]);
   }
+  const bool shared = pairs >= SHARED * count_bits(lanes);
+  for (size_t turn = 0; lanes && (level > 0 || shared || (unbounded && turn < 2)); turn++) {
+    const size_t lane =
+        level > 0 || unbounded ? nearest_lane(keys, lanes) : (size_t)__builtin_ctz(lanes);
+    lanes &= ~(1U << lane);
+    visit_child(self, level, &below, active, lane);
+  }
+  for (size_t i = 0; lanes && i < active->count; i++)
+    scan_for_one(self, &below, active, i, below.marks[i] & lanes);
 }
 
 void run_search(search *self) {

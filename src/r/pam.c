@@ -13,8 +13,7 @@ SEXP call_pam(SEXP source, SEXP measure, SEXP weights, SEXP request, SEXP job) {
                               .started = started,
                               .candidates =
                                   listed ? as_indices(candidates, listed, rows.count) : NULL,
-                              .width = listed ? listed : rows.count,
-                              .effort = Rf_asReal(field(request, "effort"))};
+                              .width = listed ? listed : rows.count};
   require(rows.count > 0 && wanted.k > 0 && started <= wanted.k && !(listed && rows.stored));
   SEXP result = PROTECT(new_result((const char *[]){"k", "medoids", "built", ""}));
   pam_result fit = {.medoids = put_integers(result, "medoids", wanted.k)};

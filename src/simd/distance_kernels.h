@@ -13,8 +13,8 @@ typedef struct {
   int rows, vectors;
 } cells;
 
-#define EACH_CELL(block, cell)                                                                     \
-  UNROLLED_FOR (int cell = 0; cell < (block).rows * (block).vectors; cell++)
+// Counts `cell` through them.
+#define EACH_CELL(block) UNROLLED_FOR (int cell = 0; cell < (block).rows * (block).vectors; cell++)
 
 INLINE vector from_value(cells block, int cell, size_t coordinate) {
   return splat(block.from[cell / block.vectors][coordinate * PANEL]);
@@ -44,12 +44,12 @@ INLINE vector accumulate(distance_form form, vector sum, vector gap) {
 }
 
 INLINE void sum_gaps(distance_form form, const geometry *shape, cells block, vector *sums) {
-  EACH_CELL (block, cell) sums[cell] = splat(0);
+  EACH_CELL (block) sums[cell] = splat(0);
   for (size_t j = 0; j < shape->numbers; j++) {
-    EACH_CELL (block, cell) sums[cell] = accumulate(form, sums[cell], difference(block, cell, j));
+    EACH_CELL (block) sums[cell] = accumulate(form, sums[cell], difference(block, cell, j));
   }
   for (size_t j = shape->numbers; j < shape->numbers + shape->codes; j++) {
-    EACH_CELL (block, cell) {
+    EACH_CELL (block) {
       const mask differ = to_value(block, cell, j) != from_value(block, cell, j);
       sums[cell] = form == FORM_MAXIMUM ? vector_max(sums[cell], only(differ, splat(1)))
                                         : sums[cell] + only(differ, splat(shape->mismatch));
@@ -59,13 +59,13 @@ INLINE void sum_gaps(distance_form form, const geometry *shape, cells block, vec
 
 INLINE void raise_cells(cells block, vector *values, double power) {
   if (power > 16 || power != (int)power) {
-    EACH_CELL (block, cell) values[cell] = vector_pow(values[cell], power);
+    EACH_CELL (block) values[cell] = vector_pow(values[cell], power);
     return;
   }
   vector bases[TILE_CELLS];
-  EACH_CELL (block, cell) bases[cell] = values[cell];
+  EACH_CELL (block) bases[cell] = values[cell];
   for (int done = 1; done < (int)power; done++) {
-    EACH_CELL (block, cell) values[cell] *= bases[cell];
+    EACH_CELL (block) values[cell] *= bases[cell];
   }
 }
 
@@ -73,36 +73,36 @@ INLINE void raise_cells(cells block, vector *values, double power) {
 INLINE void minkowski(const geometry *shape, cells block, vector *sums) {
   vector largest[TILE_CELLS], inverse[TILE_CELLS], terms[TILE_CELLS];
   sum_gaps(FORM_MAXIMUM, shape, block, largest);
-  EACH_CELL (block, cell) {
+  EACH_CELL (block) {
     inverse[cell] = 1 / vector_max(largest[cell], splat(0x1p-1000));
     sums[cell] = splat(0);
   }
   for (size_t j = 0; j < shape->numbers + shape->codes; j++) {
     const bool code = j >= shape->numbers;
-    EACH_CELL (block, cell) {
+    EACH_CELL (block) {
       const vector gap = absolute(difference(block, cell, j));
       terms[cell] = vector_min(gap, splat(code ? 1 : INFINITY)) * inverse[cell];
     }
     raise_cells(block, terms, shape->power);
-    EACH_CELL (block, cell) sums[cell] += terms[cell] * (code ? shape->mismatch : 1);
+    EACH_CELL (block) sums[cell] += terms[cell] * (code ? shape->mismatch : 1);
   }
-  EACH_CELL (block, cell) sums[cell] = largest[cell] * vector_pow(sums[cell], 1 / shape->power);
+  EACH_CELL (block) sums[cell] = largest[cell] * vector_pow(sums[cell], 1 / shape->power);
 }
 
 // A missing value is NaN, and so is the distance of a pair with nothing in common.
 INLINE void gower(const geometry *shape, cells block, vector *sums) {
   vector counts[TILE_CELLS];
-  EACH_CELL (block, cell) sums[cell] = counts[cell] = splat(0);
+  EACH_CELL (block) sums[cell] = counts[cell] = splat(0);
   for (size_t j = 0; j < shape->depth; j++) {
     const vector cap = splat(j < shape->numbers ? INFINITY : 1);
     const vector floor = splat(j < shape->flags ? 0 : -INFINITY);
-    EACH_CELL (block, cell) {
+    EACH_CELL (block) {
       const mask present = to_value(block, cell, j) + from_value(block, cell, j) > floor;
       sums[cell] += only(present, vector_min(absolute(difference(block, cell, j)), cap));
       counts[cell] += only(present, splat(1));
     }
   }
-  EACH_CELL (block, cell) sums[cell] /= counts[cell];
+  EACH_CELL (block) sums[cell] /= counts[cell];
 }
 
 INLINE void measure_cells(distance_form form, const geometry *shape, cells block, size_t column) {
@@ -116,7 +116,7 @@ INLINE void measure_cells(distance_form form, const geometry *shape, cells block
   }
   const size_t last = shape->depth - 1;
   const double unit = shape->unit;
-  EACH_CELL (block, cell) {
+  EACH_CELL (block) {
     if (form == FORM_EUCLIDEAN) sums[cell] = vector_sqrt(sums[cell]);
     if (form == FORM_BRAY_CURTIS || form == FORM_WARD) {
       const double *largest = block.boxes ? block.high : block.to;
@@ -134,7 +134,7 @@ typedef struct {
   selection rows;
   const double *to, *high;
   bool boxes;
-  size_t panels;
+  selection panels;
   destination out;
 } request;
 
@@ -149,8 +149,8 @@ INLINE void measure_rows(distance_form form, const geometry *shape, request job,
     block.out[i] =
         job.out.values + place * job.out.stride - job.out.triangular * (place * (place - 1) / 2);
   }
-  for (size_t j = 0; j < job.panels * PANEL; j += (size_t)block.vectors * LANES) {
-    block.to = job.to + j / PANEL * PANEL * shape->depth + j % PANEL;
+  for (size_t j = 0; j < job.panels.count * PANEL; j += (size_t)block.vectors * LANES) {
+    block.to = job.to + selected(job.panels, j / PANEL) * PANEL * shape->depth + j % PANEL;
     if (job.boxes) block.high = job.high + j;
     measure_cells(form, shape, block, j);
   }
@@ -179,11 +179,11 @@ INLINE void measure_any(const geometry *shape, request job) {
 }
 
 KERNEL void distances(const geometry *shape, const double *from, selection rows, const double *to,
-                      size_t panels, destination out) {
+                      selection panels, destination out) {
   measure_any(shape, (request){from, rows, to, NULL, false, panels, out});
 }
 
 KERNEL void box_distances(const geometry *shape, const double *from, selection rows,
                           const double *low, const double *high, double *out) {
-  measure_any(shape, (request){from, rows, low, high, true, 1, {out, PANEL, false}});
+  measure_any(shape, (request){from, rows, low, high, true, {0, 1, NULL}, {out, PANEL, false}});
 }

@@ -86,9 +86,9 @@ typedef struct {
 } strided;
 
 typedef struct {
-  // Row i of `out`: from the i-th of `rows` in `from` to each point of `to`.
+  // Row i of `out`: from the i-th of `rows` in `from` to each point in those `panels` of `to`.
   void (*distances)(const geometry *shape, const double *from, selection rows, const double *to,
-                    size_t panels, destination out);
+                    selection panels, destination out);
   // The same to one panel of boxes, given by their corners; the stride is PANEL.
   void (*box_distances)(const geometry *shape, const double *from, selection rows,
                         const double *low, const double *high, double *out);

@@ -6,8 +6,8 @@ test_that("widths are cluster's, from data and from a dist", {
     labels <- c(9, 2, 5, 2, withr::with_seed(1, sample(c(2, 5), rows - 4, TRUE)))
     for (metric in c("euclidean", "manhattan")) {
       base <- cluster::silhouette(labels, dist(x, metric))
-      expect_equal(cluster_silhouette(x, labels, metric = metric)[,], base[,])
-      expect_equal(cluster_silhouette(dist(x, metric), labels)[,], base[,])
+      expect_equal(cluster_silhouette(x, labels, metric = metric)[, 1:3], base[, 1:3])
+      expect_equal(cluster_silhouette(dist(x, metric), labels)[, 1:3], base[, 1:3])
     }
   }
 })
@@ -17,11 +17,11 @@ test_that("a fit brings its scaling and metric", {
   fits <- list(withr::with_seed(1, fit_kmeans(x, 4)), fit_pam(x, 4))
   for (fit in fits) {
     base <- cluster::silhouette(as.integer(predict(fit)), dist(features_of(x)))
-    expect_equal(cluster_silhouette(fit)[,], base[,])
+    expect_equal(cluster_silhouette(fit)[, 1:3], base[, 1:3])
   }
   tree <- fit_hclust(x, metric = "gower")
   base <- cluster::silhouette(cutree(tree, 3), distance_matrix(x, metric = "gower"))
-  expect_equal(cluster_silhouette(tree, k = 3)[,], base[,])
+  expect_equal(cluster_silhouette(tree, k = 3)[, 1:3], base[, 1:3])
 })
 
 test_that("weights weight the means", {
