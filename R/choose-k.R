@@ -147,7 +147,7 @@ tree_trials <- function(
   source <- distance_source(x, metric, p, scale, weights, !missing(metric))
   tree <- new_hclust(source, check_choice(linkage, linkages, "linkage"), NULL)
   run <- function(k, score) {
-    map_sizes(k, function(k) score(cut_tree(tree, cut_size(tree, k, NULL))))
+    map_steps(k, "Fit", function(k) score(cut_tree(tree, cut_size(tree, k, NULL))))
   }
   list(title = tree_title(tree), source = source, run = run)
 }

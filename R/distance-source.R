@@ -163,14 +163,8 @@ as_new_distances <- function(newdata, rows, row_names) {
   if (is.numeric(newdata) && is.null(dim(newdata)) && !is.object(newdata)) {
     newdata <- t(newdata)
   }
-  columns <- list(
-    names = if (!is.null(colnames(newdata)) && !anyDuplicated(row_names)) {
-      row_names
-    },
-    kinds = rep("number", rows),
-    sizes = integer(rows),
-    levels = vector("list", rows)
-  )
+  named <- !is.null(colnames(newdata)) && !anyDuplicated(row_names)
+  columns <- numeric_columns(rows, if (named) row_names)
   if (NCOL(newdata) < rows) {
     stop_occam(
       "This fit was made from distances, so {.arg newdata} must hold each new

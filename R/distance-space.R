@@ -82,8 +82,8 @@ learn_gower <- function(data) {
   list(center = replace(encoder$low, plain, 0), scale = replace(ranges, plain, 1))
 }
 
-check_not_negative <- function(data, arg, method) {
-  j <- feature_columns(data)[.Call(C_moments, data, NULL, job())$low < 0][1]
+check_not_negative <- function(data, arg, method, low = .Call(C_moments, data, NULL, job())$low) {
+  j <- feature_columns(data)[low < 0][1]
   if (!is.na(j)) {
     row <- which(table_column(data, j) < 0)[1]
     stop_occam(

@@ -84,9 +84,3 @@ check_scale <- function(scale) {
   }
   if (scale) "numbers" else "none"
 }
-
-check_class <- function(fit, class, maker, arg = "fit") {
-  if (!inherits(fit, class)) {
-    stop_argument(fit, arg, paste0("the result of ", maker))
-  }
-}

@@ -1,7 +1,7 @@
 # What a fit refuses in a table as a whole.
 
 # The features and weights of a fit.
-training_data <- function(x, weights = NULL, allow_missing = FALSE) {
+training_data <- function(x, weights = NULL, allow_missing = FALSE, sparse = FALSE) {
   if (missing(x)) {
     stop_occam("{.arg x} is missing: give a table.")
   }
@@ -11,7 +11,7 @@ training_data <- function(x, weights = NULL, allow_missing = FALSE) {
     weights <- named_column(x, name, "weights")
     x <- without_columns(x, name)
   }
-  data <- as_table(x)
+  data <- as_table(x, "x", sparse)
   check_not_square(data)
   check_no_row_numbers(data)
   check_complete(data, "x", allow_missing)
@@ -23,6 +23,11 @@ training_data <- function(x, weights = NULL, allow_missing = FALSE) {
 }
 
 columns_with_gaps <- function(data) {
+  if (isS4(data$values)) {
+    entries <- data$values@x
+    gaps <- if (anyNA(.Call(C_finite_range, entries, job()))) which(!is.finite(entries))
+    return(unique(findInterval(gaps - 1, data$values@p)))
+  }
   data$sizes[] <- 0L # codes are scanned as numbers
   which(.Call(C_gaps, data, job()))
 }
@@ -54,7 +59,7 @@ check_complete <- function(data, arg, allow_missing = FALSE) {
 
 check_not_square <- function(data) {
   size <- data$rows
-  if (size < 3 || size != length(data$sizes) || any(data$sizes > 0)) {
+  if (size < 3 || size != length(data$sizes) || any(data$sizes > 0) || isS4(data$values)) {
     return(invisible())
   }
   cell <- function(i, j) as.double(table_column(data, j)[i])

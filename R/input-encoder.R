@@ -8,7 +8,7 @@ learn_encoder <- function(data, weights, scaling, center = TRUE) {
   constant <- ranges <= 4 * .Machine$double.eps * reach | ranges < 1e-305
   spread <- moments$sd
   if (!center) {
-    spread <- root_mean_square(moments, weights, data$rows)
+    spread <- root_mean_square(moments, data$rows)
     constant <- reach == 0
     ranges <- reach
   }
@@ -28,15 +28,16 @@ learn_encoder <- function(data, weights, scaling, center = TRUE) {
     low = moments$low,
     high = moments$high,
     ranges = replace(ranges / scale, constant, 0),
+    spread = spread / scale,
+    freedom = moments$freedom,
     center = if (center) moments$mean else numeric(length(scale)),
     scale = scale
   )
 }
 
 # What scale() divides by when it does not centre.
-root_mean_square <- function(moments, weights, rows) {
-  freedom <- rows - if (is.null(weights)) 1 else mean(weights^2)
-  mean_part <- moments$mean * sqrt(rows / freedom)
+root_mean_square <- function(moments, rows) {
+  mean_part <- moments$mean * sqrt(rows / if (rows > 1) moments$freedom else 1)
   Mod(complex(real = moments$sd, imaginary = mean_part))
 }
 

@@ -13,15 +13,16 @@ distinct_labels <- function(values) {
   list(codes = codes, labels = values[first])
 }
 
+stop_encoding <- function(where) {
+  stop_occam(
+    "{where} has text in an unknown encoding.",
+    i = "Name the file's encoding when you read it, such as {.code fileEncoding = \"latin1\"}."
+  )
+}
+
 clean_labels <- function(labels, column) {
-  invalid <- which(!utf8::utf8_valid(labels))
-  if (length(invalid)) {
-    stop_occam(
-      "Column {.field {column}} has text in an unknown encoding:
-       {encodeString(labels[invalid[1]], quote = '\"')}.",
-      i = "Name the file's encoding when you read it, such as
-           {.code fileEncoding = \"latin1\"}."
-    )
+  if (!all(utf8::utf8_valid(labels), na.rm = TRUE)) {
+    stop_encoding(paste("Column", column))
   }
   labels <- trimws(utf8::utf8_normalize(labels), whitespace = "[\\h\\v]")
   labels[!nzchar(labels)] <- NA

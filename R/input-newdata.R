@@ -1,7 +1,7 @@
 # New rows as a table with the training columns and codes. An unseen level is NA,
 # or with `keep_unseen` the code after the last, unless its factor is ordered.
-match_table <- function(encoder, newdata, arg = "newdata", keep_unseen = FALSE) {
-  data <- read_columns(newdata, arg)
+match_table <- function(encoder, newdata, arg = "newdata", keep_unseen = FALSE, sparse = FALSE) {
+  data <- read_columns(newdata, arg, sparse)
   data <- table_columns(data, match_columns(encoder, data, arg))
   data["names"] <- list(encoder$names)
   check_kinds(data, arg)
@@ -28,6 +28,16 @@ match_table <- function(encoder, newdata, arg = "newdata", keep_unseen = FALSE) 
   }
   data[c("kinds", "levels", "sizes")] <- encoder[c("kinds", "levels", "sizes")]
   data
+}
+
+# What match_table() needs to know of columns that are all numbers.
+numeric_columns <- function(count, names) {
+  list(
+    names = names,
+    kinds = rep("number", count),
+    sizes = integer(count),
+    levels = vector("list", count)
+  )
 }
 
 match_columns <- function(encoder, data, arg) {

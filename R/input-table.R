@@ -1,6 +1,6 @@
 # A checked table, in the form that C reads. Numeric columns are the user's own
 # vectors, never copies.
-#   values     a matrix, or a list of columns; factors are codes from 1
+#   values     a matrix, a dgCMatrix, or a list of columns; factors are codes from 1
 #   names      NULL when the input has none
 #   kinds      by column: see column_kind()
 #   levels     by column: NULL for numbers
@@ -18,8 +18,8 @@ new_table <- function(values, names, kinds, levels, rows, row_names) {
   )
 }
 
-as_table <- function(x, arg = "x") {
-  checked_table(read_columns(x, arg), arg)
+as_table <- function(x, arg = "x", sparse = FALSE) {
+  checked_table(read_columns(x, arg, sparse), arg)
 }
 
 checked_table <- function(data, arg) {
@@ -41,7 +41,7 @@ checked_table <- function(data, arg) {
 }
 
 # The columns as they are, text and all.
-read_columns <- function(x, arg) {
+read_columns <- function(x, arg, sparse = FALSE) {
   if (missing(x)) {
     stop_occam("{.arg {arg}} is missing: give a table.")
   }
@@ -49,6 +49,12 @@ read_columns <- function(x, arg) {
     values <- unname(.subset(x, seq_along(x)))
     row_names <- if (.row_names_info(x) > 0) as.character(attr(x, "row.names"))
     return(raw_table(values, names(x), .row_names_info(x, 2L), row_names))
+  }
+  if (isS4(x) && inherits(x, "sparseMatrix")) {
+    return(sparse_table(x, arg, sparse))
+  }
+  if (isS4(x) && inherits(x, "Matrix")) {
+    x <- as.matrix(x)
   }
   check_shape(x, arg)
   if (!is.matrix(x)) {
@@ -58,11 +64,24 @@ read_columns <- function(x, arg) {
   raw_table(values, colnames(x), nrow(x), rownames(x))
 }
 
+sparse_table <- function(x, arg, allowed) {
+  if (!allowed) {
+    stop_occam(
+      "{.arg {arg}} is a sparse matrix, and this function needs a dense one.",
+      i = "Use {.fn as.matrix}, or reduce it first with {.fn fit_pca} or {.fn fit_lsi}."
+    )
+  }
+  if (!inherits(x, "dgCMatrix")) {
+    x <- methods::as(methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix"), "dMatrix")
+  }
+  raw_table(x, colnames(x), nrow(x), rownames(x))
+}
+
 check_shape <- function(x, arg) {
   if (inherits(x, "dist")) {
     stop_occam(
       "{.arg {arg}} holds distances, and this function needs the data.",
-      i = "{.fn fit_hclust} and {.fn fit_pam} take distances."
+      i = "{.fn fit_hclust}, {.fn fit_pam} and {.fn fit_mds} take distances."
     )
   }
   if (!is.atomic(x) || is.null(x) || length(dim(x)) > 2) {
@@ -74,7 +93,7 @@ raw_table <- function(values, names, rows, row_names) {
   kinds <- if (is.list(values)) {
     vapply(values, column_kind, "", rows, USE.NAMES = FALSE)
   } else {
-    rep(column_kind(values, length(values)), ncol(values))
+    rep(if (isS4(values)) "number" else column_kind(values, length(values)), ncol(values))
   }
   if (!is.null(names)) {
     blank <- is.na(names) | !nzchar(names)
@@ -150,7 +169,13 @@ column_label <- function(data, j = seq_along(data$kinds)) {
 
 table_column <- function(data, j) {
   values <- data$values
-  if (is.list(values)) unclass(values[[j]]) else .subset(values, TRUE, j)
+  if (is.list(values)) {
+    unclass(values[[j]])
+  } else if (isS4(values)) {
+    values[, j]
+  } else {
+    .subset(values, TRUE, j)
+  }
 }
 
 table_columns <- function(data, j) {
@@ -166,7 +191,7 @@ table_rows <- function(data, i) {
   data$values <- if (is.list(data$values)) {
     lapply(data$values, .subset, i)
   } else {
-    unclass(data$values)[i, , drop = FALSE]
+    (if (isS4(data$values)) data$values else unclass(data$values))[i, , drop = FALSE]
   }
   data$rows <- length(i)
   data["row_names"] <- list(data$row_names[i])
@@ -226,4 +251,12 @@ row_groups <- function(data) {
   columns <- lapply(column_list(data), as.vector)
   names(columns) <- seq_along(columns)
   as.integer(vctrs::vec_group_id(vctrs::new_data_frame(columns)))
+}
+
+# The row numbers, in runs of at most `size`.
+row_blocks <- function(rows, size) {
+  size <- max(1, floor(size))
+  lapply(seq_len(ceiling(rows / size)), function(block) {
+    seq((block - 1) * size + 1, min(block * size, rows))
+  })
 }

@@ -3,7 +3,7 @@ is_column_name <- function(value) {
 }
 
 named_column <- function(x, name, arg) {
-  names <- if (is.data.frame(x) || is.matrix(x)) colnames(x)
+  names <- if (length(dim(x)) == 2) colnames(x)
   if (!name %in% names) {
     stop_occam(
       "{.arg {arg}} names a column, {.field {name}}, that the data does not
@@ -17,7 +17,7 @@ named_column <- function(x, name, arg) {
 
 without_columns <- function(x, names) {
   kept <- !colnames(x) %in% names
-  if (is.matrix(x)) {
+  if (!is.data.frame(x)) {
     return(x[, kept, drop = FALSE])
   }
   structure(.subset(x, kept), row.names = .row_names_info(x, 0L), class = "data.frame")

@@ -93,11 +93,11 @@ draw_seed <- function() {
   stats::runif(2)
 }
 
-# lapply() over numbers of clusters, with one progress bar for them all.
-map_sizes <- function(k, fit) {
+# lapply(), with one progress bar for all the steps.
+map_steps <- function(steps, noun, run) {
   report <- progress_reporter(environment())
-  Map(k, (seq_along(k) - 1) / length(k), f = function(k, done) {
-    report(paste("Trying", count_of(k, "cluster")), done)
-    fit(k)
+  lapply(seq_along(steps), function(i) {
+    report(paste(noun, i, "of", length(steps)), (i - 1) / length(steps))
+    run(steps[[i]])
   })
 }

@@ -2,7 +2,7 @@
 # tries adding to the centres before it, and the sum of squares never rises.
 kmeans_path <- function(problem, k, request, keep) {
   previous <- NULL
-  map_sizes(k, function(k) {
+  map_steps(k, "Fit", function(k) {
     request$k <- k
     request$centers <- previous$centers
     fit <- solve_kmeans(problem, request)

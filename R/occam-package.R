@@ -41,7 +41,7 @@
 #'
 #' @section Objects:
 #' A fit has every field of its base R class, and keeps the rest in `$occam`.
-#' Clusterings keep their training data there, so a saved one contains it.
+#' Most keep their training data there, so a saved fit contains it.
 #'
 #' @section Options:
 #' * `occam.threads`: by default the cores available, limited by
@@ -61,7 +61,7 @@
 #' biplot(pca, color = predict(segments))
 #' @useDynLib occam, .registration = TRUE, .fixes = "C_"
 #' @importFrom rlang %||%
-#' @importFrom stats biplot coef predict
+#' @importFrom stats biplot coef formula predict
 "_PACKAGE"
 
 #' @importFrom generics tidy

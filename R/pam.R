@@ -137,7 +137,7 @@ refine_medoids <- function(source, medoids) {
 pam_path <- function(source, k, keep) {
   distinct <- pam_rows(source)
   previous <- NULL
-  map_sizes(k, function(k) {
+  map_steps(k, "Fit", function(k) {
     fit <- solve_pam(source, distinct, k, if (distinct$rows > small_tree) previous$chosen)
     if (fit$mean_distance > previous$mean_distance %||% Inf) {
       fit <- solve_pam(source, distinct, k, previous$chosen)

@@ -16,7 +16,7 @@ covariance_pca <- function(covariance, keep, center, scaling) {
   }
   sdev <- sqrt(values[values > 4 * size * .Machine$double.eps * values[1]])
   names <- data$names %||% data$row_names
-  rotation <- spectrum$vectors[, seq_len(keep(sdev)), drop = FALSE]
+  rotation <- spectrum$vectors[, seq_len(keep$count(sdev^2 / sum(sdev^2))), drop = FALSE]
   dimnames(rotation) <- list(names, component_names(ncol(rotation)))
   means <- covariance_means(center, names, size)
   encoder <- list(
@@ -31,7 +31,14 @@ covariance_pca <- function(covariance, keep, center, scaling) {
     scale = scale
   )
   result <- list(sdev = sdev, rotation = rotation)
-  new_pca(result, encoder, is.numeric(center), NA_integer_, FALSE)
+  new_pca(
+    result,
+    encoder,
+    is.numeric(center),
+    total_variance = sum(sdev^2),
+    rows = NA_integer_,
+    covariance = covariance
+  )
 }
 
 # The table as a matrix.

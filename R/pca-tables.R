@@ -3,7 +3,8 @@
 #' `component_variance()` tells how much each component explains, and
 #' `component_loadings()` what it is made of.
 #'
-#' @param fit A result of [fit_pca()] or [stats::prcomp()].
+#' @param fit A result of [fit_pca()], [stats::prcomp()], [fit_lsi()] or [fit_nmf()].
+#'   For the last two, the variance is the mean square about zero.
 #' @param ... Must be empty.
 #' @return `component_variance()`: a data frame with a row for each component
 #'   that the fit kept, and the columns `component`, `variance`, `share` and
@@ -18,19 +19,47 @@
 #' @export
 component_variance <- function(fit, ...) {
   check_dots(...)
-  check_class(fit, "prcomp", "fit_pca()")
-  spectrum_of(fit)[seq_len(ncol(fit$rotation)), ]
+  components <- components_of(fit)
+  components$spectrum[seq_len(ncol(components$loadings)), ]
 }
 
-# Every component whose variance is known, kept or not.
-spectrum_of <- function(fit) {
-  variance <- fit$sdev^2
-  ours <- inherits(fit, "occam_pca")
-  variance_table(variance, if (ours) state_of(fit)$total_variance)
+# The `loadings`, and the `spectrum` of every component whose variance is known,
+# kept or not.
+components_of <- function(fit) {
+  UseMethod("components_of")
+}
+
+#' @export
+components_of.default <- function(fit) {
+  stop_argument(fit, "fit", "the result of fit_pca(), fit_lsi() or fit_nmf()")
+}
+
+#' @export
+components_of.prcomp <- function(fit) {
+  total <- if (inherits(fit, "occam_pca")) state_of(fit)$total_variance
+  list(loadings = fit$rotation, spectrum = variance_table(fit$sdev^2, total))
+}
+
+#' @export
+components_of.occam_lsi <- function(fit) {
+  rows <- nrow(fit$documents)
+  list(loadings = fit$terms, spectrum = variance_table(fit$d^2 / rows, state_of(fit)$total / rows))
+}
+
+# Parts overlap, so each is credited with its product with the whole fit. These add
+# up to what the fit explains.
+#' @export
+components_of.occam_nmf <- function(fit) {
+  state <- state_of(fit)
+  list(
+    loadings = t(fit$h),
+    spectrum = variance_table(state$shares * state$mean_square, state$mean_square)
+  )
 }
 
 variance_table <- function(variance, total = NULL) {
-  share <- variance / (total %||% sum(variance))
+  total <- total %||% sum(variance)
+  share <- if (total > 0) variance / total else variance
   new_frame(
     component = seq_along(variance),
     variance = variance,
@@ -43,8 +72,7 @@ variance_table <- function(variance, total = NULL) {
 #' @export
 component_loadings <- function(fit, ...) {
   check_dots(...)
-  check_class(fit, "prcomp", "fit_pca()")
-  loadings <- fit$rotation
+  loadings <- components_of(fit)$loadings
   order <- order(col(loadings), -abs(loadings))
   new_frame(
     component = col(loadings)[order],
@@ -61,7 +89,10 @@ loading_names <- function(loadings) {
 leading_terms <- function(loadings, names, width) {
   top <- utils::head(order(-abs(loadings)), 6)
   top <- top[abs(loadings[top]) >= 0.2 * abs(loadings[top[1]])]
-  terms <- paste(sprintf("%+.2f", loadings[top]), shorten(names[top], 20))
+  fitting_terms(paste(sprintf("%+.2f", loadings[top]), shorten(names[top], 20)), width)
+}
+
+fitting_terms <- function(terms, width) {
   fitting <- cumsum(nchar(terms, "width") + 2) <= width + 2
   toString(terms[c(TRUE, fitting[-1])])
 }
@@ -72,7 +103,7 @@ describe_pca <- function(fit) {
   from <- if (is.na(state$rows)) {
     paste("a covariance matrix of", count_of(nrow(fit$rotation), "column"))
   } else {
-    describe_table(state$encoder, state$rows, state$weighted)
+    describe_table(state$encoder, state$rows, !is.null(state$weights))
   }
   c(
     paste0("Principal components of ", from, "."),
@@ -87,39 +118,47 @@ describe_pca <- function(fit) {
   )
 }
 
-component_rows <- function(fit, shown = ncol(fit$rotation)) {
-  kept <- utils::head(component_variance(fit), shown)
-  terms <- apply(
-    fit$rotation[, kept$component, drop = FALSE],
+# `terms` words a component's loadings within a width.
+component_rows <- function(fit, shown = Inf, terms = leading_terms, title = "largest loadings") {
+  components <- components_of(fit)
+  loadings <- components$loadings
+  kept <- utils::head(components$spectrum, min(shown, ncol(loadings)))
+  words <- apply(
+    loadings[, kept$component, drop = FALSE],
     2,
-    leading_terms,
-    loading_names(fit$rotation),
+    terms,
+    loading_names(loadings),
     getOption("width") - 38
   )
-  new_frame(
-    " " = component_names(nrow(kept)),
+  rows <- new_frame(
+    " " = colnames(loadings)[kept$component],
     variance = kept$variance,
     share = format_share(kept$share),
-    cumulative = format_share(kept$cumulative),
-    "largest loadings" = format(terms)
+    cumulative = format_share(kept$cumulative)
   )
+  rows[[title]] <- format(unname(words))
+  rows
 }
 
-#' @export
-print.occam_pca <- function(x, ...) {
-  hidden <- ncol(x$rotation) - 10
+print_components <- function(fit, description, ...) {
+  hidden <- ncol(components_of(fit)$loadings) - 10
   print_report(
-    x,
-    describe_pca(x),
-    component_rows(x, 10),
+    fit,
+    description,
+    component_rows(fit, 10, ...),
     if (hidden > 0) paste("summary() shows", hidden, "more.")
   )
 }
 
 #' @export
+print.occam_pca <- function(x, ...) {
+  print_components(x, describe_pca(x))
+}
+
+#' @export
 summary.occam_pca <- function(object, ...) {
   check_dots(...)
-  spectrum <- spectrum_of(object)
+  spectrum <- components_of(object)$spectrum
   object$importance <- rbind(
     "Standard deviation" = object$sdev,
     "Proportion of Variance" = round(spectrum$share, 5),

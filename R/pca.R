@@ -6,10 +6,15 @@
 #' `min(n - 1, p)`. Small ones are as accurate as those of [svd()]. In each
 #' component the largest loading is positive.
 #'
-#' With `rank` or `variance`, `sdev` still lists every component, so shares of
-#' variance are shares of the total here and in other packages.
+#' With `rank` or `variance`, `sdev` still lists every component whenever that is
+#' cheap. On large data an iterative solver finds only those wanted, each to a
+#' relative residual of 1e-9. occam's and broom's shares are of the total variance
+#' either way, but factoextra reads `sdev` alone, and is right only when it is whole.
 #'
-#' @param x A data frame, matrix or vector. See [occam] for the rules.
+#' A sparse matrix is centred and scaled without being made dense. Give it a `rank`.
+#'
+#' @param x A data frame, matrix or vector, or a sparse matrix of package Matrix.
+#'   See [occam] for the rules.
 #' @param rank A whole number: the most components to keep. `NULL` keeps all.
 #' @param center `TRUE` or `FALSE`: whether to subtract the column means. With
 #'   `covariance`, give the means as a numeric vector to score new rows.
@@ -50,30 +55,53 @@ fit_pca <- function(
     }
     return(covariance_pca(covariance, keep, center, scaling))
   }
-  training <- training_data(x, weights)
+  training <- training_data(x, weights, sparse = TRUE)
   check_expandable(training$data)
-  table_pca(training, keep, check_flag(center, "center"), scaling, rank)
+  table_pca(training, keep, check_flag(center, "center"), scaling)
 }
 
-# A function from the standard deviations to the number of components to keep.
-rank_rule <- function(rank, variance) {
+# The `rank` to ask the solver for, and `count`: a function from the components'
+# shares of variance to the number to keep.
+rank_rule <- function(rank, variance = NULL) {
   if (!is.null(rank) && !is.null(variance)) {
     stop_occam("Give {.arg rank} or {.arg variance}, not both.")
   }
   if (is.null(variance)) {
     limit <- if (is.null(rank)) Inf else check_count(rank, "rank")
-    return(function(sdev) min(limit, length(sdev)))
+    return(list(rank = limit, count = function(shares) min(limit, length(shares))))
   }
   if (!is_number(variance) || variance <= 0 || variance > 1) {
     stop_argument(variance, "variance", "a share above 0 and up to 1")
   }
-  function(sdev) {
-    short <- cumsum(sdev^2) < (variance - 1e-12) * sum(sdev^2)
-    if (variance == 1) length(sdev) else min(sum(short) + 1, length(sdev))
-  }
+  count <- function(shares) min(sum(cumsum(shares) < variance - 1e-12) + 1, length(shares))
+  if (variance == 1) rank_rule(NULL) else list(rank = 16, variance = variance, count = count)
 }
 
-table_pca <- function(training, keep, center, scaling, rank = NULL) {
+# The leading singular values `d`, right vectors `rotation` and scores `x`.
+# `total` is the sum of squares.
+leading_svd <- function(encoded, weights, keep, max_rank, total) {
+  sides <- sort(as.double(c(encoded$rows, length(feature_columns(encoded)))))
+  for (rank in unique(pmin(keep$rank * 4^(0:15), max_rank))) {
+    check_memory(
+      3 * sides[1] * min(sides[1], 3 * rank + 100) + sum(sides) * rank,
+      "This decomposition",
+      "Ask for fewer components with `rank`, or use fewer columns."
+    )
+    request <- list(rank = rank, max_rank = max_rank, keep = function(d) keep$count(d^2 / total))
+    result <- .Call(C_svd, encoded, weights, request, job())
+    if (
+      result$complete || length(result$d) < rank || sum(result$d^2) / total >= keep$variance %||% 0
+    ) {
+      break
+    }
+  }
+  if (!result$converged) {
+    warn_occam("The components did not converge fully: many have nearly the same variance.")
+  }
+  result
+}
+
+table_pca <- function(training, keep, center, scaling) {
   fitted <- weighted_part(training)
   data <- fitted$data
   if (data$rows < 2) {
@@ -81,22 +109,30 @@ table_pca <- function(training, keep, center, scaling, rank = NULL) {
   }
   encoder <- learn_encoder(data, fitted$weights, scaling, center)
   check_magnitude(encoder$ranges, data)
-  max_rank <- max_rank(encoder, data$rows, center)
-  width <- length(encoder$scale)
-  check_memory(
-    3 * min(data$rows, width)^2 + (data$rows + width) * min(rank, max_rank + 0),
-    "This PCA",
-    "Ask for fewer components with `rank`, or use fewer columns."
+  total <- sum(encoder$spread^2)
+  result <- leading_svd(
+    encode(encoder, data),
+    fitted$weights,
+    keep,
+    max_rank(encoder, data$rows, center),
+    total * encoder$freedom
   )
-  result <- .Call(C_pca, encode(encoder, data), fitted$weights, max_rank, keep, job())
+  result$sdev <- result$d / sqrt(encoder$freedom)
   if (!is.null(fitted$rows)) {
-    encoded <- encode(encoder, training$data)
-    result$x <- .Call(C_project, encoded, result$rotation, job())
+    result$x <- .Call(C_project, encode(encoder, training$data), result$rotation, job())
   }
   components <- component_names(ncol(result$x))
   dimnames(result$x) <- list(training$data$row_names, components)
   dimnames(result$rotation) <- list(encoder$features, components)
-  new_pca(result, encoder, center, training$data$rows, !is.null(fitted$weights))
+  new_pca(
+    result,
+    encoder,
+    center,
+    total_variance = total,
+    rows = training$data$rows,
+    data = training$data,
+    weights = training$weights
+  )
 }
 
 # Centring costs a row, and one level of each factor.
@@ -113,7 +149,7 @@ component_names <- function(rank, prefix = "PC") {
   paste0(prefix, seq_len(rank))
 }
 
-new_pca <- function(result, encoder, centered, rows, weighted) {
+new_pca <- function(result, encoder, centered, ...) {
   scale <- replace(encoder$scale, encoder$scale == Inf, 1)
   center <- encoder$center
   names(scale) <- names(center) <- encoder$features
@@ -124,14 +160,7 @@ new_pca <- function(result, encoder, centered, rows, weighted) {
     scale = if (encoder$scaling == "none") FALSE else scale
   )
   fields$x <- result$x
-  new_fit(
-    fields,
-    c("occam_pca", "prcomp"),
-    encoder = encoder,
-    total_variance = result$total %||% sum(result$sdev^2),
-    rows = rows,
-    weighted = weighted
-  )
+  new_fit(fields, c("occam_pca", "prcomp"), encoder = encoder, ...)
 }
 
 #' Scores and reconstructions
@@ -178,7 +207,7 @@ project <- function(encoder, loadings, newdata) {
            if new rows are already centred."
     )
   }
-  data <- match_table(encoder, newdata)
+  data <- match_table(encoder, newdata, sparse = TRUE)
   check_memory(
     as.double(data$rows) * NCOL(loadings),
     "Scoring these rows",

@@ -41,15 +41,28 @@ plot.occam_pca <- function(
 #' @rdname plot.occam_pca
 #' @export
 biplot.occam_pca <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
-  view <- component_view(x, choices, arrows)
+  draw_colored(
+    component_view(x, choices, arrows),
+    color,
+    if (arrows > 0) "Scores and loadings" else "Scores",
+    ...
+  )
+}
+
+draw_colored <- function(view, color, title, ...) {
   view$scores$group <- as_groups(color, nrow(view$scores))
-  main <- if (arrows > 0) "Scores and loadings" else "Scores"
-  draw_view(view, main, FALSE, ...)
+  draw_view(view, title, FALSE, ...)
 }
 
 component_axes <- function(fit) {
-  shares <- component_variance(fit)$share
-  paste0(colnames(fit$rotation), " (", format_share(shares), " of variance)")
+  shares <- format_share(component_variance(fit)$share)
+  paste0(
+    colnames(components_of(fit)$loadings),
+    " (",
+    shares,
+    if (inherits(fit, "prcomp")) " of variance",
+    ")"
+  )
 }
 
 # The default, the first two, also serves a fit with only one.
@@ -63,8 +76,8 @@ check_components <- function(choices, rank) {
   choices
 }
 
-component_view <- function(fit, choices, arrows) {
-  new_view(.subset2(fit, "x"), fit$rotation, component_axes(fit), choices, arrows)
+component_view <- function(fit, choices, arrows, scores = .subset2(fit, "x")) {
+  new_view(scores, components_of(fit)$loadings, component_axes(fit), choices, arrows)
 }
 
 # What a biplot draws: `scores` and `loadings`, with `x`, `y` and `label`, and
@@ -142,7 +155,7 @@ draw_plane <- function(view, settings, title, marked) {
   )
   taken <- draw_rows(scores$x, scores$y, scores$group, if (reach > 0) 0.75 else 1)
   if (reach > 0) {
-    draw_arrows(tips, stretch)
+    draw_arrows(tips, stretch, view$arrow_title %||% "Loading")
   }
   if (marked) {
     taken <- rbind(taken, mark_groups(scores, view$weights))
@@ -168,7 +181,7 @@ draw_plane <- function(view, settings, title, marked) {
   }
 }
 
-draw_arrows <- function(tips, stretch) {
+draw_arrows <- function(tips, stretch, title) {
   graphics::arrows(0, 0, tips$x, tips$y, length = 0.07, lwd = 1.4, col = ink$text)
   usr <- graphics::par("usr")
   for (side in 3:4) {
@@ -187,7 +200,7 @@ draw_arrows <- function(tips, stretch) {
       mgp = c(3, 0.35, 0)
     )
   }
-  graphics::mtext("Loading", 3, 1.3, cex = 0.75 * graphics::par("cex"), col = ink$text)
+  graphics::mtext(title, 3, 1.3, cex = 0.75 * graphics::par("cex"), col = ink$text)
 }
 
 mark_groups <- function(scores, weights) {

@@ -53,8 +53,7 @@ cluster_view <- function(training, scaling, clusters, choices, arrows) {
     new_view(values, NULL, column_label(data, 1), 1, 0)
   } else {
     rank <- max(check_components(choices, length(feature_columns(data))))
-    keep <- rank_rule(rank, NULL)
-    component_view(table_pca(training, keep, TRUE, scaling, rank), choices, arrows)
+    component_view(table_pca(training, rank_rule(rank), TRUE, scaling), choices, arrows)
   }
   view$scores$group <- unname(clusters)
   view$weights <- training$weights

@@ -41,3 +41,32 @@ draw_grid <- function(shade, text, settings, ..., ylab = NULL, key = NULL) {
   }
   if (!is.null(key)) top_legend(key, pch = 15, col = tint(c(ink$main, ink$accent), 0.7))
 }
+
+# Each chosen component's largest loadings, grouped by the component they mark most.
+draw_components <- function(loadings, choices, title, ...) {
+  choices <- check_components(
+    choices %||% as.double(seq_len(min(ncol(loadings), 12))),
+    ncol(loadings)
+  )
+  rownames(loadings) <- loading_names(loadings)
+  loadings <- loadings[, choices, drop = FALSE]
+  relative <- t(t(loadings) / pmax(apply(abs(loadings), 2, max), 1e-300))
+  each <- if (nrow(loadings) <= 24) nrow(loadings) else max(2, 24 %/% length(choices))
+  top <- unique(as.vector(apply(-abs(relative), 2, function(v) order(v)[seq_len(each)])))
+  strength <- abs(relative[top, , drop = FALSE])
+  top <- top[order(max.col(strength, "first"), -apply(strength, 1, max))]
+  shown <- loadings[top, , drop = FALSE]
+  draw_grid(
+    relative[top, , drop = FALSE],
+    sprintf("%.2f", round(shown, 2) + 0),
+    plot_settings(...),
+    main = title,
+    xlab = "Component",
+    key = if (min(shown) < 0) c("Negative", "Positive")
+  )
+  invisible(new_frame(
+    component = choices[col(shown)],
+    variable = rownames(shown)[row(shown)],
+    loading = as.vector(shown)
+  ))
+}

@@ -3,13 +3,14 @@
 #' Shows what each further component or cluster adds, and marks the elbow: the
 #' point farthest from the chord between the curve's ends.
 #'
-#' * For a PCA: each component's share of the variance, and the running total.
+#' * For a PCA, LSI or NMF: each component's share, and the running total. For a
+#'   map: the same for the classical scaling that it starts from.
 #' * For a tree: the heights of its last merges.
 #' * For k-means and k-medoids: the loss, from fitting the same data again with
 #'   fewer and more clusters. [choose_k()] gives more.
 #'
-#' @param x A result of [fit_pca()], [stats::prcomp()], [fit_hclust()],
-#'   [fit_kmeans()] or [fit_pam()].
+#' @param x A result of [fit_pca()], [stats::prcomp()], [fit_lsi()], [fit_nmf()],
+#'   [fit_mds()], [fit_hclust()], [fit_kmeans()] or [fit_pam()].
 #' @param n A whole number: the most points to draw.
 #' @inheritParams plot.occam_pca
 #' @return A data frame of the curve, with a logical column `elbow`, invisibly.
@@ -37,7 +38,33 @@ elbow_of <- function(x, y) {
 #' @rdname scree
 #' @export
 scree.prcomp <- function(x, n = 30, ...) {
-  draw_scree(spectrum_of(x), n, "Variance by component", "Share of variance", ...)
+  draw_scree(components_of(x)$spectrum, n, "Variance by component", "Share of variance", ...)
+}
+
+#' @rdname scree
+#' @export
+scree.occam_lsi <- function(x, n = 30, ...) {
+  draw_scree(components_of(x)$spectrum, n, "Sum of squares by component", "Share of the total", ...)
+}
+
+#' @rdname scree
+#' @export
+scree.occam_nmf <- scree.occam_lsi
+
+#' @rdname scree
+#' @export
+scree.occam_mds <- function(x, n = 30, ...) {
+  values <- state_of(x)$eigenvalues
+  spectrum <- variance_table(
+    values[values > 1e-12 * values[1] | seq_along(values) == 1],
+    state_of(x)$total
+  )
+  draw_scree(spectrum, n, "Eigenvalues of classical scaling", "Share of the squared distances", ...)
+}
+
+#' @export
+scree.occam_choose_rank <- function(x, ...) {
+  plot(x, ...)
 }
 
 # `spectrum` is as variance_table() makes it.
@@ -152,7 +179,7 @@ draw_curve <- function(x, y, chosen, label, settings, ..., also = NULL) {
     settings,
     ...,
     xlim = range(x),
-    ylim = range(0, y, na.rm = TRUE),
+    ylim = range(0, y, finite = TRUE),
     x_axis = whole_ticks(x),
     title_line = 2.2
   )

@@ -17,7 +17,8 @@ fit_kmeans(
 )
 }
 \arguments{
-\item{x}{A data frame, matrix or vector. See \link{occam} for the rules.}
+\item{x}{A data frame, matrix or vector, or a sparse matrix of package Matrix.
+See \link{occam} for the rules.}
 
 \item{k}{A whole number of clusters, at most the number of distinct rows. It
 may be left out with \code{centers}.}

@@ -16,7 +16,8 @@ fit_pca(
 )
 }
 \arguments{
-\item{x}{A data frame, matrix or vector. See \link{occam} for the rules.}
+\item{x}{A data frame, matrix or vector, or a sparse matrix of package Matrix.
+See \link{occam} for the rules.}
 
 \item{rank}{A whole number: the most components to keep. \code{NULL} keeps all.}
 
@@ -49,8 +50,12 @@ Components without variance are left out, so there are at most
 \code{min(n - 1, p)}. Small ones are as accurate as those of \code{\link[=svd]{svd()}}. In each
 component the largest loading is positive.
 
-With \code{rank} or \code{variance}, \code{sdev} still lists every component, so shares of
-variance are shares of the total here and in other packages.
+With \code{rank} or \code{variance}, \code{sdev} still lists every component whenever that is
+cheap. On large data an iterative solver finds only those wanted, each to a
+relative residual of 1e-9. occam's and broom's shares are of the total variance
+either way, but factoextra reads \code{sdev} alone, and is right only when it is whole.
+
+A sparse matrix is centred and scaled without being made dense. Give it a \code{rank}.
 }
 \examples{
 pca <- fit_pca(USArrests)

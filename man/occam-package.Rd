@@ -58,7 +58,7 @@ column gives \code{NA}. So does a level that the fit has not seen, with a warnin
 \section{Objects}{
 
 A fit has every field of its base R class, and keeps the rest in \verb{$occam}.
-Clusterings keep their training data there, so a saved one contains it.
+Most keep their training data there, so a saved fit contains it.
 }
 
 \section{Options}{

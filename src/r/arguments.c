@@ -91,6 +91,33 @@ table as_table(SEXP encoded) { return read_table(encoded, false); }
 
 table as_complete_table(SEXP encoded) { return read_table(encoded, true); }
 
+bool is_sparse_table(SEXP encoded) { return Rf_isS4(field(encoded, "values")); }
+
+sparse as_sparse(SEXP encoded) {
+  SEXP matrix = field(encoded, "values"), values = R_do_slot(matrix, Rf_install("x"));
+  const size_t entries = Rf_xlength(values), lines = Rf_xlength(field(encoded, "sizes"));
+  const sparse x = {lines, as_size(field(encoded, "rows")),
+                    as_integers(R_do_slot(matrix, Rf_install("p")), lines + 1),
+                    as_integers(R_do_slot(matrix, Rf_install("i")), entries),
+                    as_doubles(values, entries)};
+  bool valid = x.starts[0] == 0 && (size_t)x.starts[lines] == entries;
+  for (size_t line = 0; line < lines; line++) valid &= x.starts[line] <= x.starts[line + 1];
+  for (size_t line = 0; valid && line < lines; line++) {
+    for (int at = x.starts[line], last = -1; at < x.starts[line + 1]; last = x.places[at++]) {
+      valid &= x.places[at] > last && (size_t)x.places[at] < x.length;
+    }
+  }
+  require(valid);
+  return x;
+}
+
+operand as_operand(SEXP encoded) {
+  if (!is_sparse_table(encoded)) return dense_operand(as_complete_table(encoded));
+  const sparse x = as_sparse(encoded);
+  return sparse_operand(x, as_optional_doubles(field(encoded, "center"), x.lines),
+                        as_optional_doubles(field(encoded, "scale"), x.lines));
+}
+
 metric as_metric(SEXP measure) {
   const size_t name = as_size(field(measure, "code"));
   require(name <= METRIC_GOWER);

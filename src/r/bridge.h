@@ -7,6 +7,7 @@
 
 #include "base/random.h"
 #include "linalg/distances.h"
+#include "linalg/operand.h"
 
 // job.c: takes what job() makes in R/job.R. Every entry point calls it first.
 void begin_job(SEXP job);
@@ -22,6 +23,9 @@ int *as_indices(SEXP values, size_t count, size_t limit);
 stream as_stream(SEXP seed);
 table as_table(SEXP encoded);
 table as_complete_table(SEXP encoded);
+bool is_sparse_table(SEXP encoded);
+sparse as_sparse(SEXP encoded);
+operand as_operand(SEXP encoded);
 metric as_metric(SEXP measure);
 points as_points(SEXP encoded, SEXP measure);
 // From a `dist`, or from an encoded table and a metric.

@@ -33,21 +33,26 @@ static void stop_workers(void *unused, Rboolean jumping) {
   if (jumping) threads_abandon();
 }
 
+static void resume_job(SEXP job);
+
 static void poll_r(void) {
   if (seconds() < next_poll) return;
   SEXP job = current_job;
   R_UnwindProtect(visit_r, job, stop_workers, NULL, NULL);
-  begin_job(job); // a handler may have run a job of its own
+  resume_job(job); // a handler may have run a job of its own
 }
 
-void begin_job(SEXP job) {
+static void resume_job(SEXP job) {
   current_job = job;
   next_poll = seconds() + POLL_SECONDS;
   threads_configure(Rf_asInteger(field(job, "threads")), poll_r);
   use_instruction_set((instruction_set)as_size(field(job, "simd")));
 }
 
-SEXP call_best_simd(void) { return Rf_ScalarInteger((int)best_instruction_set()); }
+void begin_job(SEXP job) {
+  progress_release();
+  resume_job(job);
+}
 
 SEXP call_stop_threads(void) {
   threads_stop();

@@ -3,15 +3,24 @@
 #include "r/bridge.h"
 #include "r/routines.h"
 
+static feature_moments put_moments(SEXP result, size_t width) {
+  return (feature_moments){put_doubles(result, "mean", width), put_doubles(result, "sd", width),
+                           put_doubles(result, "low", width), put_doubles(result, "high", width)};
+}
+
 SEXP call_moments(SEXP encoded, SEXP weights, SEXP job) {
   begin_job(job);
-  const table x = as_table(encoded);
-  SEXP result = PROTECT(new_result((const char *[]){"mean", "sd", "low", "high", ""}));
-  measure_features(&x, as_optional_doubles(weights, x.rows),
-                   (feature_moments){.mean = put_doubles(result, "mean", x.width),
-                                     .deviation = put_doubles(result, "sd", x.width),
-                                     .low = put_doubles(result, "low", x.width),
-                                     .high = put_doubles(result, "high", x.width)});
+  SEXP result = PROTECT(new_result((const char *[]){"mean", "sd", "low", "high", "freedom", ""}));
+  const size_t rows = as_size(field(encoded, "rows"));
+  const double *masses = as_optional_doubles(weights, rows);
+  if (is_sparse_table(encoded)) {
+    const sparse x = as_sparse(encoded);
+    measure_sparse(&x, masses, put_moments(result, x.lines));
+  } else {
+    const table x = as_table(encoded);
+    measure_features(&x, masses, put_moments(result, x.width));
+  }
+  put_number(result, "freedom", degrees_of_freedom(masses, rows));
   UNPROTECT(1);
   return result;
 }

@@ -1,31 +1,35 @@
 #include "reduce/pca.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/scratch.h"
 #include "linalg/eigen.h"
 #include "linalg/moments.h"
-#include "linalg/products.h"
 #include "r/bridge.h"
 #include "r/routines.h"
 
-// `choose_rank` is an R function from the standard deviations to how many to keep.
-SEXP call_pca(SEXP encoded, SEXP weights, SEXP max_rank, SEXP choose_rank, SEXP job) {
+// The request has the `rank` wanted, the `max_rank` possible, and `keep`: an R
+// function from the singular values to how many to keep.
+SEXP call_svd(SEXP encoded, SEXP weights, SEXP request, SEXP job) {
   begin_job(job);
-  const table x = as_complete_table(encoded);
-  const double *masses = as_optional_doubles(weights, x.rows);
-  const table weighted = weighted_table(&x, masses);
-  const singular_system system = decompose_table(&weighted, as_size(max_rank));
-  SEXP result = PROTECT(new_result((const char *[]){"sdev", "rotation", "x", ""}));
-  kernels->standardize(system.values, system.count, 0, sqrt(degrees_of_freedom(masses, x.rows)),
-                       put_doubles(result, "sdev", system.count));
-  SEXP choice = PROTECT(Rf_lang2(choose_rank, field(result, "sdev")));
+  const operand x = as_operand(encoded);
+  operand weighted = x;
+  weighted.x = weighted_table(&x.x, as_optional_doubles(weights, x.x.rows));
+  const svd_request wanted = {as_size(field(request, "rank")), as_size(field(request, "max_rank")),
+                              1e-9, false};
+  require(wanted.wanted > 0 && short_side(&x) > 0);
+  const singular_system system = decompose(&weighted, wanted);
+  SEXP result =
+      PROTECT(new_result((const char *[]){"d", "rotation", "x", "complete", "converged", ""}));
+  memcpy(put_doubles(result, "d", system.count), system.values, system.count * sizeof(double));
+  put_number(result, "complete", system.complete);
+  put_number(result, "converged", system.converged);
+  SEXP choice = PROTECT(Rf_lang2(field(request, "keep"), field(result, "d")));
   const size_t rank = as_size(PROTECT(Rf_eval(choice, R_BaseEnv)));
   require(rank <= system.count);
-  double *loadings = put_matrix(result, "rotation", x.width, rank);
+  double *loadings = put_matrix(result, "rotation", x.x.width, rank);
   principal_components(&x, &weighted, system, rank, loadings,
-                       put_matrix(result, "x", x.rows, rank));
+                       put_matrix(result, "x", x.x.rows, rank));
   UNPROTECT(3);
   return result;
 }
@@ -45,11 +49,11 @@ SEXP call_eigen(SEXP matrix, SEXP job) {
 
 SEXP call_project(SEXP encoded, SEXP right, SEXP job) {
   begin_job(job);
-  const table x = as_complete_table(encoded);
+  const operand x = as_operand(encoded);
   require(Rf_isMatrix(right));
   const size_t columns = Rf_ncols(right);
-  SEXP result = PROTECT(new_matrix(x.rows, columns));
-  table_times(&x, as_doubles(right, x.width * columns), columns, REAL(result));
+  SEXP result = PROTECT(new_matrix(x.x.rows, columns));
+  multiply(&x, false, as_doubles(right, x.x.width * columns), columns, REAL(result));
   UNPROTECT(1);
   return result;
 }

@@ -13,19 +13,25 @@ SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, S
 SEXP call_describe_tree(SEXP low, SEXP high);
 SEXP call_cut_tree(SEXP merge, SEXP k);
 SEXP call_tree_layout(SEXP merge);
-SEXP call_best_simd(void);
 SEXP call_stop_threads(void);
 SEXP call_kmeans(SEXP encoded, SEXP weights, SEXP request, SEXP job);
 SEXP call_kmeans_assign(SEXP encoded, SEXP centers, SEXP want_distances, SEXP job);
+SEXP call_classical(SEXP source, SEXP measure, SEXP dimensions, SEXP job);
+SEXP call_stress(SEXP source, SEXP measure, SEXP method, SEXP start, SEXP max_iter, SEXP job);
+SEXP call_place_rows(SEXP distances, SEXP points, SEXP sammon, SEXP job);
 SEXP call_moments(SEXP encoded, SEXP weights, SEXP job);
 SEXP call_gaps(SEXP encoded, SEXP job);
 SEXP call_finite_range(SEXP values, SEXP job);
 SEXP call_group_sums(SEXP groups, SEXP count, SEXP values);
 SEXP call_features(SEXP encoded, SEXP job);
+SEXP call_nmf(SEXP encoded, SEXP request, SEXP job);
+SEXP call_nmf_rows(SEXP encoded, SEXP h, SEXP job);
 SEXP call_pam(SEXP source, SEXP measure, SEXP weights, SEXP request, SEXP job);
-SEXP call_pca(SEXP encoded, SEXP weights, SEXP max_rank, SEXP choose_rank, SEXP job);
+SEXP call_svd(SEXP encoded, SEXP weights, SEXP request, SEXP job);
 SEXP call_eigen(SEXP matrix, SEXP job);
 SEXP call_project(SEXP encoded, SEXP right, SEXP job);
 SEXP call_cluster_gaps(SEXP source, SEXP measure, SEXP labels, SEXP k, SEXP weights, SEXP job);
+SEXP call_chunks(SEXP texts, SEXP job);
+SEXP call_count_terms(SEXP chunked, SEXP starts, SEXP words, SEXP terms, SEXP job);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/threads.h"
-#include "linalg/products.h"
 #include "simd/kernels.h"
 
 static const double NEAR_TIE = 1e-6;
@@ -41,15 +40,15 @@ static void finish_component(void *context, size_t index, int worker) {
   }
 }
 
-void principal_components(const table *x, const table *weighted, singular_system system,
+void principal_components(const operand *x, const operand *weighted, singular_system system,
                           size_t rank, double *loadings, double *scores) {
   if (system.wide) {
-    multiply_table(weighted, true, system.vectors, rank, loadings);
+    multiply(weighted, true, system.vectors, rank, loadings);
   } else {
-    memcpy(loadings, system.vectors, x->width * rank * sizeof *loadings);
+    memcpy(loadings, system.vectors, x->x.width * rank * sizeof *loadings);
   }
-  const bool scores_known = system.wide && !weighted->row_scale;
-  finishing job = {x, system, loadings, scores_known ? scores : NULL};
-  parallel_for(rank, (double)(rank * x->width), finish_component, &job);
-  if (!scores_known) table_times(x, loadings, rank, scores);
+  const bool scores_known = system.wide && system.complete && !weighted->x.row_scale;
+  finishing job = {&x->x, system, loadings, scores_known ? scores : NULL};
+  parallel_for(rank, (double)(rank * x->x.width), finish_component, &job);
+  if (!scores_known) multiply(x, false, loadings, rank, scores);
 }

@@ -5,7 +5,7 @@
 
 // The first `rank` loadings and scores of `x`, from the decomposition of its
 // weighted form.
-void principal_components(const table *x, const table *weighted, singular_system system,
+void principal_components(const operand *x, const operand *weighted, singular_system system,
                           size_t rank, double *loadings, double *scores);
 
 // Makes the largest entry positive, the first among near-ties. Returns the

@@ -9,26 +9,15 @@
 
 #include "base/scratch.h"
 #include "linalg/eigen.h"
+#include "linalg/lanczos.h"
 #include "linalg/products.h"
 #include "simd/kernels.h"
 
-static const double TRUSTED_RATIO = 1e-7;
-
-void multiply_table(const table *x, bool transposed, const double *by, size_t columns,
-                    double *out) {
-  if (transposed) {
-    const table other = table_of_matrix(by, x->rows, columns);
-    table_cross(x, &other, out);
-  } else {
-    table_times(x, by, columns, out);
-  }
-}
-
-static double *product(const table *x, bool transposed, const double *by, size_t columns) {
-  double *out = scratch((transposed ? x->width : x->rows) * columns, sizeof *out);
-  multiply_table(x, transposed, by, columns, out);
-  return out;
-}
+// Eigenvalues relative to the largest: accurate to nine digits, and to none.
+static const double TRUSTED_RATIO = 1e-7, UNRESOLVED_RATIO = 1e-13;
+// Operations that take about a sixth of a second.
+static const double CHEAP = 3e10;
+enum { MAX_FALLBACK = 5000 };
 
 static size_t count_above(const double *values, size_t count, double limit) {
   size_t above = 0;
@@ -36,53 +25,102 @@ static size_t count_above(const double *values, size_t count, double limit) {
   return above;
 }
 
-static void refine_tail(const table *x, singular_system system, size_t size, size_t settled) {
+static void refine_tail(const operand *x, singular_system system, size_t size, size_t settled) {
   const void *mark = scratch_mark();
   const size_t doubtful = size - settled;
   double *tail = system.vectors + settled * size;
-  const table head = table_of_matrix(system.vectors, size, settled);
-  const double *projected = product(x, system.wide, tail, doubtful);
-  const table projection = table_of_matrix(projected, larger(x->rows, x->width), doubtful);
+  const operand head = matrix_operand(system.vectors, size, settled);
+  const double *projected = new_product(x, system.wide, tail, doubtful);
+  const table projection = table_of_matrix(projected, long_side(x), doubtful);
   double *gram = scratch(doubtful * doubtful, sizeof *gram);
   table_cross(&projection, &projection, gram);
 
   // Take out what leaked into the tail from the settled components.
   const double *overlap =
-      product(&head, true, product(x, !system.wide, projected, doubtful), doubtful);
+      new_product(&head, true, new_product(x, !system.wide, projected, doubtful), doubtful);
   double *leak = scratch(settled * doubtful, sizeof *leak);
   for (size_t i = 0; i < settled * doubtful; i++) leak[i] = overlap[i] / system.values[i % settled];
-  const table overlaps = table_of_matrix(overlap, settled, doubtful);
-  kernels->add_scaled(-1, product(&overlaps, true, leak, doubtful), doubtful * doubtful, gram);
-  kernels->add_scaled(-1, product(&head, false, leak, doubtful), size * doubtful, tail);
+  const operand overlaps = matrix_operand(overlap, settled, doubtful);
+  kernels->add_scaled(-1, new_product(&overlaps, true, leak, doubtful), doubtful * doubtful, gram);
+  kernels->add_scaled(-1, new_product(&head, false, leak, doubtful), size * doubtful, tail);
 
   double *turn = scratch(doubtful * doubtful, sizeof *turn);
   symmetric_eigen(gram, doubtful, doubtful, system.values + settled, turn);
-  const table basis = table_of_matrix(tail, size, doubtful);
-  memcpy(tail, product(&basis, false, turn, doubtful), size * doubtful * sizeof *tail);
+  const operand basis = matrix_operand(tail, size, doubtful);
+  memcpy(tail, new_product(&basis, false, turn, doubtful), size * doubtful * sizeof *tail);
   scratch_release(mark);
 }
 
-singular_system decompose_table(const table *x, size_t max_rank) {
-  const size_t size = smaller(x->rows, x->width);
-  singular_system system = {.wide = x->rows < x->width,
-                            .values = scratch(size, sizeof(double)),
-                            .vectors = scratch(size * size, sizeof(double))};
+static singular_system decompose_fully(const operand *a, size_t max_rank) {
+  const size_t size = short_side(a);
+  const singular_system system = {is_wide(a),
+                                  true,
+                                  true,
+                                  0,
+                                  scratch(size, sizeof(double)),
+                                  scratch(size * size, sizeof(double))};
   double *values = system.values, *gram = scratch(size * size, sizeof *gram);
-  if (system.wide) {
-    table_outer(x, gram);
-  } else {
-    table_cross(x, x, gram);
-  }
+  short_cross(a, gram);
   symmetric_eigen(gram, size, size, values, system.vectors);
-
-  max_rank = smaller(max_rank, size);
-  const double null = pow((double)larger(x->rows, x->width) * DBL_EPSILON, 2) * values[0];
+  const double null = pow((double)long_side(a) * DBL_EPSILON, 2) * values[0];
   size_t settled = 0;
   while (settled < max_rank && values[settled] > null) {
     settled += count_above(values + settled, size - settled, TRUSTED_RATIO * values[settled]);
-    if (settled < max_rank) refine_tail(x, system, size, settled);
+    if (settled < max_rank) refine_tail(a, system, size, settled);
   }
-  system.count = count_above(values, max_rank, null);
-  kernels->take_roots(values, system.count);
+  return (singular_system){system.wide, true,          true, count_above(values, max_rank, null),
+                           values,      system.vectors};
+}
+
+static void apply_cross(const void *a, const double *by, size_t columns, double *out) {
+  multiply_short_cross(a, by, columns, out);
+}
+
+// Costs are in operations at the speed of a dense product.
+static double column_cost(const operand *a) {
+  const double entries = a->is_sparse ? (double)a->columns.starts[a->columns.lines]
+                                      : (double)(a->x.rows * a->x.numbers);
+  return (a->is_sparse ? 20 : 12) * entries +
+         100 * (double)(a->x.rows * (1 + a->x.factors) + a->x.width);
+}
+
+static double full_cost(const operand *a) {
+  const double size = (double)short_side(a),
+               expanded = (double)(is_wide(a) ? a->x.rows : a->x.numbers);
+  return 16 * pow(size, 3) +
+         (a->is_sparse ? size * column_cost(a) : (double)long_side(a) * pow(expanded, 2));
+}
+
+// The partial solver may spend what the full one would, and hands over to it if
+// it fails, or reaches values too small to trust. A matrix too large for that
+// keeps what it has.
+static bool decompose_partly(const operand *a, svd_request request, singular_system *system) {
+  const size_t size = short_side(a), block = a->is_sparse ? 8 : 12;
+  const double affordable = full_cost(a) / column_cost(a);
+  const bool cheap = full_cost(a) < CHEAP && !request.only_a_start;
+  if (cheap || affordable < (double)(4 * request.wanted + 6 * block) ||
+      lanczos_room(request.wanted, block) > size)
+    return false;
+  *system = (singular_system){.wide = is_wide(a),
+                              .values = scratch(request.wanted, sizeof(double)),
+                              .vectors = scratch(size * request.wanted, sizeof(double))};
+  const size_t enough =
+      request.only_a_start ? 4 * request.wanted + 6 * block : 200 * (request.wanted + block);
+  const lanczos_request search = {request.wanted, block, request.tolerance,
+                                  smaller((size_t)affordable, enough)};
+  system->converged =
+      lanczos((symmetric_operator){size, apply_cross, a}, search, system->values, system->vectors);
+  system->count = count_above(system->values, request.wanted, UNRESOLVED_RATIO * system->values[0]);
+  const bool trusted = system->values[request.wanted - 1] > TRUSTED_RATIO * system->values[0];
+  return (system->converged && trusted) || request.only_a_start || size > MAX_FALLBACK;
+}
+
+singular_system decompose(const operand *a, svd_request request) {
+  request.max_rank = smaller(request.max_rank, short_side(a));
+  singular_system system;
+  if (request.wanted >= request.max_rank || !decompose_partly(a, request, &system)) {
+    system = decompose_fully(a, request.max_rank);
+  }
+  kernels->take_roots(system.values, system.count);
   return system;
 }

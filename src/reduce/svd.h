@@ -1,24 +1,27 @@
-// The full singular value decomposition of an encoded table, from the
-// cross-products of its shorter side.
+// The singular value decomposition of an encoded matrix, from the cross-products
+// of its shorter side.
 #ifndef OCCAM_SVD_H
 #define OCCAM_SVD_H
 
-#include <stdbool.h>
+#include "linalg/operand.h"
 
-#include "linalg/table.h"
+typedef struct {
+  size_t wanted;
+  size_t max_rank; // leaves out what is known to be null, such as a factor's sum
+  double tolerance; // of the partial solver
+  bool only_a_start; // the values past `wanted` are of no use, and a rough answer will do
+} svd_request;
 
 typedef struct {
   bool wide; // the vectors are left ones, with an entry for each row
+  bool complete; // or else there may be more than `count` values
+  bool converged;
   size_t count; // the values that are more than rounding, largest first
   double *values;
   double *vectors;
 } singular_system;
 
-// `max_rank` leaves out what is known to be null, such as the sum of a
-// factor's centred indicators.
-singular_system decompose_table(const table *x, size_t max_rank);
-
-// x' by if `transposed`, and x by if not.
-void multiply_table(const table *x, bool transposed, const double *by, size_t columns, double *out);
+// Finds the whole spectrum if that is cheap, and otherwise the values wanted.
+singular_system decompose(const operand *a, svd_request request);
 
 #endif

@@ -4,7 +4,7 @@ extern const kernel_set baseline_kernels, avx2_kernels, avx512_kernels;
 
 const kernel_set *kernels = &baseline_kernels;
 
-instruction_set best_instruction_set(void) {
+static instruction_set best_instruction_set(void) {
 #ifdef OCCAM_WIDE_VECTORS
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) return SIMD_AVX512;
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return SIMD_AVX2;

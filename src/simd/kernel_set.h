@@ -1,5 +1,6 @@
 // Included once by each instruction set's file, after it has described itself.
 #include "simd/distance_kernels.h"
+#include "simd/fit_kernels.h"
 #include "simd/product_kernels.h"
 #include "simd/scan_kernels.h"
 #include "simd/tile_kernels.h"
@@ -20,6 +21,7 @@ const kernel_set KERNEL_SET = {
     .to_doubles = to_doubles,
     .standardize = standardize,
     .take_roots = take_roots,
+    .take_squares = take_squares,
     .extend_range = extend_range,
     .sum_deviations = sum_deviations,
     .dot = dot,
@@ -28,4 +30,10 @@ const kernel_set KERNEL_SET = {
     .segment_costs = segment_costs,
     .mean_gaps = mean_gaps,
     .update_symmetric = update_symmetric,
+    .sum_lines = sum_lines,
+    .shift_rows = shift_rows,
+    .stress_terms = stress_terms,
+    .add_pulls = add_pulls,
+    .sweep_nonnegative = sweep_nonnegative,
+    .extrapolate = extrapolate,
 };

@@ -134,6 +134,7 @@ typedef struct {
   void (*to_doubles)(const int *x, size_t count, double *out);
   void (*standardize)(const double *x, size_t count, double center, double scale, double *out);
   void (*take_roots)(double *x, size_t count);
+  void (*take_squares)(double *x, size_t count);
   // Passes over NaN.
   void (*extend_range)(const double *x, size_t count, value_range *range);
   // The sum of (x - center) * unit or of its square; `weights` may be NULL.
@@ -154,13 +155,33 @@ typedef struct {
   // part of vw' + wv', then adds its part of the product with `next` to `out`.
   void (*update_symmetric)(double *column, size_t count, const double *v, const double *w,
                            const double *next, double *out);
+
+  // Each line of a sparse matrix times a row-major one; `width` is a multiple of 8.
+  void (*sum_lines)(const int *starts, size_t lines, const int *places, const double *values,
+                    const double *by, size_t width, double *out);
+  // Row i becomes (itself - before[i] * shift) * factors[i], and `sums` the total
+  // of the new rows times `after`.
+  void (*shift_rows)(double *values, size_t rows, size_t width, const double *shift,
+                     const double *before, const double *factors, const double *after,
+                     double *sums);
+  // Returns the squared errors, for Sammon each over its target, and replaces each
+  // distance by the strength of its pair's pull.
+  double (*stress_terms)(const double *targets, size_t count, bool sammon, double *distances);
+  // Along one axis: takes each pull from `gradient`, and returns their sum.
+  double (*add_pulls)(const double *strengths, double own, const double *others, size_t count,
+                      double *gradient);
+  // Each coefficient in turn goes to its best value of 0 or more, for a STRIP of rows.
+  void (*sweep_nonnegative)(const double *gram, size_t rank, const double *products, double *x);
+  // out = max(now + momentum * (now - before), 0)
+  void (*extrapolate)(const double *now, const double *before, double momentum, size_t count,
+                      double *out);
 } kernel_set;
 
 typedef enum { SIMD_BASELINE, SIMD_AVX2, SIMD_AVX512 } instruction_set;
 
 extern const kernel_set *kernels;
 
-instruction_set best_instruction_set(void);
+// Or the best that the processor has, if that is less.
 void use_instruction_set(instruction_set wanted);
 
 // gcc on Windows misaligns the wide vectors that it spills.

@@ -28,6 +28,12 @@ KERNEL void take_roots(double *x, size_t count) {
   for (; i < count; i++) x[i] = sqrt(x[i]);
 }
 
+KERNEL void take_squares(double *x, size_t count) {
+  size_t i = 0;
+  for (; i + LANES <= count; i += LANES) store(x + i, load(x + i) * load(x + i));
+  for (; i < count; i++) x[i] *= x[i];
+}
+
 KERNEL void extend_range(const double *x, size_t count, value_range *range) {
   vector low = splat(range->low), high = splat(range->high);
   size_t i = 0;

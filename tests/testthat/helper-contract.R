@@ -2,19 +2,35 @@
 #   fit      takes the table, and perhaps `weights`
 #   slow     a call that runs for many seconds
 #   random   whether it draws random numbers
+#   lacks    "weights" if it takes none; "scale" if it takes numbers as they are
+#   within   the tolerance of an iterative answer
 #   ...      what predict() needs besides the rows
-contract <- function(fit, slow, random = FALSE, ...) {
+contract <- function(fit, slow, random = FALSE, lacks = NULL, within = 1e-9, ...) {
   list(
     fit = function(x, ...) withr::with_seed(1, fit(x, ...)),
     unseeded = fit,
     predict = function(object, newdata = NULL) predict(object, newdata, ...),
     slow = substitute(slow),
-    random = random
+    random = random,
+    lacks = lacks,
+    same = function(a, b, tolerance = 0) expect_same_answer(a, b, max(tolerance, within))
   )
 }
 
 contracts <- list(
   pca = contract(fit_pca, fit_pca(noise(3500, 3500))),
+  classical = contract(
+    function(x, ...) fit_mds(x, 1 + (NCOL(x) > 2), "classical", ...),
+    fit_mds(noise(3e4, 20), 2, "classical", "manhattan"),
+    lacks = "weights"
+  ),
+  stress = contract(fit_mds, fit_mds(noise(8000, 20)), lacks = "weights", within = 1e-4),
+  nmf = contract(
+    function(x, ...) fit_nmf(x, 1, ...),
+    fit_nmf(noise(5000, 1000), 60),
+    lacks = c("weights", "scale"),
+    within = 1e-5
+  ),
   kmeans = contract(
     function(x, ...) fit_kmeans(x, 3, ...),
     fit_kmeans(noise(1e5, 20), 500, starts = 200),
@@ -43,8 +59,8 @@ contracts <- list(
   )
 )
 
-for_each_fit <- function(description, check) {
-  for (name in names(contracts)) {
+for_each_fit <- function(description, check, needs = NULL) {
+  for (name in names(Filter(function(method) !any(needs %in% method$lacks), contracts))) {
     test_that(paste0(name, ": ", description), {
       check(contracts[[name]])
     })

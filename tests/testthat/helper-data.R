@@ -1,11 +1,11 @@
-# Well-separated groups, so that every method has one right answer.
+# Well-separated groups of positive numbers, so that every method has one right answer.
 blobs <- function(rows = 90, columns = 3, k = 3, seed = 1, spread = 0.4) {
   withr::local_seed(seed)
   centers <- matrix(rnorm(k * columns, sd = 4), k)
   group <- sample(k, rows, TRUE, prob = seq_len(k) + 1)
   x <- centers[group, , drop = FALSE] + rnorm(rows * columns, sd = spread)
   colnames(x) <- paste0("x", seq_len(columns))
-  as.data.frame(x)
+  as.data.frame(x - min(x) + 1)
 }
 
 portfolio <- function(rows = 120, seed = 1) {

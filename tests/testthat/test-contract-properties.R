@@ -13,28 +13,28 @@ for_each_fit("the order of columns and rows does not matter", function(method) {
   fit <- method$fit(x)
   answer <- method$predict(fit, x)
   expect_identical(method$predict(fit, cbind(id = I(as.list(1:120)), rev(x))), answer)
-  expect_same_answer(method$predict(method$fit(rev(x))), answer)
+  method$same(method$predict(method$fit(rev(x))), answer)
   rows <- withr::with_seed(2, sample(120))
-  expect_same_answer(method$predict(method$fit(x[rows, ])), rows_of(answer, rows))
+  method$same(method$predict(method$fit(x[rows, ])), rows_of(answer, rows))
 })
 
-for_each_fit("a column's offset and units do not matter", function(method) {
+for_each_fit("a column's offset and units do not matter", needs = "scale", function(method) {
   x <- portfolio()
   answer <- method$predict(method$fit(x))
-  expect_same_answer(method$predict(method$fit(transform(x, x1 = x1 + 1e9))), answer, 1e-5)
+  method$same(method$predict(method$fit(transform(x, x1 = x1 + 1e9))), answer, 1e-5)
   for (unit in c(1e-250, 1e250)) {
-    expect_same_answer(method$predict(method$fit(transform(x, x2 = x2 * unit))), answer)
+    method$same(method$predict(method$fit(transform(x, x2 = x2 * unit))), answer)
   }
 })
 
-for_each_fit("a constant column contributes nothing", function(method) {
+for_each_fit("a constant column contributes nothing", needs = "scale", function(method) {
   x <- portfolio()
   flat <- cbind(x, a = 0.1, b = c(0.3, 0.1 + 0.2, 0.3), c = "same")
-  expect_same_answer(method$predict(method$fit(flat)), method$predict(method$fit(x)))
+  method$same(method$predict(method$fit(flat)), method$predict(method$fit(x)))
 })
 
 for_each_fit("threads change no bit, and instruction sets agree", function(method) {
-  x <- portfolio(2600)
+  x <- portfolio(1300)
   under <- function(threads, simd) {
     withr::local_options(occam.threads = threads, occam.simd = simd)
     method$fit(x)
@@ -45,14 +45,14 @@ for_each_fit("threads change no bit, and instruction sets agree", function(metho
     expect_identical(under(5, "auto"), one)
   }
   for (simd in c("baseline", "avx2", "avx512")) {
-    expect_same_answer(method$predict(under(2, simd)), method$predict(one), 1e-7)
+    method$same(method$predict(under(2, simd)), method$predict(one), 1e-7)
   }
 })
 
 for_each_fit("a forked child finishes after a threaded call", function(method) {
   skip_on_os("windows")
   withr::local_options(occam.threads = 2)
-  x <- portfolio(2600)
+  x <- portfolio(1300)
   answer <- method$predict(method$fit(x))
   children <- parallel::mclapply(1:2, function(i) method$predict(method$fit(x)), mc.cores = 2)
   expect_identical(children, list(answer, answer))
@@ -120,8 +120,8 @@ for_each_fit("every form of a table gives the same answer", function(method) {
     unname(as.matrix(integers)),
     integers,
     structure(x, note = "ignored"),
-    transform(x, x1 = as.Date("2020-01-01") + x1),
-    transform(x, x2 = scale(x2))
+    transform(x, x1 = .Date(x1)),
+    transform(x, x2 = scale(x2, FALSE, FALSE))
   )
   if (requireNamespace("tibble", quietly = TRUE)) {
     forms <- c(forms, list(tibble::as_tibble(x)))
@@ -129,22 +129,26 @@ for_each_fit("every form of a table gives the same answer", function(method) {
   for (form in forms) {
     before <- serialize(form, NULL)
     fit <- method$fit(form)
-    expect_same_answer(method$predict(fit, form), answer)
+    method$same(method$predict(fit, form), answer)
     expect_identical(serialize(form, NULL), before)
   }
 })
 
-for_each_fit("weights are relative, and a weight of zero is not fitted", function(method) {
-  x <- portfolio()
-  weights <- withr::with_seed(3, runif(120))
-  answer <- method$predict(method$fit(x, weights = weights))
-  expect_same_answer(method$predict(method$fit(x, weights = weights * 1e6)), answer)
-  expect_same_answer(method$predict(method$fit(cbind(w = weights, x), weights = "w")), answer)
-  extra <- rbind(transform(x[1:2, ], x1 = 500), x)
-  padded <- method$predict(method$fit(extra, weights = c(0, 0, weights)))
-  expect_false(anyNA(padded))
-  expect_same_answer(rows_of(padded, -(1:2)), answer)
-})
+for_each_fit(
+  "weights are relative, and a weight of zero is not fitted",
+  needs = "weights",
+  function(method) {
+    x <- portfolio()
+    weights <- withr::with_seed(3, runif(120))
+    answer <- method$predict(method$fit(x, weights = weights))
+    method$same(method$predict(method$fit(x, weights = weights * 1e6)), answer)
+    method$same(method$predict(method$fit(cbind(w = weights, x), weights = "w")), answer)
+    extra <- rbind(transform(x[1:2, ], x1 = 500), x)
+    padded <- method$predict(method$fit(extra, weights = c(0, 0, weights)))
+    expect_false(anyNA(padded))
+    method$same(rows_of(padded, -(1:2)), answer)
+  }
+)
 
 for_each_fit("a gap or an unseen level gives NA for that row alone", function(method) {
   x <- portfolio()

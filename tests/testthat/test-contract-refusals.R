@@ -85,7 +85,7 @@ for_each_fit("tables of the wrong shape are refused", function(method) {
   expect_refusal(method$predict(fit, cbind(blobs(), x2 = 1)), "more than one column")
 })
 
-for_each_fit("bad weights are refused", function(method) {
+for_each_fit("bad weights are refused", needs = "weights", function(method) {
   x <- blobs()
   expect_refusal(method$fit(x, weights = c(1, -1, rep(1, 88))), "weights", "row 2")
   expect_refusal(method$fit(x, weights = c(1, 1, NA, rep(1, 87))), "weights", "row 3")
@@ -101,7 +101,9 @@ for_each_fit("bad arguments and options are refused", function(method) {
   fit <- method$fit(x)
   expect_refusal(method$fit(x, nstart = 5), "nstart")
   expect_refusal(method$fit(x, scale = NA), "scale")
-  expect_refusal(method$fit(x * 1e200, scale = FALSE), "units")
+  if (!"scale" %in% method$lacks) {
+    expect_refusal(method$fit(x * 1e200, scale = FALSE), "units")
+  }
   expect_refusal(predict(fit, new_data = x), "new_data")
   expect_refusal(plot(fit, colour = "red"), "colour")
   withr::with_options(list(occam.max_bytes = 100), expect_refusal(method$fit(x), "max_bytes"))

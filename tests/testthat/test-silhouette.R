@@ -37,7 +37,7 @@ test_that("weights weight the means", {
 test_that("a sample gives nearly the same widths", {
   fit <- withr::with_seed(1, fit_kmeans(blobs(4000, spread = 2), 3))
   sampled <- cluster_silhouette(fit, sample = 800)
-  expect_equal(sampled[, 3], cluster_silhouette(fit)[, 3], tolerance = 0.05)
+  expect_lt(mean(abs(sampled[, 3] - cluster_silhouette(fit)[, 3])), 0.03)
   expect_output(print(sampled), "sample")
 })
 

@@ -9,8 +9,6 @@ report_quality <- function(name, measure) {
   cat(sprintf("%-46s %8.3g %s  %s\n", name, seconds, result$text, if (result$met) "" else "SHORT"))
 }
 
-`%||%` <- rlang::`%||%`
-
 report_quality("Quality: k-means, ten sets, 20 seeds", function() {
   reference <- real_data("kmeans/reference.csv")
   if (is.null(reference)) {

@@ -32,3 +32,18 @@ french_motor <- function(columns) {
 with_indicators <- function(x) {
   do.call(cbind, lapply(x, function(v) if (is.factor(v)) diag(nlevels(v))[v, ] else scale(v)))
 }
+
+# Word counts by Zipf's law, with each document drawn from one of many topics.
+documents <- function(rows, terms, words = 80, topics = 100) {
+  document <- rep(seq_len(rows), words)
+  rank <- sample(terms, length(document), TRUE, prob = 1 / seq_len(terms))
+  topic <- sample(topics, rows, TRUE, prob = 1 / sqrt(seq_len(topics)))[document]
+  own <- runif(length(document)) < 0.4
+  rank[own] <- (rank[own] + 431 * topic[own]) %% terms + 1
+  Matrix::sparseMatrix(document, rank, x = 1, dims = c(rows, terms))
+}
+
+# A few non-negative parts, and noise.
+parts <- function(rows, columns, rank) {
+  matrix(rexp(rows * rank), rows) %*% matrix(rexp(rank * columns), rank) + rexp(rows * columns)
+}

@@ -66,6 +66,17 @@ def silhouette(x):
     return lambda: silhouette_samples(rows, labels), lambda widths: [widths.mean(), widths[0]]
 
 
+def mds(x):
+    from scipy.spatial.distance import pdist
+    from sklearn.manifold import MDS
+
+    def stress(points):
+        on_map, given = pdist(points), pdist(x)
+        return [np.sqrt(1 - (on_map @ given) ** 2 / (on_map @ on_map) / (given @ given))]
+
+    return lambda: MDS(n_init=1, init="classical_mds").fit_transform(x), stress
+
+
 def main(path, rows, peer, *arguments):
     run, answer = globals()[peer](np.fromfile(path).reshape(int(rows), -1), *arguments)
     times = []

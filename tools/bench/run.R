@@ -1,5 +1,6 @@
 library(occam)
 options(occam.simd = Sys.getenv("OCCAM_SIMD", "auto"), cli.progress_show_after = Inf)
+`%||%` <- rlang::`%||%`
 pattern <- c(commandArgs(trailingOnly = TRUE), "")[1]
 
 # The best of up to five runs: fewer when they are slow, as in peers.py.

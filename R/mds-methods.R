@@ -1,0 +1,167 @@
+mds_title <- function(fit) {
+  titles <- c(
+    stress = "Stress",
+    classical = "Classical",
+    sammon = "Sammon",
+    nonmetric = "Non-metric"
+  )
+  paste(titles[[state_of(fit)$method]], "scaling")
+}
+
+stress_text <- function(fit) {
+  name <- if (state_of(fit)$method == "sammon") "Sammon's stress" else "Kruskal's stress-1"
+  paste(name, "is", formatC(fit$stress, digits = 4, format = "f"))
+}
+
+describe_mds <- function(fit) {
+  state <- state_of(fit)
+  values <- state$eigenvalues
+  unused <- sum(apply(abs(fit$points), 2, max) <= 1e-10 * max(abs(fit$points)))
+  c(
+    describe_source(
+      paste(mds_title(fit), "in", count_of(ncol(fit$points), "dimension")),
+      state,
+      nrow(fit$points)
+    ),
+    paste0(stress_text(fit), "."),
+    if (unused) {
+      paste0("The rows need only ", count_of(ncol(fit$points) - unused, "dimension"), ".")
+    },
+    if (min(values) < -1e-9 * values[1]) {
+      paste0(
+        "There are negative eigenvalues, down to ",
+        format_share(min(values) / values[1]),
+        " of the largest, so no map in any number of dimensions has exactly these distances."
+      )
+    }
+  )
+}
+
+point_rows <- function(fit) {
+  labels <- rownames(fit$points) %||% seq_len(nrow(fit$points))
+  vctrs::new_data_frame(c(list(row = labels), matrix_columns(fit$points)))
+}
+
+#' @export
+print.occam_mds <- function(x, ...) {
+  rows <- utils::head(point_rows(x))
+  rows$row <- shorten(rows$row)
+  hidden <- nrow(x$points) - nrow(rows)
+  print_report(
+    x,
+    describe_mds(x),
+    screen_table(rows)$table,
+    if (hidden) paste("$points has", format_count(hidden), "more.")
+  )
+}
+
+#' @export
+summary.occam_mds <- function(object, ...) {
+  check_dots(...)
+  variance <- apply(object$points, 2, stats::var)
+  new_report(
+    description = describe_mds(object),
+    axes = new_frame(
+      axis = names(variance),
+      sd = sqrt(variance),
+      share = format_share(variance_table(variance)$share)
+    )
+  )
+}
+
+#' A map as tidy tables
+#'
+#' @param x A result of [fit_mds()].
+#' @inheritParams tidy.occam_pca
+#' @return A tibble. `tidy()` has each row's coordinates, `glance()` has one row, and
+#'   `augment()` adds the coordinates to the data.
+#' @examples
+#' map <- fit_mds(USArrests)
+#' head(tidy(map))
+#' glance(map)
+#' head(augment(map, USArrests))
+#' @export
+tidy.occam_mds <- function(x, ...) {
+  check_dots(...)
+  as_tidy(point_rows(x))
+}
+
+#' @rdname tidy.occam_mds
+#' @export
+glance.occam_mds <- function(x, ...) {
+  check_dots(...)
+  as_tidy(list(
+    nobs = nrow(x$points),
+    rank = ncol(x$points),
+    method = state_of(x)$method,
+    stress = x$stress
+  ))
+}
+
+#' @rdname tidy.occam_mds
+#' @export
+augment.occam_mds <- function(x, data = NULL, newdata = NULL, ...) {
+  check_dots(...)
+  augment_scores(predict(x, newdata), newdata %||% data)
+}
+
+#' Plots of a map
+#'
+#' `plot()` draws the map, or a Shepard plot of map distances against the given ones,
+#' for the pairs of up to 100 rows. `biplot()` adds each column's correlations with
+#' the axes, as arrows.
+#'
+#' @param x A result of [fit_mds()].
+#' @param type A string: `"map"` or `"shepard"`.
+#' @inheritParams plot.occam_pca
+#' @return What was drawn, invisibly: for a map, a list of the data frames `scores`
+#'   and `loadings`; for a Shepard plot, a data frame of `given`, `map` and `target`.
+#' @examples
+#' map <- fit_mds(USArrests, method = "nonmetric")
+#' plot(map, color = state.region)
+#' plot(map, type = "shepard")
+#' biplot(map)
+#' @export
+plot.occam_mds <- function(x, type = c("map", "shepard"), choices = 1:2, color = NULL, ...) {
+  if (check_choice(type, c("map", "shepard"), "type") == "map") {
+    return(biplot(x, choices, color, arrows = 0, ...))
+  }
+  settings <- plot_settings(...)
+  pairs <- state_of(x)$pairs
+  open_plot(
+    settings,
+    xlim = range(0, pairs$given),
+    ylim = range(0, pairs$map, pairs$target),
+    title_line = 2.2,
+    main = paste("Shepard plot:", stress_text(x)),
+    xlab = "Given distance",
+    ylab = "Distance on the map"
+  )
+  draw_rows(pairs$given, pairs$map, NULL, 0.6)
+  graphics::lines(pairs$given, pairs$target, col = ink$accent, lwd = 2)
+  top_legend(
+    c("A pair of rows", "A perfect fit"),
+    pch = c(16, NA),
+    lty = 0:1,
+    lwd = 2,
+    col = c(tint(ink$main, 0.6), ink$accent)
+  )
+  invisible(pairs)
+}
+
+#' @rdname plot.occam_mds
+#' @export
+biplot.occam_mds <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
+  data <- state_of(x)$data
+  correlations <- if (!is.null(data) && check_count(arrows, "arrows", 0) > 0) {
+    check_expandable(data)
+    rows <- spread_rows(data$rows, 10000)
+    features <- feature_matrix(NULL, fill_gaps(table_rows(data, rows)))
+    # A constant column has no correlation, and gets no arrow.
+    found <- suppressWarnings(stats::cor(features, x$points[rows, , drop = FALSE]))
+    replace(found, is.na(found), 0)
+  }
+  view <- new_view(x$points, correlations, colnames(x$points), choices, arrows)
+  view$arrow_title <- "Correlation"
+  draw_colored(view, color, mds_title(x), ...)
+}
