@@ -63,6 +63,9 @@ choose_rank <- function(
     y <- named_column(x, name, "y")
     x <- without_columns(x, name)
   }
+  if (is.null(dim(x))) {
+    x <- as.matrix(x)
+  }
   training <- training_data(x, weights %||% exposure, sparse = TRUE)
   check_expandable(training$data)
   scaling <- check_scale(scale)
@@ -81,7 +84,13 @@ choose_rank <- function(
     outcome <- glm_outcome(y, family, training, !is.null(exposure))
     choice <- cbind(
       choice,
-      rank_deviances(training, scaling, outcome, as_folds(folds, training$data$rows), nrow(choice))
+      rank_deviances(
+        training,
+        scaling,
+        outcome,
+        as_folds(folds, x, if (outcome$family$family == "binomial") outcome$y),
+        nrow(choice)
+      )
     )
   }
   best <- switch(
@@ -206,7 +215,7 @@ rank_rows <- function(x) {
     variance = x$variance,
     share = format_share(x$share),
     cumulative = format_share(x$cumulative),
-    deviance = x[["mean"]],
+    deviance = if (!is.null(x[["mean"]])) format_numbers(x$mean, 5),
     se = x[["se"]],
     " " = ifelse(x$chosen, "<- chosen", "")
   )

@@ -117,8 +117,7 @@ check_rates <- function(rates, table) {
 # A ratio of sums. A mean of ratios would let short exposures dominate.
 cluster_rates <- function(totals, labels, k, state) {
   known <- !is.na(totals)
-  exposure <- state$weights %||% rep(1, length(totals))
-  exposure <- exposure * (state$exposure$total %||% length(totals)) / sum(exposure)
+  exposure <- raw_weights(state, length(totals))
   above <- cluster_sums(labels[known], k, totals[known])
   below <- cluster_sums(labels[known], k, exposure[known])
   list(clusters = above / below, overall = sum(above) / sum(below))

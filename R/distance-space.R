@@ -109,16 +109,9 @@ check_directions <- function(encoded, space, arg) {
 
 # Each new row's nearest target, the first among equals.
 nearest_row <- function(space, data, targets) {
-  search <- function(rows) {
-    .Call(
-      C_nearest,
-      locate(space, rows),
-      locate(space, targets),
-      measure_of(space, rows, targets),
-      job()
-    )$index
-  }
-  on_measurable_rows(space, data, search)
+  on_measurable_rows(space, data, function(rows) {
+    list_neighbors(space, targets, rows, 1L, "newdata")$index[, 1]
+  })
 }
 
 on_measurable_rows <- function(space, data, compute) {

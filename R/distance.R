@@ -74,15 +74,21 @@ distance_matrix <- function(x, y = NULL, metric = "euclidean", p = 2, ...) {
   distances
 }
 
+# The tables `x` and `y`, and the `space` of them both.
+joint_space <- function(data, y, metric, arg) {
+  both <- share_levels(data, y, arg)
+  check_complete(both$y, arg, metric$name == "gower")
+  c(both, list(space = learn_space(stack_tables(both$x, both$y), metric)))
+}
+
 cross_distances <- function(data, y, metric) {
-  both <- share_levels(data, y)
-  check_complete(both$y, "y", metric$name == "gower")
+  both <- joint_space(data, y, metric, "y")
   check_memory(
     as.double(data$rows) * both$y$rows,
     "This matrix of distances",
     "Measure a few rows of `x` at a time."
   )
-  space <- learn_space(stack_tables(both$x, both$y), metric)
+  space <- both$space
   distances <- .Call(
     C_cross_distances,
     locate(space, both$x, "x"),
@@ -94,9 +100,9 @@ cross_distances <- function(data, y, metric) {
 }
 
 # `data` and `y` as tables with the levels of both.
-share_levels <- function(data, y) {
-  other <- read_columns(y, "y")
-  other <- table_columns(other, match_columns(data, other, "y"))
+share_levels <- function(data, y, arg) {
+  other <- read_columns(y, arg)
+  other <- table_columns(other, match_columns(data, other, arg))
   for (j in which(data$sizes > 0 & is_categorical(other$kinds))) {
     if (all(is.na(other$values[[j]]))) {
       next
@@ -113,7 +119,7 @@ share_levels <- function(data, y) {
     data$levels[[j]] <- levels
   }
   data$sizes <- lengths(data$levels)
-  list(x = data, y = match_table(data, y, "y"))
+  list(x = data, y = match_table(data, y, arg))
 }
 
 stack_tables <- function(a, b) {
@@ -123,6 +129,7 @@ stack_tables <- function(a, b) {
     Map(function(u, v) c(unclass(u), unclass(v)), column_list(a), column_list(b))
   }
   a$rows <- a$rows + b$rows
+  a["row_names"] <- list(NULL)
   a
 }
 

@@ -21,13 +21,16 @@ match_table <- function(encoder, newdata, arg = "newdata", keep_unseen = FALSE, 
     unseen <- c(unseen, found$unseen)
   }
   if (length(unseen)) {
-    warn_occam(
-      "{.arg {arg}} has {length(unseen)} level{?s} that the fit has not seen,
-       read as NA: {utils::head(unseen, 10)}."
-    )
+    warn_unseen(arg, unseen)
   }
   data[c("kinds", "levels", "sizes")] <- encoder[c("kinds", "levels", "sizes")]
   data
+}
+
+warn_unseen <- function(arg, unseen) {
+  warn_occam(
+    "{.arg {arg}} has {length(unseen)} level{?s} that the fit has not seen, read as NA: {utils::head(unseen, 10)}."
+  )
 }
 
 # What match_table() needs to know of columns that are all numbers.

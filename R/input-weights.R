@@ -77,3 +77,9 @@ weighted_part <- function(training) {
 exposure_of <- function(weights, name, rows) {
   if (!is.null(weights)) list(name = name, total = mean(as.double(weights)) * rows)
 }
+
+# A fit's weights in their own units, or ones.
+raw_weights <- function(state, rows = state$data$rows) {
+  weights <- state$weights %||% rep(1, rows)
+  weights * (state$exposure$total %||% length(weights)) / sum(weights)
+}

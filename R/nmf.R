@@ -23,7 +23,7 @@
 #' fit
 #' fit$w %*% fit$h
 #' @export
-fit_nmf <- function(x, rank, max_iter = 2000, tol = 1e-6, ...) {
+fit_nmf <- function(x, rank, max_iter = 2000, tol = 1e-5, ...) {
   check_dots(...)
   data <- training_data(x, sparse = TRUE)$data
   check_expandable(data)

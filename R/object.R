@@ -2,7 +2,7 @@
 format_version <- 1L
 
 new_fit <- function(fields, class, ...) {
-  fields$occam <- list(version = format_version, ...)
+  fields$occam <- rlang::list2(version = format_version, ...)
   class(fields) <- class
   fields
 }

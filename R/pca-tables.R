@@ -3,8 +3,8 @@
 #' `component_variance()` tells how much each component explains, and
 #' `component_loadings()` what it is made of.
 #'
-#' @param fit A result of [fit_pca()], [stats::prcomp()], [fit_lsi()] or [fit_nmf()].
-#'   For the last two, the variance is the mean square about zero.
+#' @param fit A result of [fit_pca()], [stats::prcomp()], [fit_lda()], [fit_ppr()], [fit_lsi()]
+#'   or [fit_nmf()]. For the last two, the variance is the mean square about zero.
 #' @param ... Must be empty.
 #' @return `component_variance()`: a data frame with a row for each component
 #'   that the fit kept, and the columns `component`, `variance`, `share` and
@@ -31,7 +31,7 @@ components_of <- function(fit) {
 
 #' @export
 components_of.default <- function(fit) {
-  stop_argument(fit, "fit", "the result of fit_pca(), fit_lsi() or fit_nmf()")
+  stop_argument(fit, "fit", "a fit with components, such as that of fit_pca()")
 }
 
 #' @export

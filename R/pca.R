@@ -207,7 +207,10 @@ project <- function(encoder, loadings, newdata) {
            if new rows are already centred."
     )
   }
-  data <- match_table(encoder, newdata, sparse = TRUE)
+  project_table(encoder, loadings, match_table(encoder, newdata, sparse = TRUE))
+}
+
+project_table <- function(encoder, loadings, data) {
   check_memory(
     as.double(data$rows) * NCOL(loadings),
     "Scoring these rows",

@@ -3,14 +3,14 @@
 #' Shows what each further component or cluster adds, and marks the elbow: the
 #' point farthest from the chord between the curve's ends.
 #'
-#' * For a PCA, LSI or NMF: each component's share, and the running total. For a
+#' * For PCA, LSI, NMF or LDA: each component's share, and the running total. For a
 #'   map: the same for the classical scaling that it starts from.
 #' * For a tree: the heights of its last merges.
 #' * For k-means and k-medoids: the loss, from fitting the same data again with
 #'   fewer and more clusters. [choose_k()] gives more.
 #'
 #' @param x A result of [fit_pca()], [stats::prcomp()], [fit_lsi()], [fit_nmf()],
-#'   [fit_mds()], [fit_hclust()], [fit_kmeans()] or [fit_pam()].
+#'   [fit_mds()], [fit_lda()], [fit_hclust()], [fit_kmeans()] or [fit_pam()].
 #' @param n A whole number: the most points to draw.
 #' @inheritParams plot.occam_pca
 #' @return A data frame of the curve, with a logical column `elbow`, invisibly.
@@ -50,6 +50,18 @@ scree.occam_lsi <- function(x, n = 30, ...) {
 #' @rdname scree
 #' @export
 scree.occam_nmf <- scree.occam_lsi
+
+#' @rdname scree
+#' @export
+scree.occam_lda <- function(x, n = 30, ...) {
+  draw_scree(
+    components_of(x)$spectrum,
+    n,
+    "Separation by discriminant",
+    "Share of the variance between classes",
+    ...
+  )
+}
 
 #' @rdname scree
 #' @export

@@ -66,7 +66,12 @@ word_pattern <- paste0(
 
 # The `words` of all the chunks, and how many each has.
 split_words <- function(chunks) {
-  chunks <- utf8::utf8_normalize(chunks, map_compat = TRUE, map_quote = TRUE, remove_ignorable = TRUE)
+  chunks <- utf8::utf8_normalize(
+    chunks,
+    map_compat = TRUE,
+    map_quote = TRUE,
+    remove_ignorable = TRUE
+  )
   # In the same pass, a letter with a separate accent would keep its case.
   chunks <- utf8::utf8_normalize(chunks, map_case = TRUE)
   marked <- gsub(word_pattern, "\\1 ", chunks, perl = TRUE)

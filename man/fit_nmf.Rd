@@ -4,7 +4,7 @@
 \alias{fit_nmf}
 \title{Non-negative matrix factorisation}
 \usage{
-fit_nmf(x, rank, max_iter = 2000, tol = 1e-06, ...)
+fit_nmf(x, rank, max_iter = 2000, tol = 1e-05, ...)
 }
 \arguments{
 \item{x}{A data frame, matrix or vector, or a sparse matrix of package Matrix.

@@ -5,6 +5,7 @@
 \alias{scree.prcomp}
 \alias{scree.occam_lsi}
 \alias{scree.occam_nmf}
+\alias{scree.occam_lda}
 \alias{scree.occam_mds}
 \alias{scree.hclust}
 \alias{scree.occam_kmeans}
@@ -19,6 +20,8 @@ scree(x, ...)
 
 \method{scree}{occam_nmf}(x, n = 30, ...)
 
+\method{scree}{occam_lda}(x, n = 30, ...)
+
 \method{scree}{occam_mds}(x, n = 30, ...)
 
 \method{scree}{hclust}(x, n = 20, ...)
@@ -29,7 +32,7 @@ scree(x, ...)
 }
 \arguments{
 \item{x}{A result of \code{\link[=fit_pca]{fit_pca()}}, \code{\link[stats:prcomp]{stats::prcomp()}}, \code{\link[=fit_lsi]{fit_lsi()}}, \code{\link[=fit_nmf]{fit_nmf()}},
-\code{\link[=fit_mds]{fit_mds()}}, \code{\link[=fit_hclust]{fit_hclust()}}, \code{\link[=fit_kmeans]{fit_kmeans()}} or \code{\link[=fit_pam]{fit_pam()}}.}
+\code{\link[=fit_mds]{fit_mds()}}, \code{\link[=fit_lda]{fit_lda()}}, \code{\link[=fit_hclust]{fit_hclust()}}, \code{\link[=fit_kmeans]{fit_kmeans()}} or \code{\link[=fit_pam]{fit_pam()}}.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
 \code{\link[=par]{par()}}.}
@@ -45,7 +48,7 @@ point farthest from the chord between the curve's ends.
 }
 \details{
 \itemize{
-\item For a PCA, LSI or NMF: each component's share, and the running total. For a
+\item For PCA, LSI, NMF or LDA: each component's share, and the running total. For a
 map: the same for the classical scaling that it starts from.
 \item For a tree: the heights of its last merges.
 \item For k-means and k-medoids: the loss, from fitting the same data again with

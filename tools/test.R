@@ -16,7 +16,7 @@ run_tests <- function(simd, threads) {
     filter = if (length(filter)) filter,
     package = "occam",
     load_package = "installed",
-    reporter = "summary",
+    reporter = testthat::SummaryReporter$new(max_reports = 100, omit_dots = TRUE),
     stop_on_failure = FALSE
   ))
   skipped <- if (Sys.getenv("CI") == "true") sum(results$skipped) else 0

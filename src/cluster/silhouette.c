@@ -4,6 +4,7 @@
 
 #include "base/progress.h"
 #include "base/scratch.h"
+#include "base/sort.h"
 #include "base/threads.h"
 
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
   size_t k;
   int *members; // the rows with weight, cluster by cluster
   double *weights; // theirs
-  size_t *starts;
+  const int *starts;
   double *masses;
   cluster_gaps out;
 } sweep;
@@ -50,7 +51,7 @@ static void measure_block(void *context, size_t index, int worker) {
       sums.sum[i] = sums.squares[i] = sums.high[i] = 0;
       sums.low[i] = INFINITY;
     }
-    for (size_t first = job->starts[cluster]; first < job->starts[cluster + 1];
+    for (size_t first = job->starts[cluster]; first < (size_t)job->starts[cluster + 1];
          first += TILE_HEIGHT) {
       const size_t count = smaller(TILE_HEIGHT, job->starts[cluster + 1] - first);
       pairwise_tile(job->source, list_of(job->members + first, count), rows, tile, TILE_WIDTH);
@@ -66,21 +67,18 @@ static void measure_block(void *context, size_t index, int worker) {
 void measure_clusters(const pairwise *source, const int *labels, size_t k, const double *weights,
                       cluster_gaps out) {
   const size_t rows = source->count;
+  const grouping groups = group_rows(labels, rows, k, weights);
   sweep job = {source,
                labels,
                k,
-               scratch(rows, sizeof(int)),
+               groups.members,
                scratch(rows, sizeof(double)),
-               scratch_zeroed(k + 2, sizeof(size_t)),
+               groups.starts,
                scratch_zeroed(k, sizeof(double)),
                out};
-  for (size_t i = 0; i < rows; i++) job.starts[labels[i] + 2] += !weights || weights[i] > 0;
-  for (size_t c = 2; c < k + 2; c++) job.starts[c] += job.starts[c - 1];
-  for (size_t i = 0; i < rows; i++) {
-    if (weights && weights[i] <= 0) continue;
-    const size_t place = job.starts[labels[i] + 1]++;
-    job.members[place] = (int)i;
-    job.masses[labels[i]] += job.weights[place] = weights ? weights[i] : 1;
+  for (int at = 0; at < job.starts[k]; at++) {
+    job.weights[at] = weights ? weights[job.members[at]] : 1;
+    job.masses[labels[job.members[at]]] += job.weights[at];
   }
   progress_begin("Silhouettes", rows);
   parallel_for(blocks_of(rows, TILE_WIDTH), (double)(rows * job.starts[k]) * pair_work(source),

@@ -149,17 +149,9 @@ static void run_cross(cross_job job) {
                (double)(queries * job.targets.count) * pair_work(&job.queries), reduce_cross, &job);
 }
 
-static cross_job between(const points *queries, const points *targets, double *out, int *index) {
-  return (cross_job){
-      {queries->count, NULL, *queries}, targets, run_of((span){0, targets->count}), out, index};
-}
-
 void store_cross(const points *rows, const points *columns, double *out) {
-  run_cross(between(rows, columns, out, NULL));
-}
-
-void find_nearest(const points *queries, const points *targets, int *index, double *distance) {
-  run_cross(between(queries, targets, distance, index));
+  run_cross((cross_job){
+      {rows->count, NULL, *rows}, columns, run_of((span){0, columns->count}), out, NULL});
 }
 
 void find_nearest_listed(const pairwise *source, selection targets, int *index, double *distance) {

@@ -45,10 +45,7 @@ void store_triangle(const pairwise *source, double *out);
 // A column-major matrix with a row for each of `rows`.
 void store_cross(const points *rows, const points *columns, double *out);
 
-// Each query's nearest target, the first among equals; -1 if none is in reach.
-void find_nearest(const points *queries, const points *targets, int *index, double *distance);
-
-// The same within one set, for targets that are listed rows.
+// Each row's nearest among the listed ones, the first among equals; -1 if none is in reach.
 void find_nearest_listed(const pairwise *source, selection targets, int *index, double *distance);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/scratch.h"
 #include "base/threads.h"
+#include "linalg/cholesky.h"
 #include "simd/kernels.h"
 
 enum { TASK_ROWS = 8 * STRIP, GUESSING_SWEEPS = 20 };
@@ -54,29 +55,14 @@ typedef struct {
   double *products, *x, *loose, *trial, *factor;
 } row_problem;
 
-// Cholesky's method on the loose coefficients. One that repeats others stays 0.
 static void solve_loose(row_problem row) {
-  const size_t rank = row.rank;
-  for (size_t i = 0; i < rank; i++) {
-    double *line = row.factor + i * rank;
-    line[i] = row.trial[i] = 0;
-    if (!row.loose[i]) continue;
-    for (size_t j = 0; j < i; j++) {
-      const double *above = row.factor + j * rank;
-      line[j] =
-          above[j] > 0 ? (row.gram[i + j * rank] - kernels->dot(line, above, j)) / above[j] : 0;
-    }
-    const double rest = row.gram[i + i * rank] - kernels->dot(line, line, i);
-    if (!(rest > 1e-13 * row.gram[i + i * rank])) continue;
-    line[i] = sqrt(rest);
-    row.trial[i] = (row.products[i] - kernels->dot(line, row.trial, i)) / line[i];
+  for (size_t j = 0; j < row.rank; j++) {
+    for (size_t i = 0; i <= j; i++)
+      row.factor[i + j * row.rank] = row.loose[j] * row.gram[i + j * row.rank];
   }
-  for (size_t i = rank; i-- > 0;) {
-    const double *line = row.factor + i * rank;
-    if (line[i] == 0) continue;
-    row.trial[i] /= line[i];
-    kernels->add_scaled(-row.trial[i], line, i, row.trial);
-  }
+  cholesky(row.factor, row.rank, row.rank, 1e-13);
+  memcpy(row.trial, row.products, row.rank * sizeof *row.trial);
+  solve_cholesky(row.factor, row.rank, row.rank, row.trial);
 }
 
 // Moves towards the trial as far as no coefficient turns negative. Returns

@@ -157,7 +157,7 @@ typedef struct {
   const lookup *by_level;
   size_t columns, down, stride;
   blocks *blocks;
-  double *out;
+  block_reducer reducer;
 } plain_product;
 
 static void start_sums(const plain_product *job, span rows, span columns, double *sums) {
@@ -171,12 +171,8 @@ static void start_sums(const plain_product *job, span rows, span columns, double
   }
 }
 
-static void multiply_block(void *context, size_t index, int worker) {
-  const plain_product *job = context;
+static void multiply_block(const plain_product *job, span rows, span columns, blocks space) {
   const table *x = job->x;
-  const span rows = nth_block(index % job->down, BLOCK_ROWS, x->rows);
-  const span columns = nth_block(index / job->down, BLOCK_COLUMNS, job->columns);
-  const blocks space = job->blocks[worker];
   start_sums(job, rows, columns, space.out);
   for (size_t first = 0; first < x->numbers; first += BLOCK_DEPTH) {
     const span inner = span_from(first, BLOCK_DEPTH, (span){0, x->numbers});
@@ -185,9 +181,16 @@ static void multiply_block(void *context, size_t index, int worker) {
     kernels->add_product(space.a, rows.count, inner.count, right, columns.count, job->stride, false,
                          space.out);
   }
-  for (size_t j = columns.first; j < span_end(columns); j++) {
-    double *sums = space.out + (j - columns.first) * job->stride;
-    memcpy(job->out + rows.first + j * x->rows, sums, rows.count * sizeof *sums);
+  job->reducer.reduce(job->reducer.context, rows, columns, space.out, job->stride);
+}
+
+static void multiply_rows(void *context, size_t index, int worker) {
+  const plain_product *job = context;
+  const span rows = nth_block(index % job->down, BLOCK_ROWS, job->x->rows);
+  const span all = nth_block(index / job->down,
+                             job->reducer.in_order ? job->columns : BLOCK_COLUMNS, job->columns);
+  for (size_t first = all.first; first < span_end(all); first += BLOCK_COLUMNS) {
+    multiply_block(job, rows, span_from(first, BLOCK_COLUMNS, all), job->blocks[worker]);
   }
   progress_advance(1);
 }
@@ -202,7 +205,7 @@ static const double *numeric_rows(const table *x, const double *right, size_t co
   return rows;
 }
 
-void table_times(const table *x, const double *right, size_t columns, double *out) {
+void reduce_product(const table *x, const double *right, size_t columns, block_reducer reducer) {
   const void *mark = scratch_mark();
   plain_product job = {.x = x,
                        .by_number = x->factors ? numeric_rows(x, right, columns) : right,
@@ -210,11 +213,28 @@ void table_times(const table *x, const double *right, size_t columns, double *ou
                        .columns = columns,
                        .down = blocks_of(x->rows, BLOCK_ROWS),
                        .stride = block_stride(x->rows),
-                       .out = out};
+                       .reducer = reducer};
   job.blocks =
       new_blocks(job.stride, smaller(x->numbers, BLOCK_DEPTH), 0, smaller(columns, BLOCK_COLUMNS));
-  const size_t tasks = job.down * blocks_of(columns, BLOCK_COLUMNS);
+  const size_t tasks = job.down * (reducer.in_order ? 1 : blocks_of(columns, BLOCK_COLUMNS));
   progress_begin("Projecting", tasks);
-  parallel_for(tasks, (double)(x->rows * columns) * (double)x->width / 8, multiply_block, &job);
+  parallel_for(tasks, (double)(x->rows * columns) * (double)x->width / 8, multiply_rows, &job);
   scratch_release(mark);
+}
+
+typedef struct {
+  double *values;
+  size_t rows;
+} stored_product;
+
+static void store_block(void *context, span rows, span columns, double *block, size_t stride) {
+  const stored_product *out = context;
+  for (size_t j = columns.first; j < span_end(columns); j++, block += stride) {
+    memcpy(out->values + rows.first + j * out->rows, block, rows.count * sizeof *block);
+  }
+}
+
+void table_times(const table *x, const double *right, size_t columns, double *out) {
+  reduce_product(x, right, columns,
+                 (block_reducer){store_block, &(stored_product){out, x->rows}, false});
 }

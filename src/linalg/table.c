@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/scratch.h"
+#include "base/threads.h"
 #include "simd/kernels.h"
 
 table table_of_columns(const column *columns, size_t count, size_t rows) {
@@ -30,6 +31,37 @@ table table_of_matrix(const double *values, size_t rows, size_t width) {
   column *columns = scratch(width, sizeof *columns);
   for (size_t j = 0; j < width; j++) columns[j] = (column){.reals = values + j * rows};
   return table_of_columns(columns, width, rows);
+}
+
+typedef struct {
+  const table *x;
+  const int *rows;
+  size_t count;
+  double *room;
+  column *columns;
+} row_copy;
+
+static void copy_column(void *context, size_t index, int worker) {
+  (void)worker;
+  const row_copy *job = context;
+  const column *from = job->x->columns + index;
+  double *reals = job->room + index * job->count;
+  int *integers = (int *)reals;
+  for (size_t i = 0; from->reals && i < job->count; i++) reals[i] = from->reals[job->rows[i]];
+  for (size_t i = 0; from->integers && i < job->count; i++)
+    integers[i] = from->integers[job->rows[i]];
+  job->columns[index] = (column){from->reals ? reals : NULL, from->reals ? NULL : integers,
+                                 from->levels, from->feature};
+}
+
+table table_of_rows(const table *x, const int *rows, size_t count, double *room) {
+  const size_t columns = x->numbers + x->factors;
+  row_copy job = {x, rows, count, room, scratch(columns, sizeof(column))};
+  parallel_for(columns, (double)(columns * count), copy_column, &job);
+  const column **source = scratch(x->width, sizeof(const column *));
+  for (size_t j = 0; j < x->width; j++) source[j] = job.columns + (x->source[j] - x->columns);
+  return (table){count,  x->width,  x->numbers, x->factors, job.columns,
+                 source, x->center, x->scale,   NULL};
 }
 
 const double *column_values(const column *from, span rows, double *buffer) {

@@ -64,6 +64,7 @@ static void scan_leaves(search *self, const group *active, selection leaves) {
   unsigned marks[PANEL];
   kernels->distances(&set->shape, self->queries->values, list_of(active->rows, active->count),
                      set->values, leaves, (destination){tile, PANEL, false});
+  self->scanned += rows;
   if (!kernels->mark_within(tile, rows, active->limits, NULL, marks)) return;
   for (size_t i = 0; i < rows; i++) {
     if (!marks[i]) continue;

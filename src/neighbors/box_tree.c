@@ -3,16 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/random.h"
 #include "base/scratch.h"
+#include "base/sort.h"
 #include "base/threads.h"
 
 enum { PROBES = 64, SUBTREES = 16 };
-
-typedef struct {
-  double key;
-  int row;
-} keyed;
 
 typedef struct {
   const points *set;
@@ -42,39 +37,6 @@ static size_t widest_coordinate(const points *set, const keyed *entries, size_t 
   return widest;
 }
 
-// Moves the keys below `pivot`, or with `equal` up to it, to the front. Has no
-// branch to mispredict.
-static size_t partition_keys(keyed *entries, size_t count, double pivot, bool equal) {
-  size_t front = 0;
-  for (size_t i = 0; i < count; i++) {
-    const keyed entry = entries[i];
-    entries[i] = entries[front];
-    entries[front] = entry;
-    front += equal ? entry.key <= pivot : entry.key < pivot;
-  }
-  return front;
-}
-
-// Leaves the `wanted` least keys in front.
-static void select_least(keyed *entries, size_t count, size_t wanted) {
-  stream random = {count};
-  while (wanted > 0 && wanted < count) {
-    const double a = entries[random_below(&random, count)].key, b = entries[count / 2].key;
-    const double c = entries[random_below(&random, count)].key;
-    const double pivot = greater(lesser(a, b), lesser(greater(a, b), c));
-    size_t front = partition_keys(entries, count, pivot, false);
-    if (front >= wanted) {
-      count = front;
-      continue;
-    }
-    if (front == 0) front = larger(partition_keys(entries, count, pivot, true), 1);
-    if (front >= wanted) return;
-    entries += front;
-    count -= front;
-    wanted -= front;
-  }
-}
-
 // The first part is a full subtree, so that boxes line up with the splits.
 static size_t split_run(const builder *job, span run) {
   keyed *entries = job->entries + run.first;
@@ -102,7 +64,7 @@ static void split_subtree(void *context, size_t index, int worker) {
   split_fully(job, job->pending[index]);
 }
 
-static int *leaf_order(const points *set, const int *rows, size_t count) {
+int *leaf_order(const points *set, const int *rows, size_t count) {
   int *order = scratch(count, sizeof *order);
   const void *mark = scratch_mark();
   builder job = {set, scratch(count, sizeof(keyed)), {{0, count}}};

@@ -21,6 +21,9 @@ typedef struct {
 // With no `rows`, it takes them all.
 box_tree build_box_tree(points set, const int *rows, size_t count);
 
+// The order that it would put them in, in which neighbours are close together.
+int *leaf_order(const points *set, const int *rows, size_t count);
+
 // After the point at `position` has changed.
 void widen_boxes(const box_tree *tree, size_t position);
 
@@ -45,6 +48,7 @@ struct search {
   // can also get a point that is out of reach by a rounding error.
   void (*found)(search *self, size_t query, size_t position, double distance);
   void *context;
+  size_t scanned; // leaves, by all the queries
 };
 
 static inline void set_reach(search *self, size_t query, double distance) {

@@ -35,7 +35,7 @@ const double *as_optional_doubles(SEXP values, size_t count) {
   return Rf_isNull(values) ? NULL : as_doubles(values, count);
 }
 
-static const int *as_integers(SEXP values, size_t count) {
+const int *as_integers(SEXP values, size_t count) {
   require((TYPEOF(values) == INTSXP || TYPEOF(values) == LGLSXP) &&
           (size_t)XLENGTH(values) == count);
   return TYPEOF(values) == INTSXP ? INTEGER_RO(values) : LOGICAL_RO(values);
@@ -132,6 +132,12 @@ metric as_metric(SEXP measure) {
 points as_points(SEXP encoded, SEXP measure) {
   const table x = as_table(encoded);
   return pack_points(&x, as_metric(measure));
+}
+
+points as_matching_points(SEXP encoded, SEXP measure, const points *other) {
+  const points set = as_points(encoded, measure);
+  require(set.shape.depth == other->shape.depth);
+  return set;
 }
 
 pairwise as_pairwise(SEXP source, SEXP measure) {

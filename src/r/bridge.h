@@ -18,6 +18,7 @@ SEXP field(SEXP list, const char *name);
 size_t as_size(SEXP value);
 const double *as_doubles(SEXP values, size_t count);
 const double *as_optional_doubles(SEXP values, size_t count);
+const int *as_integers(SEXP values, size_t count);
 // A copy that counts from 0, of R's indices from 1 to `limit`.
 int *as_indices(SEXP values, size_t count, size_t limit);
 stream as_stream(SEXP seed);
@@ -28,6 +29,7 @@ sparse as_sparse(SEXP encoded);
 operand as_operand(SEXP encoded);
 metric as_metric(SEXP measure);
 points as_points(SEXP encoded, SEXP measure);
+points as_matching_points(SEXP encoded, SEXP measure, const points *other);
 // From a `dist`, or from an encoded table and a metric.
 pairwise as_pairwise(SEXP source, SEXP measure);
 

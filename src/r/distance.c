@@ -12,29 +12,11 @@ SEXP call_distances(SEXP encoded, SEXP measure, SEXP job) {
   return result;
 }
 
-static points as_matching_points(SEXP encoded, SEXP measure, const points *other) {
-  const points set = as_points(encoded, measure);
-  require(set.shape.depth == other->shape.depth);
-  return set;
-}
-
 SEXP call_cross_distances(SEXP x, SEXP y, SEXP measure, SEXP job) {
   begin_job(job);
   const points rows = as_points(x, measure), columns = as_matching_points(y, measure, &rows);
   SEXP result = PROTECT(new_matrix(rows.count, columns.count));
   store_cross(&rows, &columns, REAL(result));
-  UNPROTECT(1);
-  return result;
-}
-
-SEXP call_nearest(SEXP x, SEXP y, SEXP measure, SEXP job) {
-  begin_job(job);
-  const points queries = as_points(x, measure), targets = as_matching_points(y, measure, &queries);
-  require(targets.count > 0);
-  SEXP result = PROTECT(new_result((const char *[]){"index", "distance", ""}));
-  int *index = put_integers(result, "index", queries.count);
-  find_nearest(&queries, &targets, index, put_doubles(result, "distance", queries.count));
-  count_from_one(index, queries.count);
   UNPROTECT(1);
   return result;
 }

@@ -6,9 +6,11 @@
 
 SEXP call_distances(SEXP encoded, SEXP measure, SEXP job);
 SEXP call_cross_distances(SEXP x, SEXP y, SEXP measure, SEXP job);
-SEXP call_nearest(SEXP x, SEXP y, SEXP measure, SEXP job);
 SEXP call_undirected_row(SEXP encoded, SEXP measure, SEXP job);
 SEXP call_nearest_listed(SEXP source, SEXP measure, SEXP targets, SEXP job);
+SEXP call_class_moments(SEXP encoded, SEXP labels, SEXP count, SEXP weights, SEXP matrices,
+                        SEXP job);
+SEXP call_posteriors(SEXP encoded, SEXP model, SEXP job);
 SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, SEXP job);
 SEXP call_describe_tree(SEXP low, SEXP high);
 SEXP call_cut_tree(SEXP merge, SEXP k);
@@ -16,6 +18,10 @@ SEXP call_tree_layout(SEXP merge);
 SEXP call_stop_threads(void);
 SEXP call_kmeans(SEXP encoded, SEXP weights, SEXP request, SEXP job);
 SEXP call_kmeans_assign(SEXP encoded, SEXP centers, SEXP want_distances, SEXP job);
+SEXP call_svd(SEXP encoded, SEXP weights, SEXP request, SEXP job);
+SEXP call_eigen(SEXP matrix, SEXP job);
+SEXP call_project(SEXP encoded, SEXP right, SEXP job);
+SEXP call_cholesky(SEXP matrix, SEXP tolerance, SEXP job);
 SEXP call_classical(SEXP source, SEXP measure, SEXP dimensions, SEXP job);
 SEXP call_stress(SEXP source, SEXP measure, SEXP method, SEXP start, SEXP max_iter, SEXP job);
 SEXP call_place_rows(SEXP distances, SEXP points, SEXP sammon, SEXP job);
@@ -24,13 +30,15 @@ SEXP call_gaps(SEXP encoded, SEXP job);
 SEXP call_finite_range(SEXP values, SEXP job);
 SEXP call_group_sums(SEXP groups, SEXP count, SEXP values);
 SEXP call_features(SEXP encoded, SEXP job);
+SEXP call_neighbors(SEXP x, SEXP groups, SEXP query, SEXP measure, SEXP wanted, SEXP job);
+SEXP call_votes(SEXP x, SEXP query, SEXP measure, SEXP request, SEXP job);
 SEXP call_nmf(SEXP encoded, SEXP request, SEXP job);
 SEXP call_nmf_rows(SEXP encoded, SEXP h, SEXP job);
 SEXP call_pam(SEXP source, SEXP measure, SEXP weights, SEXP request, SEXP job);
-SEXP call_svd(SEXP encoded, SEXP weights, SEXP request, SEXP job);
-SEXP call_eigen(SEXP matrix, SEXP job);
-SEXP call_project(SEXP encoded, SEXP right, SEXP job);
+SEXP call_pursue(SEXP x, SEXP y, SEXP roots, SEXP terms, SEXP job);
+SEXP call_ridges(SEXP projections, SEXP coefficients);
 SEXP call_cluster_gaps(SEXP source, SEXP measure, SEXP labels, SEXP k, SEXP weights, SEXP job);
+SEXP call_deal(SEXP sizes, SEXP strata, SEXP shares);
 SEXP call_chunks(SEXP texts, SEXP job);
 SEXP call_count_terms(SEXP chunked, SEXP starts, SEXP words, SEXP terms, SEXP job);
 

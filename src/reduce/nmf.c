@@ -1,6 +1,7 @@
 // Alternating coordinate descent (HALS) with Ang and Gillis's (2019)
 // extrapolation, from the positive parts of the singular vectors (NNDSVD:
-// Boutsidis and Gallopoulos 2008).
+// Boutsidis and Gallopoulos 2008). A large matrix is first stood in for by its
+// leading singular vectors, on which an iteration costs next to nothing.
 #include "reduce/nmf.h"
 
 #include <math.h>
@@ -22,12 +23,14 @@ typedef struct {
   bool transposed; // whether x' times the other factor gives its products
   double *now, *before, *ahead;
   double *products;
+  operand singular; // the two factors' multiply to the stand-in for x
 } factor;
 
 static factor new_factor(size_t rows, size_t rank, bool transposed) {
   const size_t size = rows * rank;
   double *room = scratch_zeroed(4 * size, sizeof *room);
-  return (factor){rows, transposed, room, room + size, room + 2 * size, room + 3 * size};
+  return (factor){
+      rows, transposed, room, room + size, room + 2 * size, room + 3 * size, {.is_sparse = false}};
 }
 
 static double part_length(const double *values, size_t count, double sign) {
@@ -42,12 +45,13 @@ static void keep_part(const double *values, size_t count, double sign, double le
 }
 
 // Past the rank of x, a factor starts as faint noise from a fixed stream.
-static void start_factors(const operand *x, size_t rank, const factor *w, const factor *h) {
-  const void *mark = scratch_mark();
+static void start_factors(const operand *x, size_t rank, factor *w, factor *h) {
   const singular_system system = decompose(x, (svd_request){rank, short_side(x), 1e-3, true});
   const size_t found = smaller(system.count, rank);
-  const factor *near = system.wide ? w : h, *far = system.wide ? h : w;
+  factor *near = system.wide ? w : h, *far = system.wide ? h : w;
   const double *projected = new_product(x, system.wide, system.vectors, found);
+  near->singular = matrix_operand(system.vectors, near->rows, found);
+  far->singular = matrix_operand(projected, far->rows, found);
   stream random = {1};
   for (size_t k = 0; k < rank; k++) {
     const double *a = system.vectors + k * near->rows, *b = projected + k * far->rows;
@@ -63,7 +67,6 @@ static void start_factors(const operand *x, size_t rank, const factor *w, const 
     for (size_t i = 0; length == 0 && i < w->rows; i++)
       w->now[i + k * w->rows] = 1e-3 * random_uniform(&random);
   }
-  scratch_release(mark);
 }
 
 static void cross_columns(const double *values, size_t rows, size_t rank, double *gram) {
@@ -74,13 +77,18 @@ static void cross_columns(const double *values, size_t rows, size_t rank, double
 }
 
 // Improves `own` against the other factor's extrapolation, whose cross-products
-// it leaves in `gram`.
+// it leaves in `gram`. With no x, it uses the stand-in.
 static void update(const operand *x, const factor *own, const factor *other, size_t rank,
                    double momentum, double *gram) {
   const size_t size = own->rows * rank;
   const void *mark = scratch_mark();
   cross_columns(other->ahead, other->rows, rank, gram);
-  multiply(x, own->transposed, other->ahead, rank, own->products);
+  if (x) {
+    multiply(x, own->transposed, other->ahead, rank, own->products);
+  } else {
+    multiply(&own->singular, false, new_product(&other->singular, true, other->ahead, rank), rank,
+             own->products);
+  }
   memcpy(own->before, own->now, size * sizeof(double));
   memcpy(own->now, own->ahead, size * sizeof(double));
   improve_nonnegative(gram, rank, own->products, own->rows, SWEEPS, own->now);
@@ -99,12 +107,12 @@ static double explained_squares(const double *w, const double *products, size_t 
   return explained;
 }
 
-bool factorize(const operand *x, nmf_request request, double *best, int *iterations) {
+// Leaves the best h that it meets in `best`.
+static bool descend(const operand *x, factor w, factor h, nmf_request request, double *best,
+                    int *iterations) {
   const size_t rank = request.rank;
-  const factor w = new_factor(x->x.rows, rank, false), h = new_factor(x->x.width, rank, true);
   const size_t w_bytes = w.rows * rank * sizeof(double), h_bytes = h.rows * rank * sizeof(double);
   double *gram = scratch(rank * rank, sizeof *gram);
-  start_factors(x, rank, &w, &h);
   memcpy(w.ahead, w.now, w_bytes);
   memcpy(h.ahead, h.now, h_bytes);
   double loss = INFINITY, least = INFINITY, momentum = 0.5, ceiling = 1;
@@ -132,11 +140,21 @@ bool factorize(const operand *x, nmf_request request, double *best, int *iterati
     loss = reached;
   }
   progress_release();
+  return slow >= SLOW_STEPS;
+}
+
+bool factorize(const operand *x, nmf_request request, double *best, int *iterations) {
+  const size_t rank = request.rank;
+  factor w = new_factor(x->x.rows, rank, false), h = new_factor(x->x.width, rank, true);
+  start_factors(x, rank, &w, &h);
+  const size_t entries = x->is_sparse ? (size_t)x->columns.starts[x->x.width] : w.rows * h.rows;
+  if (entries > 16 * rank * (w.rows + h.rows)) descend(NULL, w, h, request, best, iterations);
+  const bool converged = descend(x, w, h, request, best, iterations);
   for (double *column = best; column < best + h.rows * rank; column += h.rows) {
     const double length = sqrt(kernels->dot(column, column, h.rows));
     if (length > 0) kernels->standardize(column, h.rows, 0, length, column);
   }
-  return slow >= SLOW_STEPS;
+  return converged;
 }
 
 double fit_rows(const operand *x, const double *h, size_t rank, double *w) {

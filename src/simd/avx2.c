@@ -12,5 +12,6 @@
 #define NATIVE_MAX _mm256_max_pd
 #define NATIVE_SQRT _mm256_sqrt_pd
 #define NATIVE_AT_MOST(a, b) _mm256_movemask_pd((vector)((a) <= (b)))
+#define NATIVE_NARROW_AT_MOST(a, b) _mm256_movemask_ps((__m256)((a) <= (b)))
 #include "simd/kernel_set.h"
 #endif

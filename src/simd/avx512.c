@@ -12,5 +12,6 @@
 #define NATIVE_MAX _mm512_max_pd
 #define NATIVE_SQRT _mm512_sqrt_pd
 #define NATIVE_AT_MOST(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ)
+#define NATIVE_NARROW_AT_MOST(a, b) _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ)
 #include "simd/kernel_set.h"
 #endif

@@ -11,6 +11,7 @@
 #define NATIVE_MAX _mm_max_pd
 #define NATIVE_SQRT _mm_sqrt_pd
 #define NATIVE_AT_MOST(a, b) _mm_movemask_pd((vector)((a) <= (b)))
+#define NATIVE_NARROW_AT_MOST(a, b) _mm_movemask_ps((__m128)((a) <= (b)))
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #define VECTOR_REGISTER "+w"
@@ -27,6 +28,8 @@
 
 #ifndef NATIVE_AT_MOST
 #define NATIVE_AT_MOST(a, b) (((a)[0] <= (b)[0]) | ((a)[1] <= (b)[1]) << 1)
+#define NATIVE_NARROW_AT_MOST(a, b)                                                                \
+  (NATIVE_AT_MOST(a, b) | ((a)[2] <= (b)[2]) << 2 | ((a)[3] <= (b)[3]) << 3)
 #endif
 
 #include "simd/kernel_set.h"

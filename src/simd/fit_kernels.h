@@ -60,13 +60,10 @@ KERNEL double stress_terms(const double *targets, size_t count, bool sammon, dou
   for (; i + LANES <= count; i += LANES) {
     store(distances + i, stress_term(load(targets + i), load(distances + i), sammon, &errors));
   }
-  vector target = splat(0), distance = splat(0);
-  for (size_t lane = 0; i + lane < count; lane++) {
-    target[lane] = targets[i + lane];
-    distance[lane] = distances[i + lane];
-  }
-  const vector last = stress_term(target, distance, sammon, &errors);
-  for (size_t lane = 0; i + lane < count; lane++) distances[i + lane] = last[lane];
+  const size_t rest = count - i;
+  store_some(
+      distances + i, rest,
+      stress_term(load_some(targets + i, rest), load_some(distances + i, rest), sammon, &errors));
   return lane_sum(errors);
 }
 

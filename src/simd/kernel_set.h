@@ -1,5 +1,6 @@
 // Included once by each instruction set's file, after it has described itself.
 #include "simd/distance_kernels.h"
+#include "simd/filter_kernels.h"
 #include "simd/fit_kernels.h"
 #include "simd/product_kernels.h"
 #include "simd/scan_kernels.h"
@@ -21,6 +22,8 @@ const kernel_set KERNEL_SET = {
     .to_doubles = to_doubles,
     .standardize = standardize,
     .take_roots = take_roots,
+    .multiply_each = multiply_each,
+    .softmax = softmax,
     .take_squares = take_squares,
     .extend_range = extend_range,
     .sum_deviations = sum_deviations,
@@ -36,4 +39,6 @@ const kernel_set KERNEL_SET = {
     .add_pulls = add_pulls,
     .sweep_nonnegative = sweep_nonnegative,
     .extrapolate = extrapolate,
+    .score_panel = score_panel,
+    .mark_scores = mark_scores,
 };

@@ -5,12 +5,15 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/sizes.h"
 
 // Points are stored in panels of PANEL: all their first coordinates, then all
 // their second ones. Blocks for products have a multiple of STRIP rows.
 enum { PANEL = 16, STRIP = 32 };
+// The single-precision filter takes this many queries against this many points.
+enum { FILTER_ROWS = 6, FILTER_WIDTH = 64 };
 
 typedef enum {
   FORM_SQUARES, // squared Euclidean, free to use fused multiply-add
@@ -134,6 +137,9 @@ typedef struct {
   void (*to_doubles)(const int *x, size_t count, double *out);
   void (*standardize)(const double *x, size_t count, double center, double scale, double *out);
   void (*take_roots)(double *x, size_t count);
+  void (*multiply_each)(const double *x, const double *y, size_t count, double *out);
+  // Turns each row of log-odds, in columns `stride` apart, into probabilities.
+  void (*softmax)(double *scores, size_t rows, size_t columns, size_t stride);
   void (*take_squares)(double *x, size_t count);
   // Passes over NaN.
   void (*extend_range)(const double *x, size_t count, value_range *range);
@@ -175,6 +181,12 @@ typedef struct {
   // out = max(now + momentum * (now - before), 0)
   void (*extrapolate)(const double *now, const double *before, double momentum, size_t count,
                       double *out);
+
+  // scores[i * FILTER_WIDTH + j]: query i's dot product with point j, plus the point's
+  // last entry. Returns a bit for each query with a score that reaches its floor.
+  unsigned (*score_panel)(const float *queries, const float *panel, size_t depth,
+                          const float *floors, float *scores);
+  uint64_t (*mark_scores)(const float *scores, float floor);
 } kernel_set;
 
 typedef enum { SIMD_BASELINE, SIMD_AVX2, SIMD_AVX512 } instruction_set;

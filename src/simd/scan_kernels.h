@@ -28,10 +28,29 @@ KERNEL void take_roots(double *x, size_t count) {
   for (; i < count; i++) x[i] = sqrt(x[i]);
 }
 
-KERNEL void take_squares(double *x, size_t count) {
+KERNEL void multiply_each(const double *x, const double *y, size_t count, double *out) {
   size_t i = 0;
-  for (; i + LANES <= count; i += LANES) store(x + i, load(x + i) * load(x + i));
-  for (; i < count; i++) x[i] *= x[i];
+  for (; i + LANES <= count; i += LANES) store(out + i, load(x + i) * load(y + i));
+  for (; i < count; i++) out[i] = x[i] * y[i];
+}
+
+KERNEL void take_squares(double *x, size_t count) { multiply_each(x, x, count, x); }
+
+KERNEL void softmax(double *scores, size_t rows, size_t columns, size_t stride) {
+  for (size_t i = 0; i < rows; i += LANES) {
+    const size_t count = smaller(LANES, rows - i);
+    vector largest = splat(-INFINITY), sum = splat(0);
+    for (size_t j = 0; j < columns; j++)
+      largest = vector_max(load_some(scores + i + j * stride, count), largest);
+    for (size_t j = 0; j < columns; j++) {
+      const vector gap = load_some(scores + i + j * stride, count) - largest;
+      const vector odds = only(gap > -700, vector_exp(gap));
+      store_some(scores + i + j * stride, count, odds);
+      sum += odds;
+    }
+    for (size_t j = 0; j < columns; j++)
+      store_some(scores + i + j * stride, count, load_some(scores + i + j * stride, count) / sum);
+  }
 }
 
 KERNEL void extend_range(const double *x, size_t count, value_range *range) {

@@ -19,6 +19,20 @@ typedef uint64_t lane_bits __attribute__((vector_size(LANES * 8)));
 
 INLINE vector load(const double *from) { return *(const unaligned_vector *)from; }
 INLINE void store(double *to, vector value) { *(unaligned_vector *)to = value; }
+// The first `count` lanes, for the end of an array. The others are 0.
+INLINE vector load_some(const double *from, size_t count) {
+  if (count == LANES) return load(from);
+  vector some = {0};
+  for (size_t lane = 0; lane < count; lane++) some[lane] = from[lane];
+  return some;
+}
+INLINE void store_some(double *to, size_t count, vector value) {
+  if (count == LANES) {
+    store(to, value);
+    return;
+  }
+  for (size_t lane = 0; lane < count; lane++) to[lane] = value[lane];
+}
 INLINE vector load_integers(const int *from) {
   return __builtin_convertvector(*(const lane_integers *)from, vector);
 }

@@ -2,7 +2,8 @@
 #   fit      takes the table, and perhaps `weights`
 #   slow     a call that runs for many seconds
 #   random   whether it draws random numbers
-#   lacks    "weights" if it takes none; "scale" if it takes numbers as they are
+#   lacks    of "weights", "scale" (it takes numbers as they are), "scale argument"
+#            (it needs none) and "scree" (with biplot)
 #   within   the tolerance of an iterative answer
 #   ...      what predict() needs besides the rows
 contract <- function(fit, slow, random = FALSE, lacks = NULL, within = 1e-9, ...) {
@@ -17,7 +18,45 @@ contract <- function(fit, slow, random = FALSE, lacks = NULL, within = 1e-9, ...
   )
 }
 
+# A supervised fit, as a function of the table alone. A row's outcome is a noisy
+# function of its x3, or last column, which no contract test changes.
+with_outcome <- function(fit, classes) {
+  function(x, ...) {
+    source <- if ("x3" %in% colnames(x)) {
+      x[, "x3"]
+    } else if (length(dim(x)) == 2 && ncol(x)) {
+      x[, ncol(x)]
+    }
+    values <- suppressWarnings(as.double(unlist(source)))
+    y <- if (length(values) == NROW(x) && !anyNA(values)) {
+      sin(1000 * values) + values / 8
+    } else {
+      seq_len(NROW(x))
+    }
+    fit(x, if (classes) round(y * 1000) %% 2 == 1 else y, ...)
+  }
+}
+
 contracts <- list(
+  lda = contract(
+    with_outcome(fit_lda, TRUE),
+    fit_lda(noise(4000, 3000), gl(2, 2000)),
+    lacks = "scale argument",
+    type = "prob"
+  ),
+  qda = contract(
+    with_outcome(fit_qda, TRUE),
+    fit_qda(noise(8000, 2000), gl(2, 4000)),
+    lacks = c("scale argument", "scree"),
+    type = "prob"
+  ),
+  knn = contract(with_outcome(fit_knn, FALSE), distance_neighbors(noise(1e5, 60)), lacks = "scree"),
+  ppr = contract(
+    with_outcome(function(...) fit_ppr(..., terms = 1), FALSE),
+    fit_ppr(noise(1e5, 80), runif(1e5), terms = 8),
+    lacks = c("scale argument", "scree"),
+    within = 1e-4
+  ),
   pca = contract(fit_pca, fit_pca(noise(3500, 3500))),
   classical = contract(
     function(x, ...) fit_mds(x, 1 + (NCOL(x) > 2), "classical", ...),

@@ -57,5 +57,5 @@ test_that("outcomes that cannot be fitted are refused", {
   expect_refusal(choose_rank(mtcars, "mpg", family = poisson), "offset")
   expect_refusal(choose_rank(mtcars, c(NA, 1:31)), "row 1")
   expect_refusal(choose_rank(mtcars, "mpg", exposure = "wt"), "log link")
-  expect_refusal(choose_rank(mtcars, "mpg", folds = 40), "32 rows")
+  expect_refusal(choose_rank(mtcars, "mpg", folds = 40), "only 32 rows")
 })

@@ -174,9 +174,9 @@ for_each_fit("a saved fit predicts the same", function(method) {
 
 for_each_fit("print fits a screen, and every method answers", function(method) {
   local_null_device()
-  wide <- blobs(200, 60)
+  wide <- blobs(400, 60)
   names(wide) <- paste(strrep("long {name}", 4), 1:60)
-  for (x in list(portfolio(), wide, portfolio()[c(1, 5)], portfolio()[1])) {
+  for (x in list(portfolio(), wide, portfolio()[c(5, 1)], portfolio()[1])) {
     fit <- method$fit(x)
     lines <- capture.output(print(fit))
     expect_lte(length(lines), 24)
@@ -186,7 +186,7 @@ for_each_fit("print fits a screen, and every method answers", function(method) {
     expect_identical(nrow(glance(fit)), 1L)
     kept <- c("mar", "mfrow", "cex", "las", "xpd", "mgp", "oma")
     before <- par(kept)
-    for (draw in list(plot, scree, biplot)) {
+    for (draw in c(plot, if (!"scree" %in% method$lacks) c(scree, biplot))) {
       expect_type(expect_invisible(draw(fit, main = "Title", cex = 0.9)), "list")
       expect_identical(par(kept), before)
     }

@@ -101,7 +101,7 @@ for_each_fit("bad arguments and options are refused", function(method) {
   fit <- method$fit(x)
   expect_refusal(method$fit(x, nstart = 5), "nstart")
   expect_refusal(method$fit(x, scale = NA), "scale")
-  if (!"scale" %in% method$lacks) {
+  if (!any(c("scale", "scale argument") %in% method$lacks)) {
     expect_refusal(method$fit(x * 1e200, scale = FALSE), "units")
   }
   expect_refusal(predict(fit, new_data = x), "new_data")

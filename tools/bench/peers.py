@@ -77,6 +77,38 @@ def mds(x):
     return lambda: MDS(n_init=1, init="classical_mds").fit_transform(x), stress
 
 
+def neighbors(x, k, library, metric="euclidean"):
+    """Each row finds itself too, so the last column is its k-th neighbour."""
+    k = int(k)
+    if library == "scipy":
+        from scipy.spatial import cKDTree
+
+        return lambda: cKDTree(x).query(x, k + 1, workers=-1), lambda found: [found[0][:, -1].mean()]
+    if library == "faiss":
+        import faiss
+
+        def run():
+            narrow = x.astype("float32")
+            return faiss.knn(narrow, narrow, k + 1)
+
+        return run, lambda found: [np.sqrt(found[0][:, -1].astype(float)).mean()]
+    from sklearn.neighbors import NearestNeighbors
+
+    search = NearestNeighbors(n_neighbors=k, metric=metric, n_jobs=-1)
+    return lambda: search.fit(x).kneighbors(), lambda found: [found[0][:, -1].mean()]
+
+
+def discriminant(x, kind):
+    from sklearn import discriminant_analysis as module
+
+    rows, classes = np.ascontiguousarray(x[:, 1:]), x[:, 0].astype(int)
+    if kind == "qda":
+        model = module.QuadraticDiscriminantAnalysis()
+    else:
+        model = module.LinearDiscriminantAnalysis(solver=kind)
+    return lambda: model.fit(rows, classes).predict_proba(rows), lambda prob: prob[:3, 0]
+
+
 def main(path, rows, peer, *arguments):
     run, answer = globals()[peer](np.fromfile(path).reshape(int(rows), -1), *arguments)
     times = []

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/scratch.h"
+#include "linalg/cholesky.h"
 #include "linalg/eigen.h"
 #include "linalg/moments.h"
 #include "r/bridge.h"
@@ -54,6 +55,17 @@ SEXP call_project(SEXP encoded, SEXP right, SEXP job) {
   const size_t columns = Rf_ncols(right);
   SEXP result = PROTECT(new_matrix(x.x.rows, columns));
   multiply(&x, false, as_doubles(right, x.x.width * columns), columns, REAL(result));
+  UNPROTECT(1);
+  return result;
+}
+
+// The upper triangle is the factor. A column that repeats earlier ones has a zero on the diagonal.
+SEXP call_cholesky(SEXP matrix, SEXP tolerance, SEXP job) {
+  begin_job(job);
+  const size_t size = Rf_nrows(matrix);
+  SEXP result = PROTECT(new_matrix(size, size));
+  memcpy(REAL(result), as_doubles(matrix, size * size), size * size * sizeof(double));
+  cholesky(REAL(result), size, size, Rf_asReal(tolerance));
   UNPROTECT(1);
   return result;
 }

@@ -1,0 +1,91 @@
+# What the classifiers share.
+
+# The outcome as a factor of the classes that have weight, and the rows that do.
+class_training <- function(training) {
+  y <- training$y
+  if (!is.factor(y)) {
+    if (length(unique(y)) != 2) {
+      stop_occam(
+        "The outcome {.field {training$outcome}} is numeric, and this fit needs classes.",
+        i = "Use {.fn factor} if its values are classes, or else a regression."
+      )
+    }
+    training$y <- y <- factor(y)
+  }
+  fitted <- weighted_part(training)
+  fitted$y <- if (is.null(fitted$rows)) y else droplevels(y[fitted$rows])
+  if (nlevels(fitted$y) < 2) {
+    stop_occam(
+      "The outcome {.field {training$outcome}} has only one class, {.val {levels(fitted$y)}}.",
+      i = "A classifier needs rows of at least two."
+    )
+  }
+  list(all = training, fitted = fitted)
+}
+
+supervised_state <- function(training) {
+  training[c("data", "weights", "y", "outcome", "design")]
+}
+
+# The training rows, or new ones, as a table of the fit's features.
+supervised_rows <- function(state, newdata) {
+  if (is.null(newdata)) {
+    return(state$data)
+  }
+  features <- design_rows(state$design, newdata)
+  if (is.null(state$space)) {
+    match_table(state$encoder, features)
+  } else {
+    match_space(state$space, features)
+  }
+}
+
+# The most probable class, and among ties the one with the greatest `prior`. With a
+# `cutoff`, the second class wherever its probability is above that.
+choose_class <- function(prob, cutoff = NULL, prior = NULL) {
+  if (!is.null(cutoff)) {
+    if (ncol(prob) != 2) {
+      stop_occam("{.arg cutoff} needs two classes, and there are {ncol(prob)}.")
+    }
+    chosen <- 1L + (prob[, 2] > check_number(cutoff, "cutoff", 0, 1))
+  } else if (is.null(prior)) {
+    chosen <- max.col(prob, "first")
+  } else {
+    order <- order(-prior)
+    chosen <- order[max.col(round(prob[, order, drop = FALSE], 12), "first")]
+  }
+  structure(chosen, names = rownames(prob), levels = colnames(prob), class = "factor")
+}
+
+check_cutoff_type <- function(cutoff, type) {
+  if (!is.null(cutoff) && type != "class") {
+    stop_occam('{.arg cutoff} goes with {.code type = "class"}.')
+  }
+}
+
+augment_predictions <- function(fit, data, newdata) {
+  state <- state_of(fit)
+  fitted <- predict(fit, newdata)
+  added <- if (is.factor(fitted)) {
+    prob <- predict(fit, newdata, "prob")
+    c(list(.class = fitted), matrix_columns(prob, paste0(".prob_", colnames(prob))))
+  } else {
+    list(.fitted = fitted)
+  }
+  augmented(
+    newdata %||% data %||% table_frame(state$design$inputs %||% state$data),
+    added,
+    names(fitted)
+  )
+}
+
+describe_supervised <- function(what, state) {
+  paste0(
+    what,
+    " for ",
+    shorten(state$outcome, 30),
+    ", from ",
+    describe_table(state$data, state$data$rows, !is.null(state$weights)),
+    "."
+  )
+}

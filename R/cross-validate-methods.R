@@ -1,0 +1,207 @@
+# The `mean` and `se` of each column of `scores`, which has a row for each fold.
+fold_summary <- function(scores, mass) {
+  scores <- scores[mass > 0, , drop = FALSE]
+  share <- mass[mass > 0] / sum(mass)
+  mean <- colSums(scores * share)
+  spread <- colSums(t(t(scores) - mean)^2 * share) / (1 - sum(share^2))
+  new_frame(mean = mean, se = sqrt(spread * sum(share^2)))
+}
+
+new_cv <- function(candidates, results, measure) {
+  part <- function(name) lapply(results, `[[`, name)
+  table <- candidates$table
+  summary <- fold_summary(do.call(rbind, part("scores")), unlist(part("mass")))
+  name <- if (is.function(measure)) "measure" else measure
+  loss <- summary$mean * if (name %in% c("auc", "gini")) -1 else 1
+  settings <- table[setdiff(names(table), c("formula", "model"))]
+  complexity <- Map(
+    function(values, name) {
+      if (!is.numeric(values)) {
+        seq_along(values) * 0
+      } else if (name %in% c("k", "shrinkage")) {
+        -values
+      } else {
+        values
+      }
+    },
+    settings,
+    names(settings)
+  )
+  simple_first <- do.call(
+    order,
+    unname(c(list(results[[1]]$sizes[candidates$recipe], candidates$model), complexity))
+  )
+  best <- simple_first[which.min(loss[simple_first])]
+  close <- loss[simple_first] <= loss[best] + max(summary$se[best], 0, na.rm = TRUE)
+  rows <- seq_along(loss)
+  result <- vctrs::vec_cbind(
+    table,
+    summary,
+    best = rows == best,
+    simplest = rows == simple_first[which.max(close)]
+  )
+  new_result_frame(
+    result,
+    "occam_cv",
+    measure = name,
+    folds = length(results),
+    unseen = sum(unlist(part("unseen"))),
+    settings = names(table)
+  )
+}
+
+measure_title <- function(measure) {
+  titles <- c(
+    error = "error rate",
+    auc = "AUC",
+    log_loss = "log loss",
+    rmse = "RMSE",
+    mae = "MAE",
+    gini = "Gini",
+    deviance = "deviance",
+    measure = "measure"
+  )
+  titles[[measure]]
+}
+
+describe_cv <- function(x) {
+  state <- attr(x, "occam")
+  c(
+    paste0(
+      "The mean ",
+      measure_title(state$measure),
+      " over ",
+      count_of(state$folds, "fold"),
+      ", and its standard error."
+    ),
+    if (nrow(x) > 1) "The simplest candidate is within one of the best.",
+    if (state$unseen) {
+      paste(
+        count_of(state$unseen, "row"),
+        "had a level unseen in training, scored as the most common."
+      )
+    }
+  )
+}
+
+cv_rows <- function(x) {
+  marks <- paste0(
+    ifelse(x$best | x$simplest, "<-", ""),
+    ifelse(x$best, " best", ""),
+    ifelse(x$best & x$simplest, ",", ""),
+    ifelse(x$simplest, " simplest", "")
+  )
+  settings <- lapply(x[attr(x, "occam")$settings], function(values) {
+    ifelse(is.na(values), "", shorten(values))
+  })
+  vctrs::new_data_frame(c(
+    settings,
+    list(mean = format_numbers(x$mean, 5), se = x$se),
+    if (nrow(x) > 1) list(" " = format(marks))
+  ))
+}
+
+#' @export
+print.occam_cv <- function(x, ...) {
+  near <- sort(utils::head(order(!x$simplest, abs(x$mean - x$mean[x$best])), 15))
+  hidden <- nrow(x) - length(near)
+  print_report(
+    x,
+    describe_cv(x),
+    cv_rows(x)[near, ],
+    if (hidden) paste("summary() shows", hidden, "more.")
+  )
+}
+
+#' @export
+summary.occam_cv <- function(object, ...) {
+  check_dots(...)
+  new_report(description = describe_cv(object), candidates = cv_rows(object))
+}
+
+#' @export
+glance.occam_cv <- function(x, ...) {
+  check_dots(...)
+  as_tidy(x[x$best, setdiff(names(x), c("best", "simplest"))])
+}
+
+#' @export
+plot.occam_cv <- function(x, ...) {
+  settings <- plot_settings(...)
+  state <- attr(x, "occam")
+  table <- x[state$settings]
+  along <- Find(
+    function(name) {
+      is.numeric(table[[name]]) && !anyNA(table[[name]]) && length(unique(table[[name]])) > 1
+    },
+    names(table)
+  )
+  words <- function(columns) {
+    parts <- Map(
+      function(values, name) {
+        ifelse(
+          is.na(values),
+          "",
+          paste0(if (!name %in% c("formula", "model")) paste(name, "= "), values, ", ")
+        )
+      },
+      columns,
+      names(columns)
+    )
+    sub(", $", "", do.call(paste0, c(list(character(nrow(x))), unname(parts))))
+  }
+  title <- paste("Cross-validated", measure_title(state$measure))
+  label <- paste("Mean, with one standard error")
+  reach <- range(x$mean, x$mean - x$se, x$mean + x$se, finite = TRUE)
+  if (is.null(along)) {
+    at <- stats::setNames(rev(seq_len(nrow(x))), shorten(words(table), 32))
+    local_par(list(mar = c(5, 1.5 + lines_for(names(at)), 4, 1)))
+    open_plot(
+      settings,
+      xlim = reach,
+      ylim = range(at) + c(-0.5, 0.5),
+      y_axis = at,
+      main = title,
+      xlab = label,
+      title_line = 2.2
+    )
+    graphics::segments(x$mean - x$se, at, x$mean + x$se, at, col = ink$main)
+    graphics::points(x$mean, at, pch = 16, col = ink$main)
+    mark_candidates(x$mean, at, x)
+    return(invisible(tidy(x)))
+  }
+  at <- table[[along]]
+  series <- factor(words(table[names(table) != along]))
+  key <- if (nlevels(series) > 1) shorten(levels(series), 32)
+  local_par(list(mar = c(5, 4, 4, 1 + if (length(key)) 2 + lines_for(key) else 0)))
+  open_plot(
+    settings,
+    xlim = range(at),
+    ylim = reach,
+    main = title,
+    xlab = along,
+    ylab = label,
+    title_line = 2.2
+  )
+  colors <- group_colors(nlevels(series))
+  graphics::segments(at, x$mean - x$se, at, x$mean + x$se, col = colors[series])
+  for (rows in split(order(at), series[order(at)])) {
+    graphics::lines(at[rows], x$mean[rows], type = "o", pch = 16, col = colors[series[rows[1]]])
+  }
+  mark_candidates(at, x$mean, x)
+  if (length(key)) {
+    side_legend(key, colors)
+  }
+  invisible(tidy(x))
+}
+
+mark_candidates <- function(x, y, result) {
+  graphics::points(x[result$best], y[result$best], pch = 16, cex = 1.6, col = ink$accent)
+  graphics::points(x[result$simplest], y[result$simplest], cex = 2.4, col = ink$text)
+  top_legend(
+    c("Best", "Simplest within one standard error"),
+    col = c(ink$accent, ink$text),
+    pch = c(16, 1),
+    pt.cex = 1.4
+  )
+}

@@ -1,0 +1,136 @@
+#' Split rows for validation
+#'
+#' `split_holdout()` deals the rows into a training set, a validation set on which to
+#' choose among models, and a test set on which to judge the winner once.
+#' `split_folds()` deals them into folds. Both follow [set.seed()].
+#'
+#' @param data A data frame.
+#' @param shares A named numeric vector that adds up to 1.
+#' @param folds A whole number of folds.
+#' @param strata A vector, or the name of a column, whose values every part gets in the
+#'   same proportions, such as a rare outcome. Many numbers are cut into tenths.
+#' @param group A vector, or the name of a column, whose equal values stay together,
+#'   such as a policy's id. A group's stratum is the rarest among its rows.
+#' @param ... Must be empty.
+#' @return `split_holdout()`: a named list of data frames, each in the original order.
+#'   `split_folds()`: an integer vector with each row's fold.
+#' @examples
+#' set.seed(1)
+#' parts <- split_holdout(iris, strata = "Species")
+#' table(parts$test$Species)
+#' table(split_folds(ChickWeight, folds = 5, group = "Chick"))
+#' @export
+split_holdout <- function(
+  data,
+  shares = c(train = 0.6, validation = 0.2, test = 0.2),
+  strata = NULL,
+  group = NULL,
+  ...
+) {
+  check_dots(...)
+  data <- as_frame(data)
+  valid <- is.numeric(shares) && length(shares) > 1 && !anyNA(shares) && all(shares > 0)
+  if (
+    !valid ||
+      abs(sum(shares) - 1) > 1e-8 ||
+      !rlang::is_named(shares) ||
+      anyDuplicated(names(shares))
+  ) {
+    stop_occam(
+      "{.arg shares} must be two or more positive numbers, each with its own name, that add up to 1."
+    )
+  }
+  part <- deal_rows(data, shares, strata, group)
+  stats::setNames(
+    lapply(seq_along(shares), function(i) vctrs::vec_slice(data, part == i)),
+    names(shares)
+  )
+}
+
+#' @rdname split_holdout
+#' @export
+split_folds <- function(data, folds = 10, strata = NULL, group = NULL, ...) {
+  check_dots(...)
+  folds <- check_count(folds, "folds", 2)
+  if (missing(data) || length(dim(data)) != 2) {
+    stop_occam("{.arg data} must be a data frame.")
+  }
+  deal_rows(data, rep(1 / folds, min(folds, nrow(data) + 1)), strata, group)
+}
+
+# A vector with a value for each row, or the name of such a column.
+row_values <- function(values, data, arg) {
+  if (is_column_name(values)) {
+    values <- named_column(data, values, arg)
+  }
+  if (!is.null(values) && (!is.atomic(values) || length(values) != nrow(data))) {
+    stop_argument(values, arg, paste("the name of a column, or a vector of", nrow(data), "values"))
+  }
+  if (anyNA(values)) {
+    stop_occam(
+      "{.arg {arg}} is NA in row {which(is.na(values))[1]}.",
+      i = "Give every row a value."
+    )
+  }
+  values
+}
+
+# Units, which are groups or else rows, are lined up by stratum and size, at random
+# within those, and dealt out in turn.
+deal_rows <- function(data, shares, strata, group) {
+  strata <- row_values(strata, data, "strata") %||% integer(nrow(data))
+  group <- row_values(group, data, "group")
+  unit <- if (is.null(group)) seq_len(nrow(data)) else as.integer(vctrs::vec_group_id(group))
+  units <- max(unit, 0L)
+  if (units < length(shares)) {
+    stop_occam(
+      "The data has only {count_of(units, if (is.null(group)) 'row' else 'group')}: too few for that many parts."
+    )
+  }
+  if (is.numeric(strata) && vctrs::vec_unique_count(strata) > 10) {
+    strata <- findInterval(
+      strata,
+      unique(stats::quantile(strata, 1:9 / 10, names = FALSE)),
+      left.open = TRUE
+    )
+  }
+  strata <- as.integer(vctrs::vec_group_id(strata))
+  common_first <- order(-tabulate(strata)[strata])
+  stratum <- integer(units)
+  stratum[unit[common_first]] <- strata[common_first]
+  sizes <- tabulate(unit, units)
+  line <- order(stratum, -sizes, sample.int(units))
+  part <- integer(units)
+  part[line] <- if (all(sizes == sizes[1])) {
+    even_turns(shares, units)
+  } else {
+    .Call(C_deal, sizes[line], stratum[line], as.double(shares))
+  }
+  part[unit]
+}
+
+# The parts in turn, each as often as its share, and at least once.
+even_turns <- function(shares, units) {
+  counts <- diff(c(0, round(cumsum(shares) / sum(shares) * units)))
+  for (empty in which(counts == 0)) {
+    counts[c(empty, which.max(counts))] <- c(1, max(counts) - 1)
+  }
+  rep(seq_along(counts), counts)[order((sequence(counts) - 0.5) / rep(counts, counts))]
+}
+
+# A count of random folds, or each row's fold, as integers from 1.
+as_folds <- function(folds, data, strata = NULL, group = NULL) {
+  if (length(folds) == 1) {
+    return(split_folds(data, folds, strata, group))
+  }
+  folds <- as.integer(as_labels(folds, "folds", nrow(data)))
+  if (max(folds) < 2) {
+    stop_occam("{.arg folds} must have at least 2 different folds.")
+  }
+  group <- row_values(group, data, "group")
+  split <- which(folds != folds[match(group, group)])
+  if (length(split)) {
+    stop_occam("{.arg folds} puts group {.val {group[split[1]]}} in more than one fold.")
+  }
+  folds
+}
