@@ -330,7 +330,8 @@ score_fold <- function(truth, predicted, weights, measure) {
   value <- if (measure == "error") 1 - scores$accuracy else scores[[measure]]
   if (length(value) == 0) {
     stop_occam(
-      "The measure {.val {measure}} is for {if (for_classes) 'classes' else 'numbers'}, and the outcome is not."
+      "The measure {.val {measure}} is for {if (for_classes) 'classes' else 'numbers'}, and the
+       outcome is not."
     )
   }
   if (is.na(value)) {

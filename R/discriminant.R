@@ -203,7 +203,8 @@ class_prior <- function(prior, fitted) {
     !anyNA(prior)
   if (!valid || any(prior < 0) || abs(sum(prior) - 1) > 1e-5) {
     stop_occam(
-      "{.arg prior} must have a probability for each of {.val {classes}}, and they must add up to 1."
+      "{.arg prior} must have a probability for each of {.val {classes}}, and they must add up
+       to 1."
     )
   }
   stats::setNames(as.vector(prior) / sum(prior), classes)
@@ -248,9 +249,11 @@ check_separation <- function(means, vectors, moments) {
     if (rows - length(moments$counts) < ncol(means)) {
       "There are {ncol(means)} features, too many for {rows} rows."
     } else {
-      "{.field {moments$labels[outside > 0.05 * max(outside)]}} {?does/do} not vary within classes, alone or together, and so {?separates/separate} them perfectly."
+      "{.field {moments$labels[outside > 0.05 * max(outside)]}} {?does/do} not vary within
+       classes, alone or together, and so {?separates/separate} them perfectly."
     },
-    i = "Give {.arg shrinkage} above 0, or use fewer columns. Check that none gives away the outcome."
+    i = "Give {.arg shrinkage} above 0, or use fewer columns. Check that none gives away the
+         outcome."
   )
 }
 
@@ -281,7 +284,8 @@ class_factor <- function(moments, class, own) {
     if (rows <= length(own)) {
       "Class {.val {name}} has {rows} row{?s}, too few for {length(own)} feature{?s}."
     } else {
-      "{.field {moments$labels[flat]}} is constant within class {.val {name}}, or fixed by the other features there."
+      "{.field {moments$labels[flat]}} is constant within class {.val {name}}, or fixed by the
+       other features there."
     },
     i = "Give {.arg shrinkage} above 0, leave out columns, or use {.fn fit_lda}."
   )

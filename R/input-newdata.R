@@ -29,7 +29,8 @@ match_table <- function(encoder, newdata, arg = "newdata", keep_unseen = FALSE, 
 
 warn_unseen <- function(arg, unseen) {
   warn_occam(
-    "{.arg {arg}} has {length(unseen)} level{?s} that the fit has not seen, read as NA: {utils::head(unseen, 10)}."
+    "{.arg {arg}} has {length(unseen)} level{?s} that the fit has not seen, read as NA:
+     {utils::head(unseen, 10)}."
   )
 }
 

@@ -46,7 +46,8 @@ glm_response <- function(y, family, name) {
   if (is.factor(y)) {
     if (!binomial || nlevels(y) != 2) {
       stop_occam(
-        "The outcome {.field {name}} has {nlevels(y)} class{?es}, which the {family$family} family cannot fit.",
+        "The outcome {.field {name}} has {nlevels(y)} class{?es}, which the {family$family}
+         family cannot fit.",
         i = "Two classes take {.code binomial()}; the other families take numbers."
       )
     }
@@ -64,12 +65,14 @@ glm_response <- function(y, family, name) {
   row <- which(wanted[[2]] %||% FALSE)[1]
   if (!is.na(row)) {
     stop_occam(
-      "The outcome {.field {name}} is {y[row]} in row {row}, and the {family$family} family needs values {wanted[[1]]}."
+      "The outcome {.field {name}} is {y[row]} in row {row}, and the {family$family} family
+       needs values {wanted[[1]]}."
     )
   }
   if (family$family == "poisson" && any(abs(y - round(y)) > 1e-7)) {
     stop_occam(
-      "The outcome {.field {name}} is not a whole count in row {which(abs(y - round(y)) > 1e-7)[1]}.",
+      "The outcome {.field {name}} is not a whole count in row {which(abs(y - round(y)) >
+       1e-7)[1]}.",
       i = "If it is a rate, model the count, with the logarithm of the exposure as an offset."
     )
   }

@@ -137,7 +137,8 @@ knn_add <- function(fit, data, weights = NULL, ...) {
   y <- as_outcome(evaluate_in(state$response, data, baseenv()), state$outcome, nrow(data))
   if (is.factor(y) != is.factor(state$y)) {
     stop_occam(
-      "The outcome {.field {state$outcome}} must be {if (is.factor(y)) 'numbers' else 'classes'}, as in the fit."
+      "The outcome {.field {state$outcome}} must be {if (is.factor(y)) 'numbers' else
+       'classes'}, as in the fit."
     )
   }
   both <- share_levels(state$data, design_rows(state$design, data), "data")

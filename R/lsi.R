@@ -127,7 +127,8 @@ predict.occam_lsi <- function(
   unknown <- which(rowSums(scores != 0) == 0)
   if (length(unknown) && !is.null(newdata)) {
     warn_occam(
-      "Row {unknown[1]} of {.arg newdata} has no word that the fit knows and gives weight to, so it is similar to no document."
+      "Row {unknown[1]} of {.arg newdata} has no word that the fit knows and gives weight to, so
+       it is similar to no document."
     )
   }
   # What is left of a document outside these dimensions is rounding, and has no direction.

@@ -11,8 +11,8 @@ mds_methods <- c("stress", "classical", "sammon", "nonmetric")
 #' | `method` | Minimises |
 #' |---|---|
 #' | `"stress"` | `sum((d - delta)^2)` |
-#' | `"classical"` | the error in inner products, as [stats::cmdscale()]. On Euclidean data it is PCA |
-#' | `"sammon"` | `sum((d - delta)^2 / delta)`, which favours near pairs. Pairs 0 apart are left out |
+#' | `"classical"` | the error in inner products, as [stats::cmdscale()] and PCA do |
+#' | `"sammon"` | `sum((d - delta)^2 / delta)` over pairs that are not 0 apart |
 #' | `"nonmetric"` | stress-1 against the best rising function of `delta`; ties may take any order |
 #'
 #' The other three start from the classical map, and draw no random numbers. A map is
@@ -57,7 +57,8 @@ fit_mds <- function(
   source <- distance_source(x, metric, p, scale, NULL, !missing(metric))
   if (rank >= source$rows) {
     stop_occam(
-      "{.arg rank} is {rank}, but {source$rows} row{?s} span{?s/} at most {source$rows - 1} dimension{?s}."
+      "{.arg rank} is {rank}, but {source$rows} row{?s} span{?s/} at most {source$rows - 1}
+       dimension{?s}."
     )
   }
   triangles <- switch(method, classical = 0, nonmetric = 7, is.null(source$dist))

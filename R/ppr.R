@@ -48,7 +48,8 @@ fit_ppr <- function(x, ..., terms = 2, weights = NULL) {
   rank <- ncol(pca$x)
   if (y$rows < terms * (rank + 2)) {
     stop_occam(
-      "{terms} term{?s} of {rank} feature{?s} need{?s/} at least {terms * (rank + 2)} rows, and there are {y$rows}.",
+      "{terms} term{?s} of {rank} feature{?s} need{?s/} at least {terms * (rank + 2)} rows, and
+       there are {y$rows}.",
       i = "Use fewer terms or columns."
     )
   }

@@ -143,7 +143,8 @@ as_probabilities <- function(estimate, classes) {
   prob <- as_estimates(estimate)
   if (min(prob) < 0 || max(prob) > 1 + 1e-9) {
     stop_occam(
-      "{.arg estimate} must be classes or probabilities, and is {prob[prob < 0 | prob > 1 + 1e-9][1]} in places.",
+      "{.arg estimate} must be classes or probabilities, and is {prob[prob < 0 | prob > 1 +
+       1e-9][1]} in places.",
       i = 'For a GLM, predict with {.code type = "response"}.'
     )
   }
@@ -155,7 +156,8 @@ as_probabilities <- function(estimate, classes) {
   }
   if (!any(colnames(prob) %in% classes) || max(abs(rowSums(prob) - 1)) > 1e-4) {
     stop_occam(
-      "{.arg estimate} must have a column of probabilities for each of {.val {classes}}, that add up to 1 in each row."
+      "{.arg estimate} must have a column of probabilities for each of {.val {classes}}, that
+       add up to 1 in each row."
     )
   }
   all <- if (all(classes %in% colnames(prob)) && length(classes) < 2) {

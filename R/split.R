@@ -37,7 +37,8 @@ split_holdout <- function(
       anyDuplicated(names(shares))
   ) {
     stop_occam(
-      "{.arg shares} must be two or more positive numbers, each with its own name, that add up to 1."
+      "{.arg shares} must be two or more positive numbers, each with its own name, that add up
+       to 1."
     )
   }
   part <- deal_rows(data, shares, strata, group)
@@ -84,7 +85,8 @@ deal_rows <- function(data, shares, strata, group) {
   units <- max(unit, 0L)
   if (units < length(shares)) {
     stop_occam(
-      "The data has only {count_of(units, if (is.null(group)) 'row' else 'group')}: too few for that many parts."
+      "The data has only {count_of(units, if (is.null(group)) 'row' else 'group')}: too few for
+       that many parts."
     )
   }
   if (is.numeric(strata) && vctrs::vec_unique_count(strata) > 10) {

@@ -55,8 +55,8 @@ between them.
 With \code{delta} for a given distance and \code{d} for one on the map:\tabular{ll}{
    \code{method} \tab Minimises \cr
    \code{"stress"} \tab \code{sum((d - delta)^2)} \cr
-   \code{"classical"} \tab the error in inner products, as \code{\link[stats:cmdscale]{stats::cmdscale()}}. On Euclidean data it is PCA \cr
-   \code{"sammon"} \tab \code{sum((d - delta)^2 / delta)}, which favours near pairs. Pairs 0 apart are left out \cr
+   \code{"classical"} \tab the error in inner products, as \code{\link[stats:cmdscale]{stats::cmdscale()}} and PCA do \cr
+   \code{"sammon"} \tab \code{sum((d - delta)^2 / delta)} over pairs that are not 0 apart \cr
    \code{"nonmetric"} \tab stress-1 against the best rising function of \code{delta}; ties may take any order \cr
 }
 

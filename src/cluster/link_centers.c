@@ -85,12 +85,19 @@ static bool improve(const forest *state, finding *best, size_t name, size_t othe
   return true;
 }
 
-static void offer(search *self, size_t query, size_t position, double distance) {
+static void offer_center(search *self, size_t query, size_t position, double distance) {
   searchers *group = self->context;
   const size_t name = group->pairs[query] >> 32, other = group->state->names[position];
   if (other == name || other == (group->pairs[query] & UINT32_MAX)) return;
   if (improve(group->state, group->found + query, name, other, distance))
     set_reach(self, query, distance);
+}
+
+static void offer(search *self, size_t query, hits leaf) {
+  size_t position;
+  double distance;
+  while (next_hit(self->tree, &leaf, &position, &distance))
+    offer_center(self, query, position, distance);
 }
 
 static void start_searchers(searchers *group, const forest *state, const points *from) {

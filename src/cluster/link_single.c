@@ -39,20 +39,24 @@ static void reach(linking *state, int name) {
   tournament_replay(&state->queue, slot);
 }
 
-static void note_neighbor(search *self, size_t query, size_t position, double distance) {
+static void note_neighbors(search *self, size_t query, hits leaf) {
   (void)query;
   linking *state = self->context;
-  if (distance > state->height) return;
-  const int name = set_of(state->clusters, state->tree.rows[position]);
-  if (state->wanted < 0) reach(state, name);
-  if (name == state->wanted) reach(state, state->scanned);
+  size_t position;
+  double distance;
+  while (next_hit(self->tree, &leaf, &position, &distance)) {
+    const int name = set_of(state->clusters, state->tree.rows[position]);
+    if (distance > state->height || name == state->scanned) continue;
+    if (state->wanted < 0) reach(state, name);
+    if (name == state->wanted) reach(state, state->scanned);
+  }
 }
 
 // Reaches the cluster's neighbours; or, given a `wanted` one, reaches the
 // cluster itself if that is among them.
 static void scan_cluster(linking *state, int name, int wanted) {
   search query = {
-      .tree = &state->tree, .queries = &state->tree.set, .found = note_neighbor, .context = state};
+      .tree = &state->tree, .queries = &state->tree.set, .found = note_neighbors, .context = state};
   state->scanned = name;
   state->wanted = wanted;
   int row = name;

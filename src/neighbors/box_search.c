@@ -14,7 +14,7 @@ static size_t label_offset(const box_tree *tree, size_t level) {
   return offset;
 }
 
-size_t label_count(const box_tree *tree) { return label_offset(tree, tree->levels); }
+size_t label_count(const box_tree *tree) { return label_offset(tree, tree->levels) + PANEL; }
 
 void label_boxes(const box_tree *tree, int *labels) {
   size_t below = tree->set.count;
@@ -47,13 +47,11 @@ static size_t count_bits(unsigned lanes) {
 
 static void report_marked(search *self, size_t query, size_t leaf, const double *values,
                           unsigned marks) {
-  const box_tree *tree = self->tree;
-  for (marks &= first_lanes(tree->set.count - leaf * PANEL); marks; marks &= marks - 1) {
-    const size_t lane = __builtin_ctz(marks), position = leaf * PANEL + lane;
-    const bool own = self->labels && self->labels[position] == self->own[query];
-    if (own || values[lane] > self->limits[query]) continue;
-    self->found(self, query, position, tree->squared ? sqrt(values[lane]) : values[lane]);
+  hits found = {leaf * PANEL, values, marks & first_lanes(self->tree->set.count - leaf * PANEL)};
+  for (size_t lane = 0; self->labels && lane < PANEL; lane++) {
+    found.lanes &= ~((unsigned)(self->labels[found.first + lane] == self->own[query]) << lane);
   }
+  if (found.lanes) self->found(self, query, found);
 }
 
 // Several queries against one leaf, or one query against several.

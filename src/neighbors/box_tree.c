@@ -12,7 +12,8 @@ enum { PROBES = 64, SUBTREES = 16 };
 typedef struct {
   const points *set;
   keyed *entries;
-  span pending[2 * SUBTREES];
+  span pending[SUBTREES];
+  size_t runs;
 } builder;
 
 // The coordinate that varies most, judged on a few of the points.
@@ -64,22 +65,24 @@ static void split_subtree(void *context, size_t index, int worker) {
   split_fully(job, job->pending[index]);
 }
 
+static void split_once(void *context, size_t index, int worker) {
+  (void)worker;
+  builder *job = context;
+  const span run = job->pending[index];
+  const size_t front = run.count > PANEL ? split_run(job, run) : run.count;
+  job->pending[index].count = front;
+  job->pending[index + job->runs] = (span){run.first + front, run.count - front};
+}
+
 int *leaf_order(const points *set, const int *rows, size_t count) {
   int *order = scratch(count, sizeof *order);
   const void *mark = scratch_mark();
-  builder job = {set, scratch(count, sizeof(keyed)), {{0, count}}};
+  builder job = {set, scratch(count, sizeof(keyed)), {{0, count}}, 1};
   for (size_t i = 0; i < count; i++) job.entries[i].row = rows ? rows[i] : (int)i;
   size_t runs = 1;
-  while (runs < SUBTREES / 2) { // halve the longest, until there is work for every thread
-    size_t longest = 0;
-    for (size_t r = 1; r < runs; r++) {
-      if (job.pending[r].count > job.pending[longest].count) longest = r;
-    }
-    const span run = job.pending[longest];
-    if (run.count <= PANEL) break;
-    const size_t front = split_run(&job, run);
-    job.pending[longest].count = front;
-    job.pending[runs++] = (span){run.first + front, run.count - front};
+  for (; runs < SUBTREES && count > 1024; runs *= 2) {
+    job.runs = runs;
+    parallel_for(runs, 10 * (double)count, split_once, &job);
   }
   parallel_for(runs, 50 * (double)count, split_subtree, &job);
   for (size_t i = 0; i < count; i++) order[i] = job.entries[i].row;

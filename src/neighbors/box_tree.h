@@ -5,6 +5,8 @@
 #ifndef OCCAM_BOX_TREE_H
 #define OCCAM_BOX_TREE_H
 
+#include <math.h>
+
 #include "linalg/distances.h"
 
 enum { MAX_LEVELS = 8 };
@@ -32,6 +34,22 @@ void widen_boxes(const box_tree *tree, size_t position);
 size_t label_count(const box_tree *tree);
 void label_boxes(const box_tree *tree, int *labels);
 
+typedef struct {
+  size_t first; // the leaf's position
+  const double *values; // by lane: distances, or for a `squared` tree their squares
+  unsigned lanes;
+} hits;
+
+// Takes the next hit's position and distance, if there is one.
+static inline bool next_hit(const box_tree *tree, hits *leaf, size_t *position, double *distance) {
+  if (!leaf->lanes) return false;
+  const size_t lane = __builtin_ctz(leaf->lanes);
+  leaf->lanes &= leaf->lanes - 1;
+  *position = leaf->first + lane;
+  *distance = tree->squared ? sqrt(leaf->values[lane]) : leaf->values[lane];
+  return true;
+}
+
 typedef struct search search;
 struct search {
   const box_tree *tree;
@@ -44,9 +62,9 @@ struct search {
   const int *labels;
   int own[PANEL];
 
-  // Called for every point within a query's reach, which it may then lower. It
-  // can also get a point that is out of reach by a rounding error.
-  void (*found)(search *self, size_t query, size_t position, double distance);
+  // Called for the points of a leaf that are within a query's reach, which it may
+  // then lower. Some can be out of reach by a rounding error.
+  void (*found)(search *self, size_t query, hits leaf);
   void *context;
   size_t scanned; // leaves, by all the queries
 };

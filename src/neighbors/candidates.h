@@ -5,12 +5,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-#include "base/sizes.h"
-#include "base/sort.h"
-
-// Up to this many are kept in order. More are kept in no order, and thinned when
-// their room fills.
-enum { MAX_SORTED = 32 };
+#include "simd/kernels.h"
 
 typedef struct {
   keyed *entries;
@@ -20,35 +15,29 @@ typedef struct {
   bool overflowed; // some ties were dropped for want of room
 } candidates;
 
-static inline size_t candidate_room(size_t wanted) { return wanted + larger(wanted, MAX_SORTED); }
+// A batch of up to FILTER_WIDTH may be added between calls to review_candidates().
+static inline size_t candidate_room(size_t wanted) {
+  return wanted + larger(wanted, PANEL) + FILTER_WIDTH;
+}
 
 static inline candidates no_candidates(keyed *room, size_t wanted, size_t capacity, double stretch,
                                        double margin) {
   return (candidates){room, 0, wanted, capacity, stretch, margin, INFINITY, false};
 }
 
-// Drops what is out of reach, leaving the rest in no order.
+static inline void add_candidate(candidates *found, double distance, size_t row) {
+  found->entries[found->count] = (keyed){distance, (int)row};
+  found->count += distance <= found->reach;
+}
+
+// Shortens the reach, and drops what is beyond it. Leaves a few nearly in order.
 void thin_candidates(candidates *found);
 
-static inline void add_candidate(candidates *found, double distance, int row) {
-  if (distance > found->reach) return;
-  keyed *entries = found->entries;
-  size_t place = found->count++;
-  if (found->wanted > MAX_SORTED || found->capacity > candidate_room(found->wanted)) {
-    entries[place] = (keyed){distance, row};
-    if (found->count == found->capacity || found->count == found->wanted) thin_candidates(found);
-    return;
-  }
-  for (; place > 0 && entries[place - 1].key > distance; place--)
-    entries[place] = entries[place - 1];
-  entries[place] = (keyed){distance, row};
-  if (found->count < found->wanted) return;
-  found->reach = entries[found->wanted - 1].key * found->stretch + found->margin;
-  while (entries[found->count - 1].key > found->reach) found->count--;
-  if (found->count == found->capacity) {
-    found->overflowed = true;
-    found->count--;
-  }
+// Few are thinned at once, to keep the reach short, and many when room runs out.
+static inline void review_candidates(candidates *found) {
+  const bool worthwhile =
+      (found->count > found->wanted + 2 && found->count <= MAX_RANKED) || found->reach == INFINITY;
+  if (worthwhile || found->count + FILTER_WIDTH >= found->capacity) thin_candidates(found);
 }
 
 #endif

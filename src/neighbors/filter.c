@@ -61,8 +61,9 @@ static void collect(const float *scores, size_t first, double squares, candidate
                     float *floor) {
   for (uint64_t marks = kernels->mark_scores(scores, *floor); marks; marks &= marks - 1) {
     const size_t lane = __builtin_ctzll(marks);
-    add_candidate(found, greater(squares - 2 * (double)scores[lane], 0), (int)(first + lane));
+    add_candidate(found, greater(squares - 2 * (double)scores[lane], 0), first + lane);
   }
+  review_candidates(found);
   *floor = least_score(squares, found->reach);
 }
 
@@ -79,7 +80,7 @@ void filter_scan(const filter *coarse, const points *queries, const int *rows, s
   for (size_t i = 0; i < count; i++) {
     float *out = narrowed + i / FILTER_ROWS * FILTER_ROWS * depth + i % FILTER_ROWS;
     squares[i] = narrow(coarse, point_at(queries, rows[i]), out, FILTER_ROWS);
-    found[i].stretch = found[i].stretch * found[i].stretch * (1 + 5 * error);
+    found[i].stretch = found[i].stretch * (1 + 5 * error);
     found[i].margin = 17 * error * squares[i] + 1e-30;
     found[i].overflowed = squares[i] > 1e30 || error > 0.01;
     if (!found[i].overflowed) floors[i] = -INFINITY;

@@ -24,10 +24,14 @@ typedef struct {
   neighbor_reducer reducer;
 } neighbor_job;
 
-static void offer(search *self, size_t query, size_t position, double distance) {
+// Candidates keep the tree's own values, so Euclidean roots are taken only at the end.
+static void offer(search *self, size_t query, hits leaf) {
   candidates *found = (candidates *)self->context + query;
-  add_candidate(found, distance, (int)position);
-  set_reach(self, query, found->reach);
+  for (unsigned lanes = leaf.lanes; lanes; lanes &= lanes - 1) {
+    add_candidate(found, leaf.values[__builtin_ctz(lanes)], leaf.first + __builtin_ctz(lanes));
+  }
+  review_candidates(found);
+  self->limits[query] = found->reach * (1 + 1e-14);
 }
 
 // Returns the leaves scanned.
@@ -40,7 +44,7 @@ static size_t search_tree(const neighbor_job *job, const int *rows, size_t count
                   .context = found};
   for (size_t i = 0; i < count; i++) {
     query.rows[i] = rows[i];
-    set_reach(&query, i, found[i].reach);
+    query.limits[i] = found[i].reach * (1 + 1e-14);
   }
   run_search(&query);
   return query.scanned;
@@ -51,40 +55,38 @@ static void settle(const neighbor_job *job, int row, candidates *found) {
   const points *set = &job->tree.set;
   _Alignas(64) double tile[PANEL * PANEL];
   int panels[PANEL];
-  thin_candidates(found);
   for (size_t first = 0; first < found->count; first += PANEL) {
     keyed *entries = found->entries + first;
     const size_t count = smaller(PANEL, found->count - first);
     for (size_t i = 0; i < count; i++) panels[i] = entries[i].row / PANEL;
     kernels->distances(&set->shape, job->queries->values, run_of((span){row, 1}), set->values,
                        list_of(panels, count), (destination){tile, PANEL, false});
-    for (size_t i = 0; i < count; i++) {
-      const double value = tile[i * PANEL + entries[i].row % PANEL];
-      entries[i].key = job->tree.squared ? sqrt(value) : value;
-    }
+    for (size_t i = 0; i < count; i++) entries[i].key = tile[i * PANEL + entries[i].row % PANEL];
   }
   found->stretch = job->stretch;
   found->margin = 0;
 }
 
 static void finish(const neighbor_job *job, int row, candidates found, keyed *spare, int worker) {
-  const size_t all = job->tree.set.count + 1;
-  bool sorted = job->k <= MAX_SORTED && !job->coarse.values;
+  found.capacity = SIZE_MAX / 4; // no tie may be dropped now
   if (found.overflowed) {
-    found = no_candidates(spare + all, job->k, larger(all, candidate_room(job->k) + 1),
-                          job->stretch, 0);
+    found =
+        no_candidates(spare + job->tree.set.count, job->k, candidate_room(job->k), job->stretch, 0);
+    search_tree(job, &row, 1, &found); // for the reach alone
+    thin_candidates(&found);
+    found.count = 0;
+    found.capacity = SIZE_MAX / 4;
     search_tree(job, &row, 1, &found);
-    sorted = false;
   } else if (job->coarse.values) {
+    thin_candidates(&found);
     settle(job, row, &found);
   }
-  if (!sorted) {
-    found.capacity = SIZE_MAX; // no tie may be dropped now
-    thin_candidates(&found);
-    sort_keyed(found.entries, spare, found.count);
-  }
-  for (size_t i = 0; i < found.count; i++)
+  if (found.count > job->k) thin_candidates(&found);
+  sort_keyed(found.entries, spare, found.count);
+  for (size_t i = 0; i < found.count; i++) {
+    if (job->tree.squared) found.entries[i].key = sqrt(found.entries[i].key);
     found.entries[i].row = job->tree.rows[found.entries[i].row];
+  }
   job->reducer.reduce(job->reducer.context, job->own ? job->tree.rows[row] : row, found.entries,
                       found.count, worker);
 }
@@ -148,11 +150,12 @@ void find_neighbors(points targets, const points *queries, size_t k, double tole
   neighbor_job job = {.tree = build_box_tree(targets, NULL, targets.count),
                       .own = !queries,
                       .k = smaller(k, targets.count),
-                      .stretch = 1 + tolerance,
+                      .stretch = pow(1 + tolerance, 2) +
+                                 1e-15, // enough for squares, and equal roots of unequal ones
                       .reducer = reducer};
   job.queries = queries ? queries : &job.tree.set;
   job.batch = job.k > 256 ? PANEL : FILTER_QUERIES;
-  job.room_size = (job.batch + 1) * candidate_room(job.k) + 2 * (targets.count + 2);
+  job.room_size = (job.batch + 1) * candidate_room(job.k) + 2 * (targets.count + MAX_RANKED);
   job.rooms = scratch(job.room_size * parallel_workers(), sizeof(keyed));
   if (filter_pays(&job)) job.coarse = new_filter(&job.tree.set);
   job.order = query_order(&job);

@@ -7,7 +7,7 @@
 #include "linalg/points.h"
 
 // Gets a query's neighbours, nearest first: the `k` nearest and all that tie with
-// the last, or fewer if no more have a finite distance. It may change them.
+// the last or very nearly, or fewer if no more have a finite distance. It may change them.
 typedef struct {
   void (*reduce)(void *context, size_t query, keyed *found, size_t count, int worker);
   void *context;

@@ -29,7 +29,7 @@ typedef struct {
   bool first_round;
 } round_state;
 
-static void offer(search *self, size_t query, size_t position, double distance) {
+static void offer_point(search *self, size_t query, size_t position, double distance) {
   const round_state *state = self->context;
   outsiders *near = state->near + self->rows[query];
   if (distance >= near->floor) return;
@@ -45,6 +45,13 @@ static void offer(search *self, size_t query, size_t position, double distance) 
     state->shortest[self->own[query]] = distance;
   }
   set_reach(self, query, near->floor);
+}
+
+static void offer(search *self, size_t query, hits leaf) {
+  size_t position;
+  double distance;
+  while (next_hit(self->tree, &leaf, &position, &distance))
+    offer_point(self, query, position, distance);
 }
 
 static void search_run(void *context, size_t index, int worker) {
@@ -97,7 +104,7 @@ bool span_points(const box_tree *tree, edges out) {
   const size_t count = tree->set.count;
   const disjoint_sets components = new_sets(count);
   round_state state = {tree, scratch_zeroed(count, sizeof(outsiders)),
-                       scratch(label_count(tree), sizeof(int)),
+                       scratch_zeroed(label_count(tree), sizeof(int)),
                        scratch(count, sizeof(_Atomic double)), true};
   int *holders = scratch(count, sizeof *holders);
   progress_begin("Spanning tree", count);

@@ -15,6 +15,7 @@ const kernel_set KERNEL_SET = {
     .fold_minima = fold_minima,
     .fold_sums = fold_sums,
     .add_clamped = add_clamped,
+    .sort_few = sort_few,
     .position_of_least = position_of_least,
     .add_cross = add_cross,
     .add_product = add_product,

@@ -8,10 +8,12 @@
 #include <stdint.h>
 
 #include "base/sizes.h"
+#include "base/sort.h"
 
 // Points are stored in panels of PANEL: all their first coordinates, then all
 // their second ones. Blocks for products have a multiple of STRIP rows.
 enum { PANEL = 16, STRIP = 32 };
+enum { MAX_RANKED = 32 };
 // The single-precision filter takes this many queries against this many points.
 enum { FILTER_ROWS = 6, FILTER_WIDTH = 64 };
 
@@ -117,6 +119,9 @@ typedef struct {
   // and high, less low) to `between`.
   void (*add_clamped)(const double *x, size_t panels, double low, double high, double weight,
                       double *below, double *between);
+  // Sorts up to MAX_RANKED keys of 0 or more, but for their last five bits, with no
+  // branch to mispredict. There must be room for MAX_RANKED.
+  void (*sort_few)(keyed *entries, size_t count);
   // The first position of the least values[i] + penalties[i]; count > 0, and
   // `penalties` may be NULL.
   size_t (*position_of_least)(const double *values, const double *penalties, size_t count);

@@ -1,4 +1,7 @@
 // Single passes over arrays.
+#include <float.h>
+#include <string.h>
+
 #include "simd/vector.h"
 
 // Sums keep several vectors going, to hide the latency of each.
@@ -165,4 +168,42 @@ KERNEL size_t position_of_least(const double *values, const double *penalties, s
   }
   while (least < INFINITY && penalized(values, penalties, position) != least) position++;
   return position;
+}
+
+// An entry's place is the count of smaller keys, once each key's last bits are its
+// position. `size` is a constant, so no loop's length has to be predicted.
+INLINE void sort_padded(keyed *entries, size_t count, size_t size) {
+  keyed copy[MAX_RANKED];
+  _Alignas(64) double keys[MAX_RANKED];
+  vector own[MAX_RANKED / LANES], places[MAX_RANKED / LANES];
+  memcpy(copy, entries, size * sizeof *copy);
+  UNROLLED_FOR (size_t v = 0; v < size / LANES; v++) {
+    vector values = {0}, position = {0};
+    lane_bits tag = {0};
+    UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++) {
+      values[lane] = entries[v * LANES + lane].key;
+      position[lane] = (double)(tag[lane] = v * LANES + lane);
+    }
+    values = pick(position < (double)count, vector_min(values, splat(DBL_MAX)), splat(DBL_MAX));
+    own[v] = (vector)(((lane_bits)values & ~(uint64_t)(MAX_RANKED - 1)) | tag);
+    store(keys + v * LANES, own[v]);
+    places[v] = splat(0);
+  }
+  for (size_t j = 0; j < size; j++) {
+    UNROLLED_FOR (size_t v = 0; v < size / LANES; v++)
+      places[v] += only(keys[j] < own[v], splat(1));
+  }
+  int to[MAX_RANKED];
+  UNROLLED_FOR (size_t v = 0; v < size / LANES; v++) {
+    *(lane_integers *)(to + v * LANES) = __builtin_convertvector(places[v], lane_integers);
+  }
+  UNROLLED_FOR (size_t j = 0; j < size; j++) entries[to[j]] = copy[j];
+}
+
+KERNEL void sort_few(keyed *entries, size_t count) {
+  if (count <= MAX_RANKED / 2) {
+    sort_padded(entries, count, MAX_RANKED / 2);
+  } else {
+    sort_padded(entries, count, MAX_RANKED);
+  }
 }
