@@ -274,7 +274,11 @@ fold_predictions <- function(candidates, parts, models, weights) {
     } else {
       list(list(
         estimate = response_of(fit, part$test),
-        family = if (inherits(fit, "glm")) fit$family
+        family = if (inherits(fit, "glm")) {
+          fit$family
+        } else if (inherits(fit, "occam_model_selection")) {
+          state_of(fit)$family
+        }
       ))
     }
   }

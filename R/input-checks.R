@@ -29,7 +29,7 @@ columns_with_gaps <- function(data) {
     return(unique(findInterval(gaps - 1, data$values@p)))
   }
   data$sizes[] <- 0L # codes are scanned as numbers
-  which(.Call(C_gaps, data, job()))
+  which(.Call(C_gaps, data[c("values", "sizes", "rows")], job()))
 }
 
 check_complete <- function(data, arg, allow_missing = FALSE) {

@@ -171,7 +171,7 @@ static void rebuild(forest *state) {
 }
 
 static double epoch_limit(const forest *state) {
-  const size_t count = state->tree.set.count, probes = smaller(PROBES, count);
+  const size_t count = larger(state->tree.set.count, 1), probes = smaller(PROBES, count);
   const void *mark = scratch_mark();
   double keys[PROBES];
   for (size_t p = 0; p < probes; p++) {

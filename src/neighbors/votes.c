@@ -54,10 +54,10 @@ static void count_query(void *context, size_t query, keyed *found, size_t count,
       tied_rows += vote->counts[found[i].row];
     }
     const double share = count ? lesser((k - inside_rows) / tied_rows, 1) : NAN;
-    for (size_t cell = 0; cell < size; cell++) {
-      const size_t column =
-          cell % vote->columns + vote->columns * (slot + vote->k_count * (cell / vote->columns));
-      job->out[query + column * job->queries] = inside[cell] + share * tied[cell];
+    for (size_t p = 0, cell = 0; p < vote->power_count; p++) {
+      double *out = job->out + query + (slot + p * vote->k_count) * vote->columns * job->queries;
+      for (size_t c = 0; c < vote->columns; c++, cell++)
+        out[c * job->queries] = inside[cell] + share * tied[cell];
     }
   }
 }

@@ -6,6 +6,7 @@
 #include "linalg/cholesky.h"
 #include "linalg/eigen.h"
 #include "linalg/moments.h"
+#include "linalg/products.h"
 #include "r/bridge.h"
 #include "r/routines.h"
 
@@ -66,6 +67,20 @@ SEXP call_cholesky(SEXP matrix, SEXP tolerance, SEXP job) {
   SEXP result = PROTECT(new_matrix(size, size));
   memcpy(REAL(result), as_doubles(matrix, size * size), size * size * sizeof(double));
   cholesky(REAL(result), size, size, Rf_asReal(tolerance));
+  UNPROTECT(1);
+  return result;
+}
+
+// Weighted cross-products. With no `second`, those of the first with itself.
+SEXP call_cross(SEXP first, SEXP second, SEXP weights, SEXP job) {
+  begin_job(job);
+  const table plain = as_complete_table(first),
+              a = weighted_table(&plain, as_optional_doubles(weights, plain.rows));
+  table b = Rf_isNull(second) ? a : as_complete_table(second);
+  require(b.rows == a.rows);
+  b.row_scale = a.row_scale;
+  SEXP result = PROTECT(new_matrix(a.width, b.width));
+  table_cross(&a, Rf_isNull(second) ? &a : &b, REAL(result));
   UNPROTECT(1);
   return result;
 }

@@ -2,6 +2,7 @@
 #include "simd/distance_kernels.h"
 #include "simd/filter_kernels.h"
 #include "simd/fit_kernels.h"
+#include "simd/glm_kernels.h"
 #include "simd/product_kernels.h"
 #include "simd/scan_kernels.h"
 #include "simd/tile_kernels.h"
@@ -42,4 +43,6 @@ const kernel_set KERNEL_SET = {
     .extrapolate = extrapolate,
     .score_panel = score_panel,
     .mark_scores = mark_scores,
+    .glm_terms = glm_terms,
+    .find_bins = find_bins,
 };

@@ -90,6 +90,22 @@ typedef struct {
   size_t down, across;
 } strided;
 
+// In the orders of `glm_families` and `glm_links` in R/select-model.R.
+typedef enum { FAMILY_GAUSSIAN, FAMILY_BINOMIAL, FAMILY_POISSON, FAMILY_GAMMA } glm_family;
+typedef enum {
+  LINK_IDENTITY,
+  LINK_LOG,
+  LINK_LOGIT,
+  LINK_PROBIT,
+  LINK_CLOGLOG,
+  LINK_INVERSE,
+  LINK_SQRT
+} glm_link;
+
+typedef struct {
+  double deviance, pearson;
+} misfit;
+
 typedef struct {
   // Row i of `out`: from the i-th of `rows` in `from` to each point in those `panels` of `to`.
   void (*distances)(const geometry *shape, const double *from, selection rows, const double *to,
@@ -192,6 +208,13 @@ typedef struct {
   unsigned (*score_panel)(const float *queries, const float *panel, size_t depth,
                           const float *floors, float *scores);
   uint64_t (*mark_scores)(const float *scores, float floor);
+
+  // Replaces each linear predictor by its score, the log-likelihood's slope, and gives
+  // the root of its working weight. The deviance is NaN if a mean is out of range.
+  misfit (*glm_terms)(glm_family family, glm_link link, const double *y, const double *weights,
+                      size_t count, double *eta, double *roots);
+  // How many of the increasing `cuts` each value is above, plus one.
+  void (*find_bins)(const double *x, size_t count, const double *cuts, size_t cut_count, int *bins);
 } kernel_set;
 
 typedef enum { SIMD_BASELINE, SIMD_AVX2, SIMD_AVX512 } instruction_set;

@@ -207,3 +207,18 @@ KERNEL void sort_few(keyed *entries, size_t count) {
     sort_padded(entries, count, MAX_RANKED);
   }
 }
+
+KERNEL void find_bins(const double *x, size_t count, const double *cuts, size_t cut_count,
+                      int *bins) {
+  size_t i = 0;
+  for (; i + LANES <= count; i += LANES) {
+    const vector values = load(x + i);
+    vector bin = splat(1);
+    for (size_t c = 0; c < cut_count; c++) bin += only(values > cuts[c], splat(1));
+    *(lane_integers *)(bins + i) = __builtin_convertvector(bin, lane_integers);
+  }
+  for (; i < count; i++) {
+    bins[i] = 1;
+    for (size_t c = 0; c < cut_count; c++) bins[i] += x[i] > cuts[c];
+  }
+}

@@ -1,0 +1,179 @@
+# A formula's terms as columns, with lm()'s coding and names. Factors and their
+# interactions stay codes, where model.matrix() would expand them.
+#   labels     the terms
+#   variables  by name: the `call` that computes it, its `levels` and `contrasts`
+#   coding     variables by terms: 1 for contrasts, 2 for all levels
+#   offsets    calls
+#   inputs     the raw columns' names, kinds and levels
+
+learn_terms <- function(formula, data, reserved) {
+  terms <- formula_terms(formula, data, reserved)
+  labels <- attr(terms, "term.labels")
+  if (length(labels) == 0) {
+    stop_occam("The formula has no terms to choose among.")
+  }
+  if (attr(terms, "intercept") == 0) {
+    stop_occam(
+      "Selection needs a model with an intercept.",
+      i = "Take the {.code - 1} or {.code + 0} out of the formula."
+    )
+  }
+  calls <- as.list(attr(terms, "variables"))[-1]
+  coding <- attr(terms, "factors")
+  used <- rowSums(coding) > 0
+  offsets <- lapply(calls[attr(terms, "offset")], `[[`, 2)
+  env <- environment(formula)
+  inputs <- as_table(data[used_columns(as.expression(c(calls[used], offsets)), data, env)], "data")
+  check_complete(inputs, "data")
+  frame <- table_frame(inputs)
+  variables <- lapply(calls[used], function(call) {
+    values <- if (is.name(call)) frame[[as.character(call)]] else evaluate_in(call, frame, env)
+    variable <- list(call = stats::makepredictcall(values, call))
+    if (is.logical(values) || is.character(values) || is.factor(values)) {
+      variable$levels <- if (is.logical(values)) {
+        c("FALSE", "TRUE")
+      } else {
+        levels(if (is.name(call)) values else factor(values))
+      }
+      ordered <- is.ordered(values) ||
+        identical(inputs$kinds[inputs$names == deparse1(call)], "ordered")
+      if (ordered && length(variable$levels) > 1) {
+        variable$contrasts <- stats::contr.poly(length(variable$levels))
+      }
+    }
+    variable
+  })
+  names(variables) <- rownames(coding)[used]
+  plain <- all(vapply(c(calls[used]), is.name, TRUE)) &&
+    all(all.names(as.expression(offsets)) %in% c(inputs$names, "log"))
+  design <- list(
+    labels = labels,
+    variables = variables,
+    coding = coding[used, , drop = FALSE],
+    offsets = offsets,
+    inputs = inputs[c("names", "kinds", "levels", "sizes")],
+    env = if (plain) baseenv() else env
+  )
+  list(design = design, frame = frame)
+}
+
+# margins[a, b]: whether term b contains term a, and so needs it.
+term_margins <- function(design) {
+  has <- design$coding > 0
+  if (all(colSums(has) == 1)) {
+    return(matrix(FALSE, ncol(has), ncol(has)))
+  }
+  margins <- crossprod(has) == colSums(has)
+  diag(margins) <- FALSE
+  unname(margins)
+}
+
+# A factor's codes, or a matrix of numbers with the suffixes of their names.
+variable_values <- function(design, name, frame) {
+  variable <- design$variables[[name]]
+  values <- if (is.name(variable$call)) {
+    frame[[as.character(variable$call)]]
+  } else {
+    evaluate_in(variable$call, frame, design$env)
+  }
+  if (NROW(values) != nrow(frame)) {
+    stop_occam("{.code {name}} does not have a value for each row.")
+  }
+  if (is.null(variable$levels)) {
+    return(
+      if (is.matrix(values) && ncol(values) > 1) {
+        matrix_columns(unclass(values), colnames(values) %||% seq_len(ncol(values)))
+      } else {
+        stats::setNames(list(as.vector(values)), "")
+      }
+    )
+  }
+  if (is.factor(values) && identical(levels(values), variable$levels)) {
+    return(unclass(values))
+  }
+  codes <- match(as.character(values), variable$levels)
+  unseen <- unique(values[is.na(codes) & !is.na(values)])
+  if (length(unseen)) {
+    warn_unseen("newdata", paste(dQuote(unseen, FALSE), "in", name))
+  }
+  codes
+}
+
+cross_names <- function(a, b) {
+  if (is.null(a)) b else paste(rep(a, length(b)), rep(b, each = length(a)), sep = ":")
+}
+
+# One term's `values` (columns), their `sizes`, and each feature's name: NA for a base level.
+term_columns <- function(design, term, values) {
+  coding <- design$coding[, term]
+  names <- rownames(design$coding)[coding > 0]
+  contrasted <- coding[coding > 0] == 1
+  variables <- design$variables[names]
+  if (all(vapply(variables, function(v) !is.null(v$levels) && is.null(v$contrasts), TRUE))) {
+    codes <- labels <- NULL
+    base <- FALSE
+    for (i in seq_along(names)) {
+      levels <- variables[[i]]$levels
+      codes <- if (i == 1) {
+        values[[names[i]]]
+      } else {
+        codes + length(labels) * (values[[names[i]]] - 1L)
+      }
+      base <- rep(base, length(levels)) |
+        rep(contrasted[i] & seq_along(levels) == 1, each = length(base))
+      labels <- cross_names(labels, paste0(names[i], levels))
+    }
+    return(list(values = list(codes), sizes = length(labels), names = replace(labels, base, NA)))
+  }
+  columns <- labels <- NULL
+  for (i in seq_along(names)) {
+    own <- values[[names[i]]]
+    if (!is.list(own)) {
+      levels <- variables[[i]]$levels
+      indicators <- name_matrix(diag(length(levels)), NULL, levels)
+      contrasts <- if (contrasted[i]) {
+        variables[[i]]$contrasts %||% indicators[, -1, drop = FALSE]
+      } else {
+        indicators
+      }
+      own <- matrix_columns(contrasts[own, , drop = FALSE])
+    }
+    labels <- cross_names(labels, paste0(names[i], names(own))[seq_along(own)])
+    columns <- if (i == 1) {
+      unname(own)
+    } else {
+      Map(
+        function(a, b) as.double(a) * b,
+        rep(columns, length(own)),
+        rep(unname(own), each = length(columns))
+      )
+    }
+  }
+  list(values = columns, sizes = integer(length(columns)), names = labels)
+}
+
+# A table of the intercept and the `chosen` terms. By feature, `owners` is its term,
+# and `term_of` the same as src/model/glm.h has it.
+design_table <- function(design, frame, chosen = seq_along(design$labels)) {
+  needed <- rownames(design$coding)[rowSums(design$coding[, chosen, drop = FALSE]) > 0]
+  values <- lapply(stats::setNames(nm = needed), variable_values, design = design, frame = frame)
+  terms <- lapply(chosen, term_columns, design = design, values = values)
+  part <- function(name) lapply(terms, `[[`, name)
+  sizes <- c(0L, unlist(part("sizes")))
+  names <- c("(Intercept)", unlist(part("names")))
+  owners <- c(0L, rep(chosen, lengths(part("names"))))
+  list(
+    values = c(list(rep(1, nrow(frame))), unlist(part("values"), FALSE)),
+    sizes = sizes,
+    rows = nrow(frame),
+    kinds = rep("number", length(sizes)),
+    names = c("(Intercept)", rep(design$labels[chosen], lengths(part("sizes")))),
+    features = names,
+    owners = owners,
+    term_of = replace(owners - 1L, is.na(names), -2L)
+  )
+}
+
+design_offset <- function(design, frame) {
+  Reduce(`+`, lapply(design$offsets, evaluate_in, frame, design$env), numeric(nrow(frame)))
+}

@@ -1,0 +1,127 @@
+# In arithmetic operations: about two minutes.
+max_search_work <- 5e11
+
+#' @rdname select_stepwise
+#' @export
+select_exhaustive <- function(
+  formula,
+  data,
+  family = stats::gaussian(),
+  criterion = "bic",
+  max_size = NULL,
+  weights = NULL,
+  ...
+) {
+  check_dots(...)
+  criterion <- check_choice(criterion, c("bic", "aic"), "criterion")
+  problem <- glm_problem(formula, data, family, weights)
+  count <- length(problem$labels)
+  if (count > if (problem$linear) 100 else 30) {
+    stop_too_many_subsets(count)
+  }
+  max_size <- min(check_count(max_size %||% count, "max_size"), count)
+  full <- fit_models(problem, rep(TRUE, count), precise = TRUE)
+  widest <- 1 +
+    sum(utils::head(sort(tabulate(problem$term_of + 1L, count), decreasing = TRUE), max_size))
+  check_enough_rows(
+    problem,
+    min(full$rank, widest),
+    "Give a small `max_size`, or use select_lasso() or forward selection."
+  )
+  # A model that fits exactly bounds nothing, so every subset would be fitted.
+  if (full$rank >= length(problem$y) && choose(count, min(max_size + 1, count / 2)) > 1e7) {
+    stop_too_many_subsets(count)
+  }
+  request <- list(
+    penalty = criterion_penalty(problem, criterion),
+    max_size = max_size,
+    max_work = max_search_work
+  )
+  found <- .Call(C_best_subsets, problem, request, full$coefficients[, 1], job()) %||%
+    stop_too_many_subsets(count)
+  best <- found$best == 1
+  sizes <- which(is.finite(found$deviances))[-1]
+  models <- cbind(matrix(found$by_size == 1, count)[, sizes, drop = FALSE], best)
+  models <- unname(models[, !duplicated(t(models)), drop = FALSE])
+  models <- models[, order(colSums(models)), drop = FALSE]
+  fits <- fit_models(problem, models, full$coefficients[, 1], precise = problem$rounds)
+  path <- model_rows(problem, models, fits)
+  if (problem$linear) {
+    rows <- problem$nobs
+    path$Cp <- if (full$rank < rows) {
+      path$deviance / full$deviance * (rows - full$rank) - rows + 2 * path$df
+    } else {
+      NA_real_
+    }
+    path$adj_r_squared <- 1 - path$deviance / (rows - path$df) / (found$deviances[1] / (rows - 1))
+  }
+  path$chosen <- colSums(models != best) == 0
+  new_model_selection(
+    problem,
+    best,
+    fits$coefficients[, path$chosen],
+    "occam_exhaustive",
+    path,
+    criterion = toupper(criterion),
+    method = "Exhaustive",
+    models = found$models
+  )
+}
+
+stop_too_many_subsets <- function(count) {
+  stop_occam(
+    "A search of all subsets of these {count} terms cannot finish in reasonable time.",
+    i = "Use {.fn select_stepwise} or {.fn select_lasso}, or thin the terms with {.fn
+         select_filter} first."
+  )
+}
+
+#' @rdname select_stepwise
+#' @export
+select_lasso <- function(formula, data, family = stats::gaussian(), weights = NULL, ...) {
+  need_package("glmnet", "The lasso")
+  problem <- glm_problem(formula, data, family, weights)
+  used <- which(problem$term_of >= 0)
+  if (length(used) < 2) {
+    stop_occam("The lasso needs at least 2 columns.", i = "Use {.fn select_stepwise}.")
+  }
+  check_memory(3 * length(problem$y) * length(used), "The lasso", "Use fewer rows or levels.")
+  x <- .Call(C_features, problem$table, job())[, used, drop = FALSE]
+  family <- problem$family
+  native <- paste(family$family, family$link) %in%
+    c("gaussian identity", "binomial logit", "poisson log")
+  y <- if (native && family$family == "binomial") cbind(1 - problem$y, problem$y) else problem$y
+  lasso <- glmnet::cv.glmnet(
+    x,
+    y,
+    weights = problem$weights,
+    offset = if (any(problem$offset != 0)) problem$offset,
+    family = if (native) family$family else family,
+    ...
+  )
+  membership <- outer(seq_along(problem$labels) - 1, problem$term_of[used], "==")
+  models <- membership %*%
+    as.matrix(lasso$glmnet.fit$beta[, seq_along(lasso$lambda), drop = FALSE] != 0) >
+    0
+  models <- unname(models | problem$margins %*% models > 0)
+  chosen <- match(lasso$lambda.1se, lasso$lambda)
+  shown <- sort(union(
+    chosen,
+    which(!duplicated(t(models)) & colSums(models != models[, chosen]) > 0)
+  ))
+  fits <- fit_models(problem, models[, shown, drop = FALSE], precise = problem$rounds)
+  path <- cbind(
+    lambda = lasso$lambda[shown],
+    model_rows(problem, models[, shown, drop = FALSE], fits),
+    chosen = shown == chosen
+  )
+  new_model_selection(
+    problem,
+    models[, chosen],
+    fits$coefficients[, path$chosen],
+    "occam_lasso",
+    path,
+    criterion = "BIC",
+    method = "Lasso"
+  )
+}

@@ -1,0 +1,152 @@
+#' Select the terms of a GLM
+#'
+#' Of two models that predict equally well, the one with fewer terms is better. These
+#' look for the terms with the lowest AIC or BIC.
+#'
+#' * `select_stepwise()` adds or drops one term at a time, on the path of [stats::step()].
+#'   `"backward"` and `"both"` start from all the terms, and `"forward"` from none.
+#' * `select_exhaustive()` proves which subset is best, by branch and bound. It takes up
+#'   to 100 terms for a linear model, and 30 otherwise. A search that has done about two
+#'   minutes' work without finishing is refused.
+#' * `select_lasso()` keeps the terms that [glmnet::cv.glmnet()] does at its
+#'   one-standard-error penalty, and fits them without the penalty. It follows [set.seed()].
+#'
+#' A factor enters or leaves whole, an interaction comes with the terms that it contains,
+#' and offsets always stay. Printing names the terms that repeat others. Separation in the
+#' selected model gives a warning that names the terms.
+#'
+#' @param formula A formula with all the candidate terms, and any offsets.
+#' @param data A data frame. See [occam] for the rules.
+#' @param family A GLM family that has a likelihood, as for [stats::glm()]. Gaussian,
+#'   binomial, Poisson and Gamma are fitted in C; others use their R functions. The AIC of
+#'   another family is taken to be its deviance plus a constant, as it is when the family
+#'   has no dispersion to estimate, or is inverse Gaussian.
+#' @param direction A string: `"backward"`, `"forward"` or `"both"`.
+#' @param criterion A string: `"aic"` or `"bic"`.
+#' @param min_size,max_size Whole numbers of terms. The search takes the best steps
+#'   towards these limits even where they raise the criterion.
+#' @param weights A numeric vector or the name of a column, used as `glm()` uses them.
+#' @param ... For `select_lasso()`, more arguments for `cv.glmnet()`. Otherwise empty.
+#' @return A list of class `occam_selection`, with [methods][predict.occam_model_selection]:
+#' * `selected`: the labels of the terms.
+#' * `coefficients`: as `glm()` gives them.
+#' * `path`: a data frame of models, with `size`, `terms`, `df`, `deviance`, `AIC`, `BIC` and
+#'   `chosen`. A stepwise path has each step's `action` and `term`, and a lasso path `lambda`.
+#'   An exhaustive linear path has the least deviance of each size, with Mallows's `Cp` and
+#'   `adj_r_squared`; for another GLM it has the best met at each size.
+#' @examples
+#' steps <- select_stepwise(mpg ~ ., mtcars)
+#' steps
+#' best <- select_exhaustive(carb ~ hp + wt + factor(cyl) + qsec, mtcars, poisson())
+#' formula(best)
+#' plot(select_exhaustive(mpg ~ ., mtcars))
+#' @export
+select_stepwise <- function(
+  formula,
+  data,
+  family = stats::gaussian(),
+  direction = c("backward", "forward", "both"),
+  criterion = c("aic", "bic"),
+  min_size = 0,
+  max_size = NULL,
+  weights = NULL,
+  ...
+) {
+  check_dots(...)
+  direction <- check_choice(direction, c("backward", "forward", "both"), "direction")
+  criterion <- check_choice(criterion, c("aic", "bic"), "criterion")
+  problem <- glm_problem(formula, data, family, weights)
+  count <- length(problem$labels)
+  sizes <- c(check_count(min_size, "min_size", 0), check_count(max_size %||% count, "max_size", 0))
+  if (sizes[1] > min(sizes[2], count)) {
+    stop_occam("{.arg min_size} is above {.arg max_size}, or the formula's {count} term{?s}.")
+  }
+  model <- rep(direction != "forward", count)
+  fit <- fit_models(problem, model, precise = TRUE)
+  check_enough_rows(
+    problem,
+    fit$rank,
+    'Use `direction = "forward"`, select_lasso() or select_filter().'
+  )
+  rows <- list(cbind(
+    action = "start",
+    term = NA_character_,
+    model_rows(problem, as.matrix(model), fit)
+  ))
+  report <- progress_reporter(environment())
+  repeat {
+    move <- next_move(problem, model, fit, direction, criterion_penalty(problem, criterion), sizes)
+    if (is.null(move)) {
+      break
+    }
+    model[move$term] <- !model[move$term]
+    fit <- move$fit
+    action <- if (model[move$term]) "add" else "drop"
+    rows <- c(
+      rows,
+      list(cbind(
+        action,
+        term = problem$labels[move$term],
+        model_rows(problem, as.matrix(model), fit)
+      ))
+    )
+    report(paste("Step", length(rows)), min(length(rows) / count, 1))
+  }
+  path <- vctrs::vec_rbind(!!!rows)
+  path$chosen <- seq_len(nrow(path)) == nrow(path)
+  method <- c(backward = "Backward", forward = "Forward", both = "Stepwise")[[direction]]
+  new_model_selection(
+    problem,
+    model,
+    fit$coefficients[, 1],
+    "occam_stepwise",
+    path,
+    criterion = toupper(criterion),
+    method = method
+  )
+}
+
+# The terms that may be dropped, and then those that may be added.
+allowed_moves <- function(problem, model, direction, sizes) {
+  size <- sum(model)
+  drops <- direction != "forward" && size > sizes[1]
+  adds <- direction != "backward" && size < sizes[2]
+  c(
+    which(drops & model & rowSums(problem$margins[, model, drop = FALSE]) == 0),
+    which(adds & !model & colSums(problem$margins[!model, , drop = FALSE]) == 0)
+  )
+}
+
+# The `term` to add or drop and the new `fit`, or NULL to stop.
+next_move <- function(problem, model, fit, direction, penalty, sizes) {
+  terms <- allowed_moves(problem, model, direction, sizes)
+  if (length(terms) == 0) {
+    return(NULL)
+  }
+  models <- xor(outer(seq_along(model), terms, "=="), model)
+  fits <- fit_models(problem, models, fit$coefficients[, 1])
+  # step() ranks the moves of such a family by deviance over the present dispersion.
+  by_dispersion <- problem$extra && problem$family$family != "gaussian"
+  changes <- if (by_dispersion) {
+    (fits$deviance - fit$deviance) / fit$pearson * (length(problem$y) - fit$rank)
+  } else {
+    problem$badness(fits$deviance) - problem$badness(fit$deviance)
+  }
+  changes <- changes + penalty * (fits$rank - fit$rank)
+  # A term that adds no column is dropped first, and never added.
+  idle <- fits$rank == fit$rank
+  changes[!model[terms] & (idle | fits$rank >= length(problem$y) - 1)] <- Inf
+  forced <- sum(model) < sizes[1] || sum(model) > sizes[2] || any(idle & model[terms])
+  best <- if (any(idle & model[terms])) {
+    max(which(idle & model[terms]))
+  } else {
+    which(changes <= min(changes) + 1e-9)[1]
+  }
+  if (changes[best] == Inf || (!forced && changes[best] >= 0)) {
+    return(NULL)
+  }
+  moved <- fit_models(problem, models[, best], fits$coefficients[, best], precise = TRUE)
+  if (forced || moved$badness + penalty * moved$rank < fit$badness + penalty * fit$rank + 1e-7) {
+    list(term = terms[best], fit = moved)
+  }
+}

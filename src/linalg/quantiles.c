@@ -1,0 +1,110 @@
+// A histogram shows which buckets hold the cuts, and only those are sorted.
+#include "linalg/quantiles.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "simd/kernels.h"
+
+enum { BLOCK = 512, BUCKETS = 4096 };
+
+// In order, if there are at most `most`. Otherwise returns one more.
+static size_t few_distinct(const column *from, size_t rows, size_t most, double *distinct) {
+  double buffer[BLOCK];
+  size_t count = 0;
+  for (size_t first = 0; first < rows; first += BLOCK) {
+    const span run = span_from(first, BLOCK, (span){0, rows});
+    const double *values = column_values(from, run, buffer);
+    for (size_t i = 0; i < run.count; i++) {
+      size_t place = 0;
+      for (size_t d = 0; d < count; d++) place += distinct[d] < values[i];
+      if (place < count && distinct[place] == values[i]) continue;
+      if (count == most) return most + 1;
+      memmove(distinct + place + 1, distinct + place, (count++ - place) * sizeof *distinct);
+      distinct[place] = values[i];
+    }
+  }
+  return count;
+}
+
+typedef struct {
+  const column *from;
+  size_t rows;
+  const double *weights;
+  double low, step; // of halved values, whose range cannot overflow
+  double masses[BUCKETS + 1];
+  bool wanted[BUCKETS + 1];
+} histogram;
+
+static size_t bucket_of(const histogram *counts, double value) {
+  return (size_t)(int)lesser((value / 2 - counts->low) * counts->step, BUCKETS);
+}
+
+// Adds up the masses, or with `out` collects the rows of the wanted buckets.
+static size_t scan(histogram *counts, keyed *out) {
+  double buffer[BLOCK];
+  size_t found = 0;
+  for (size_t first = 0; first < counts->rows; first += BLOCK) {
+    const span run = span_from(first, BLOCK, (span){0, counts->rows});
+    const double *values = column_values(counts->from, run, buffer);
+    for (size_t i = 0; !out && i < run.count; i++) {
+      counts->masses[bucket_of(counts, values[i])] +=
+          counts->weights ? counts->weights[first + i] : 1;
+    }
+    for (size_t i = 0; out && i < run.count; i++) {
+      out[found] = (keyed){values[i], (int)(first + i)};
+      found += counts->wanted[bucket_of(counts, values[i])];
+    }
+  }
+  return found;
+}
+
+static value_range range_below(const column *from, size_t rows, double limit) {
+  double buffer[BLOCK];
+  value_range range = {INFINITY, -INFINITY};
+  for (size_t first = 0; first < rows; first += BLOCK) {
+    const span run = span_from(first, BLOCK, (span){0, rows});
+    const double *values = column_values(from, run, buffer);
+    if (limit == INFINITY) kernels->extend_range(values, run.count, &range);
+    for (size_t i = 0; limit < INFINITY && i < run.count; i++) {
+      if (values[i] < limit) range.high = greater(values[i], range.high);
+    }
+  }
+  return range;
+}
+
+size_t equal_weight_cuts(const column *values, size_t rows, const double *weights, size_t bins,
+                         keyed *room, double *cuts) {
+  const size_t distinct = few_distinct(values, rows, bins, cuts);
+  if (distinct <= bins) return distinct - 1;
+  const value_range range = range_below(values, rows, INFINITY);
+  histogram counts = {
+      values, rows, weights, range.low / 2, BUCKETS / (range.high / 2 - range.low / 2), {0}, {0}};
+  scan(&counts, NULL);
+  const double share = kernels->sum_deviations(counts.masses, NULL, BUCKETS + 1, 0, 1, false) /
+                       (double)bins * (1 - 1e-12);
+  double below = 0;
+  for (size_t b = 0; b <= BUCKETS; b++) { // each mass becomes that of the buckets before it
+    const double mass = counts.masses[b];
+    counts.wanted[b] = floor((below + mass) / share + 1e-9) > floor(below / share - 1e-9);
+    counts.masses[b] = below;
+    below += mass;
+  }
+  const size_t found = scan(&counts, room);
+  sort_keyed(room, room + found, found);
+  size_t count = 0, passed = 0;
+  bool reached_top = false;
+  for (size_t i = 0; i < found; i++) {
+    double *mass = counts.masses + bucket_of(&counts, room[i].key);
+    *mass += weights ? weights[room[i].row] : 1;
+    const size_t shares = smaller((size_t)(*mass / share), bins - 1);
+    if (shares <= passed) continue;
+    passed = shares;
+    reached_top |= room[i].key == range.high;
+    if (!reached_top && (count == 0 || cuts[count - 1] < room[i].key)) cuts[count++] = room[i].key;
+  }
+  // A heavy top value gets a bin of its own.
+  const double under_top = reached_top ? range_below(values, rows, range.high).high : -INFINITY;
+  if (reached_top && (count == 0 || cuts[count - 1] < under_top)) cuts[count++] = under_top;
+  return count;
+}

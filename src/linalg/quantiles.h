@@ -1,0 +1,16 @@
+// Weighted quantiles without a full sort.
+#ifndef OCCAM_QUANTILES_H
+#define OCCAM_QUANTILES_H
+
+#include "base/sort.h"
+#include "linalg/table.h"
+
+enum { MAX_BINS = 1024 };
+
+// The upper ends of up to `bins` bins of about equal weight, but for the last.
+// Equal values stay together, and few enough distinct ones each get their own.
+// `weights` may be NULL, and `room` holds twice the rows. Returns how many.
+size_t equal_weight_cuts(const column *values, size_t rows, const double *weights, size_t bins,
+                         keyed *room, double *cuts);
+
+#endif

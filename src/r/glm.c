@@ -1,0 +1,127 @@
+#include <string.h>
+
+#include "base/progress.h"
+#include "base/scratch.h"
+#include "base/threads.h"
+#include "r/bridge.h"
+#include "r/routines.h"
+#include "select/subsets.h"
+
+// `problem` is what glm_problem() makes in R/select-model.R.
+static misfit ask_family(void *problem, double *eta, double *roots) {
+  const size_t rows = Rf_xlength(field(problem, "y"));
+  SEXP predictors = PROTECT(new_doubles(rows));
+  memcpy(REAL(predictors), eta, rows * sizeof *eta);
+  SEXP terms =
+      PROTECT(Rf_eval(PROTECT(Rf_lang2(field(problem, "working"), predictors)), R_BaseEnv));
+  memcpy(eta, as_doubles(field(terms, "scores"), rows), rows * sizeof *eta);
+  memcpy(roots, as_doubles(field(terms, "roots"), rows), rows * sizeof *roots);
+  const misfit found = {Rf_asReal(field(terms, "deviance")), Rf_asReal(field(terms, "pearson"))};
+  UNPROTECT(3);
+  return found;
+}
+
+static design as_design(SEXP problem) {
+  const size_t width = Rf_xlength(field(problem, "term_of"));
+  const bool linear = Rf_asLogical(field(problem, "linear"));
+  design terms = {width,
+                  Rf_xlength(field(problem, "labels")),
+                  as_integers(field(problem, "term_of"), width),
+                  as_doubles(field(problem, "gram"), (width + linear) * (width + linear)),
+                  NULL,
+                  as_doubles(field(problem, "start"), width)};
+  if (linear) return terms;
+  glm_data *data = scratch_zeroed(1, sizeof *data);
+  data->x = as_complete_table(field(problem, "table"));
+  data->y = as_doubles(field(problem, "y"), data->x.rows);
+  data->weights = as_doubles(field(problem, "weights"), data->x.rows);
+  data->offset = as_doubles(field(problem, "offset"), data->x.rows);
+  data->context = problem;
+  if (Rf_isNull(field(problem, "working"))) {
+    data->family = (glm_family)as_size(field(problem, "family_code"));
+    data->link = (glm_link)as_size(field(problem, "link_code"));
+  } else {
+    data->other_family = ask_family;
+  }
+  terms.data = data;
+  return terms;
+}
+
+// `models` has a logical column for each, and a row for each term.
+SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP precise, SEXP job) {
+  begin_job(job);
+  const design terms = as_design(problem);
+  const size_t count = Rf_ncols(models), width = terms.width;
+  const int *members = as_integers(models, terms.terms * count);
+  fitter *room = new_fitter(&terms);
+  guide_fitter(room, as_doubles(near, width));
+  SEXP result = PROTECT(new_result(
+      (const char *[]){"deviance", "pearson", "rank", "converged", "coefficients", "steps", ""}));
+  double *deviance = put_doubles(result, "deviance", count),
+         *pearson = put_doubles(result, "pearson", count);
+  int *rank = put_integers(result, "rank", count),
+      *converged = put_integers(result, "converged", count);
+  double *coefficients = put_matrix(result, "coefficients", width, count),
+         *steps = put_matrix(result, "steps", width, count);
+  bool *in = scratch(terms.terms, sizeof *in);
+  for (size_t m = 0; m < count; m++) {
+    model_fit fit = {.coefficients = coefficients + m * width, .steps = steps + m * width};
+    for (size_t t = 0; t < terms.terms; t++) in[t] = members[t + m * terms.terms];
+    progress_hold("Fitting models", (double)m / (double)count);
+    checkpoint();
+    fit_model(room, in, as_doubles(near, width), Rf_asLogical(precise), &fit);
+    deviance[m] = fit.error.deviance;
+    pearson[m] = fit.error.pearson;
+    rank[m] = (int)fit.rank;
+    converged[m] = fit.converged;
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+static double ask_badness(void *problem, double deviance) {
+  SEXP call = PROTECT(Rf_lang2(field(problem, "badness"), PROTECT(Rf_ScalarReal(deviance))));
+  const double badness = Rf_asReal(Rf_eval(call, R_BaseEnv));
+  UNPROTECT(2);
+  return badness;
+}
+
+static void write_terms(term_set set, size_t terms, int *out) {
+  for (size_t t = 0; t < terms; t++) out[t] = has_term(set, t);
+}
+
+// NULL if the search was given up.
+SEXP call_best_subsets(SEXP problem, SEXP request, SEXP near, SEXP job) {
+  begin_job(job);
+  const design terms = as_design(problem);
+  const size_t count = terms.terms;
+  require(count > 0 && count <= MAX_TERMS);
+  const int *needs = as_integers(field(problem, "margins"), count * count);
+  term_set margins[MAX_TERMS] = {{{0}}};
+  for (size_t cell = 0; cell < count * count; cell++) {
+    if (needs[cell]) margins[cell / count] = flip_term(margins[cell / count], cell % count);
+  }
+  fitter *room = new_fitter(&terms);
+  model_fit full = new_model_fit(&terms);
+  guide_fitter(room, as_doubles(near, terms.width));
+  fit_model(room, NULL, as_doubles(near, terms.width), false, &full);
+  const subset_goal goal = {ask_badness,
+                            problem,
+                            Rf_asReal(field(request, "penalty")),
+                            as_size(field(request, "max_size")),
+                            !terms.data,
+                            margins,
+                            Rf_asReal(field(request, "max_work"))};
+  subset_result found;
+  if (!best_subsets(&terms, room, &full, goal, &found)) return R_NilValue;
+  SEXP result = PROTECT(new_result((const char *[]){"best", "by_size", "deviances", "models", ""}));
+  write_terms(found.best, count, put_integers(result, "best", count));
+  int *by_size = put_integers(result, "by_size", count * (count + 1));
+  for (size_t size = 0; size <= count; size++)
+    write_terms(found.by_size[size], count, by_size + size * count);
+  memcpy(put_doubles(result, "deviances", count + 1), found.deviances,
+         (count + 1) * sizeof(double));
+  put_number(result, "models", found.models);
+  UNPROTECT(1);
+  return result;
+}

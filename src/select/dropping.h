@@ -1,0 +1,29 @@
+// What dropping each term would cost a linear model of full rank, from the inverse
+// of its cross-products. Dropping one updates that inverse in place of a new fit.
+#ifndef OCCAM_DROPPING_H
+#define OCCAM_DROPPING_H
+
+#include "model/glm.h"
+
+// Only the columns of terms that may still be dropped are held, term by term.
+typedef struct {
+  size_t count, stride;
+  double *inverse, *coefficients;
+} droppable;
+
+droppable new_droppable(size_t columns);
+
+// All the design's columns but the intercept.
+void invert_design(const design *terms, const model_fit *full, droppable *out);
+
+// The rise in the squared errors without these columns. `room` holds their square.
+double drop_cost(const droppable *model, span columns, double *room);
+
+// A bound on the largest eigenvalue of the inverse, scaled to a unit diagonal.
+// Dropping several columns costs at least the sum of their costs over that.
+double coupling_bound(const droppable *model, double *room);
+
+// Drops the columns `dropped`, and holds on to those listed in `kept`.
+void drop_columns(const droppable *from, span dropped, int *kept, size_t count, droppable *to);
+
+#endif

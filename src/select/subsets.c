@@ -1,0 +1,236 @@
+// A node is a model, some of whose terms are fixed and the rest free (Furnival and
+// Wilson 1974). With its free terms in order of what dropping them costs, child i
+// drops the i-th and fixes those before it. No model below a child has a lower
+// deviance than the child, which is the bound.
+#include "select/subsets.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/progress.h"
+#include "base/scratch.h"
+#include "base/threads.h"
+#include "select/dropping.h"
+
+typedef struct {
+  int term;
+  span columns; // in the node's `inverse`
+  double deviance; // without it
+  size_t rank;
+  model_fit fit; // without it, unless the inverse serves
+} option;
+
+typedef struct {
+  term_set terms;
+  size_t size, rank, free;
+  double deviance;
+  option *options; // by free term
+  droppable inverse;
+  const double *coefficients;
+} node;
+
+typedef struct {
+  const design *terms;
+  fitter *fitter;
+  subset_goal goal;
+  subset_result *out;
+  bool full_rank, inverts;
+  size_t *sizes; // by term: its coefficients
+  double *limits; // by rank: the deviance that would tie with the best criterion
+  size_t max_rank;
+  double top; // no deviance is higher
+  node *nodes; // by depth
+  double *room, work;
+  int *kept;
+} search;
+
+static double criterion_of(const search *state, double deviance, size_t rank) {
+  return state->goal.badness(state->goal.context, deviance) + state->goal.penalty * (double)rank;
+}
+
+// Limits are found by halving, when first needed after the best has changed.
+static double deviance_limit(const search *state, size_t rank) {
+  if (!isnan(state->limits[rank])) return state->limits[rank];
+  double low = 0, high = 2 * state->top;
+  for (int step = 0; step < 48; step++) {
+    const double middle = low > 0 ? sqrt(low * high) : high / 1024;
+    *(criterion_of(state, middle, rank) < state->out->criterion ? &low : &high) = middle;
+  }
+  return state->limits[rank] = high;
+}
+
+static bool keeps_margins(const search *state, term_set terms) {
+  for (size_t t = 0; t < state->terms->terms; t++) {
+    const term_set needs = state->goal.margins[t];
+    if (has_term(terms, t) &&
+        ((needs.words[0] & ~terms.words[0]) | (needs.words[1] & ~terms.words[1])))
+      return false;
+  }
+  return true;
+}
+
+// Among models equal to rounding, the first met stays, unless a later one is smaller.
+static void record(const search *state, term_set terms, size_t size, size_t rank, double deviance) {
+  subset_result *out = state->out;
+  out->models++;
+  if (size > state->goal.max_size) return;
+  const bool least = deviance < out->deviances[size] * (1 - 1e-12),
+             contends = deviance <= deviance_limit(state, rank) * (1 + 1e-10);
+  if ((!least && !contends) || !keeps_margins(state, terms)) return;
+  if (least) {
+    out->deviances[size] = deviance;
+    out->by_size[size] = terms;
+  }
+  const double criterion = criterion_of(state, deviance, rank) + 1e-7 * (double)size;
+  if (!(criterion < out->criterion - 1e-9)) return;
+  out->criterion = criterion;
+  out->best = terms;
+  for (size_t r = 0; r <= state->max_rank; r++) state->limits[r] = NAN;
+}
+
+static void fit_without(search *state, const node *parent, option *choice) {
+  bool in[MAX_TERMS];
+  for (size_t t = 0; t < state->terms->terms; t++)
+    in[t] = has_term(parent->terms, t) && t != (size_t)choice->term;
+  fit_model(state->fitter, in, parent->coefficients, false, &choice->fit);
+  choice->deviance = choice->fit.error.deviance;
+  choice->rank = choice->fit.rank;
+  const glm_data *data = state->terms->data;
+  state->work += 2000 + pow((double)parent->rank, 3) +
+                 (data ? 8 * (double)(data->x.rows * (parent->size + 8)) : 0);
+}
+
+// Costliest first, and among equals the earlier term, so that the later is dropped.
+static void weigh_options(search *state, node *own) {
+  for (size_t i = 0; i < own->free; i++) {
+    option *choice = own->options + i;
+    if (state->inverts) {
+      choice->deviance = own->deviance + drop_cost(&own->inverse, choice->columns, state->room);
+      choice->rank = own->rank - choice->columns.count;
+    } else {
+      fit_without(state, own, choice);
+    }
+    const option moving = *choice;
+    for (; choice > own->options && moving.deviance > choice[-1].deviance * (1 + 1e-12); choice--)
+      *choice = choice[-1];
+    *choice = moving;
+  }
+  for (size_t i = own->free; i-- > 0;) {
+    const option *choice = own->options + i;
+    record(state, flip_term(own->terms, choice->term), own->size - 1, choice->rank,
+           choice->deviance);
+  }
+}
+
+// Whether a model below child i, not the child itself, could be the best. With j
+// more terms dropped it has at least the cheapest j costs more, over the coupling.
+static bool is_promising(const search *state, const node *own, size_t i, double coupling) {
+  size_t least_rank = own->rank, lost = 0;
+  for (size_t later = i; later < own->free; later++) lost += state->sizes[own->options[later].term];
+  least_rank = least_rank > lost ? least_rank - lost : 1;
+  double costs = own->options[i].deviance - own->deviance;
+  for (size_t j = 1; i + j < own->free; j++) {
+    costs += own->options[own->free - j].deviance - own->deviance;
+    const double bound =
+        greater(own->options[i].deviance, own->deviance + costs / coupling) * (1 - 1e-10);
+    const size_t size = own->size - 1 - j;
+    if (size > state->goal.max_size) continue;
+    if (state->goal.every_size && bound < state->out->deviances[size]) return true;
+    if (bound < deviance_limit(state, least_rank + (state->full_rank ? own->free - 1 - i - j : 0)))
+      return true;
+  }
+  return false;
+}
+
+static void make_child(search *state, const node *own, size_t i, node *child) {
+  const option *choice = own->options + i;
+  child->terms = flip_term(own->terms, choice->term);
+  child->size = own->size - 1;
+  child->rank = choice->rank;
+  child->deviance = choice->deviance;
+  child->coefficients = choice->fit.coefficients;
+  child->free = own->free - 1 - i;
+  size_t count = 0;
+  for (size_t j = 0; j < child->free; j++) {
+    const span columns = choice[j + 1].columns;
+    child->options[j].term = choice[j + 1].term;
+    child->options[j].columns = (span){count, columns.count};
+    for (size_t c = columns.first; c < span_end(columns); c++) state->kept[count++] = (int)c;
+  }
+  if (state->inverts)
+    drop_columns(&own->inverse, choice->columns, state->kept, count, &child->inverse);
+  state->work += 1000 + 4 * (double)(count * count);
+}
+
+// The cheapest drops go first: they lead to good models, and so to tight bounds.
+static bool visit(search *state, size_t depth) {
+  node *own = state->nodes + depth;
+  if ((size_t)state->out->models % 16 == 0 || !state->inverts) checkpoint();
+  progress_hold("Searching subsets", state->work / state->goal.max_work);
+  if (state->work > state->goal.max_work) return false;
+  weigh_options(state, own);
+  const bool singles = state->inverts && own->inverse.count == own->free;
+  const double coupling =
+      singles && own->free > 2 ? coupling_bound(&own->inverse, state->room) : INFINITY;
+  for (size_t i = own->free - 1; i-- > 0;) {
+    if (!is_promising(state, own, i, coupling)) continue;
+    make_child(state, own, i, own + 1);
+    if (!visit(state, depth + 1)) return false;
+  }
+  return true;
+}
+
+static node *new_nodes(const search *state, size_t columns) {
+  const size_t count = state->terms->terms;
+  node *nodes = scratch_zeroed(count, sizeof *nodes);
+  for (size_t depth = 0; depth < count; depth++) {
+    nodes[depth].options = scratch_zeroed(count - depth, sizeof(option));
+    if (state->inverts) nodes[depth].inverse = new_droppable(columns);
+    for (size_t i = 0; !state->inverts && i < count - depth; i++)
+      nodes[depth].options[i].fit = new_model_fit(state->terms);
+  }
+  return nodes;
+}
+
+bool best_subsets(const design *terms, fitter *room, const model_fit *full, subset_goal goal,
+                  subset_result *out) {
+  const size_t count = terms->terms;
+  search state = {.terms = terms,
+                  .fitter = room,
+                  .goal = goal,
+                  .out = out,
+                  .sizes = scratch_zeroed(count, sizeof(size_t)),
+                  .limits = scratch(full->rank + 1, sizeof(double)),
+                  .max_rank = full->rank,
+                  .room = scratch(terms->width * (terms->width + 1), sizeof(double)),
+                  .kept = scratch(terms->width, sizeof(int))};
+  size_t columns = 0;
+  for (size_t j = 0; j < terms->width; j++) {
+    if (terms->term_of[j] >= 0) state.sizes[terms->term_of[j]]++;
+    columns += terms->term_of[j] >= 0;
+  }
+  state.full_rank = full->rank == columns + 1;
+  state.inverts = state.full_rank && !terms->data;
+  *out = (subset_result){.criterion = INFINITY};
+  for (size_t size = 0; size <= MAX_TERMS; size++) out->deviances[size] = INFINITY;
+  for (size_t rank = 0; rank <= full->rank; rank++) state.limits[rank] = INFINITY;
+  model_fit null = new_model_fit(terms);
+  fit_model(room, scratch_zeroed(count, sizeof(bool)), terms->null_coefficients, false, &null);
+  state.top = null.error.deviance;
+  record(&state, (term_set){{0}}, 0, 1, null.error.deviance);
+  node *root = state.nodes = new_nodes(&state, columns);
+  root->size = root->free = count;
+  root->rank = full->rank;
+  root->deviance = full->error.deviance;
+  root->coefficients = full->coefficients;
+  for (size_t t = 0, first = 0; t < count; first += state.sizes[t++]) {
+    root->terms = flip_term(root->terms, t);
+    root->options[t].term = (int)t;
+    root->options[t].columns = (span){first, state.sizes[t]};
+  }
+  if (state.inverts) invert_design(terms, full, &root->inverse);
+  record(&state, root->terms, count, root->rank, root->deviance);
+  const bool finished = visit(&state, 0);
+  progress_release();
+  return finished;
+}

@@ -1,0 +1,43 @@
+// The best subsets of a design's terms, by branch and bound.
+#ifndef OCCAM_SUBSETS_H
+#define OCCAM_SUBSETS_H
+
+#include <stdint.h>
+
+#include "model/glm.h"
+
+enum { MAX_TERMS = 128 };
+typedef struct {
+  uint64_t words[MAX_TERMS / 64];
+} term_set;
+
+static inline bool has_term(term_set set, size_t term) {
+  return set.words[term / 64] >> term % 64 & 1;
+}
+static inline term_set flip_term(term_set set, size_t term) {
+  set.words[term / 64] ^= (uint64_t)1 << term % 64;
+  return set;
+}
+
+typedef struct {
+  // Minus twice the log-likelihood, but for a constant. It rises with the deviance.
+  double (*badness)(void *context, double deviance);
+  void *context;
+  double penalty; // for each coefficient
+  size_t max_size;
+  bool every_size; // prove the least deviance of each size too
+  const term_set *margins; // by term: those that it needs
+  double max_work; // in arithmetic operations
+} subset_goal;
+
+typedef struct {
+  term_set best, by_size[MAX_TERMS + 1];
+  double criterion, deviances[MAX_TERMS + 1]; // infinite where no model was met
+  double models;
+} subset_result;
+
+// False if it gave up. `full` is the fit of all the terms.
+bool best_subsets(const design *terms, fitter *room, const model_fit *full, subset_goal goal,
+                  subset_result *out);
+
+#endif

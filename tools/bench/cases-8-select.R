@@ -1,0 +1,87 @@
+# Columns correlated with their neighbours, of which a quarter matter.
+regression <- function(rows, columns, outcome = function(eta) eta + rnorm(length(eta), sd = 2)) {
+  x <- matrix(rnorm(rows * columns), rows) %*% chol(0.5^abs(outer(1:columns, 1:columns, "-")))
+  effects <- rnorm(columns, sd = 0.2) * (seq_len(columns) %% 4 == 0)
+  data.frame(y = outcome(drop(x %*% effects)), x)
+}
+
+least_deviances <- function(fit, x) {
+  sizes <- seq_len(ncol(x) - 1)
+  if (inherits(fit, "occam_selection")) {
+    fit$path$deviance[match(sizes, fit$path$size)]
+  } else if (inherits(fit, "regsubsets")) {
+    summary(fit)$rss
+  } else {
+    deviance(fit, size = sizes + 1)
+  }
+}
+all_subsets <- function(x) select_exhaustive(y ~ ., x)
+by_lmsubsets <- list(lmSubsets = function(x) lmSubsets::lmSubsets(y ~ ., x))
+benchmark(
+  "Best subsets 5,000 x 40",
+  2,
+  regression(5000, 40),
+  all_subsets,
+  by_lmsubsets,
+  least_deviances
+)
+benchmark(
+  "Best subsets 5,000 x 40, against leaps",
+  100,
+  regression(5000, 40),
+  all_subsets,
+  list(leaps = function(x) leaps::regsubsets(y ~ ., x, nvmax = 40)),
+  least_deviances
+)
+benchmark(
+  "Best subsets 5,000 x 60",
+  2,
+  regression(5000, 60),
+  all_subsets,
+  by_lmsubsets,
+  least_deviances
+)
+
+final_aic <- function(fit, x) if (inherits(fit, "BranchGLMVS")) min(fit$bestmetrics) else AIC(fit)
+counts <- function() regression(5e4, 20, function(eta) rpois(length(eta), exp(eta - 1)))
+backward <- function(x) select_stepwise(y ~ ., x, poisson())
+by_branchglm <- function(x) {
+  BranchGLM::VariableSelection(
+    y ~ .,
+    x,
+    "poisson",
+    "log",
+    type = "backward",
+    metric = "AIC",
+    showprogress = FALSE,
+    parallel = TRUE,
+    nthreads = 2
+  )
+}
+benchmark(
+  "Backward Poisson 50,000 x 20",
+  2,
+  counts(),
+  backward,
+  list(BranchGLM = by_branchglm),
+  final_aic
+)
+benchmark(
+  "Backward Poisson 50,000 x 20, against step",
+  40,
+  counts(),
+  backward,
+  list(step = function(x) step(glm(y ~ ., poisson, x), trace = 0)),
+  final_aic
+)
+
+if (requireNamespace("praznik", quietly = TRUE)) {
+  benchmark(
+    "Mutual information 200,000 x 100 factors",
+    2,
+    as.data.frame(lapply(regression(2e5, 100), cut, 10)),
+    function(x) score_features(y ~ ., x),
+    list(praznik = function(x) praznik::miScores(x[-1], x$y)),
+    function(scores, x) if (is.data.frame(scores)) sort(scores$mutual_information) else sort(scores)
+  )
+}
