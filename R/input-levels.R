@@ -158,3 +158,14 @@ check_expandable <- function(data) {
     }
   )
 }
+
+# By column: whole numbers that never repeat, under a name such as "id".
+numbered_identifiers <- function(data) {
+  names <- column_label(data)
+  named <- grepl("(^|[^a-z])(id|row|key|no|nr|number|index)($|[^a-z])|^rowid$", tolower(names)) |
+    grepl("^ID|[a-z]I[dD]$", names)
+  vapply(seq_along(names), FUN.VALUE = TRUE, function(j) {
+    values <- if (named[j] && data$kinds[j] == "number" && data$rows > 50) table_column(data, j)
+    length(values) > 0 && isTRUE(all(values == round(values))) && !anyDuplicated(values)
+  })
+}

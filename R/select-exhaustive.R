@@ -32,11 +32,10 @@ select_exhaustive <- function(
   if (full$rank >= length(problem$y) && choose(count, min(max_size + 1, count / 2)) > 1e7) {
     stop_too_many_subsets(count)
   }
-  request <- list(
-    penalty = criterion_penalty(problem, criterion),
-    max_size = max_size,
-    max_work = max_search_work
-  )
+  limits <- function(model) {
+    problem$deviance_at(model[1], criterion_penalty(problem, criterion) * (model[2] - 0:full$rank))
+  }
+  request <- list(limits = limits, max_size = max_size, max_work = max_search_work)
   found <- .Call(C_best_subsets, problem, request, full$coefficients[, 1], job()) %||%
     stop_too_many_subsets(count)
   best <- found$best == 1

@@ -8,7 +8,7 @@
 #' @param formula A formula, such as `y ~ .`, with no interactions.
 #' @param weights A numeric vector with a weight for each row, or the name of a column.
 #' @param bins A whole number: numbers with more distinct values go into at most this many
-#'   bins of equal weight.
+#'   bins of equal weight. By default 10, or fewer below 200 rows.
 #' @param max_correlation A number: the most that two kept features may be correlated, as
 #'   `correlation` below measures it.
 #' @param alpha A number: a feature is kept only if its `p_value` is at most this.
@@ -20,7 +20,8 @@
 #' * `mutual_information`, and `conditional_entropy` of the outcome given the feature: in nats,
 #'   from the cross table.
 #' * `adjusted`: the mutual information less what chance gives a feature with such levels. It
-#'   is near 0 for an identifier.
+#'   is near 0 for an identifier. Whole numbers that never repeat count as one, and are not
+#'   binned, if their name says so: `id`, `IDpol`, `row`, `policy_no`.
 #' * `p_value`: from Pearson's chi-squared test of the cross table. Where a number is involved,
 #'   it is twice the smaller of that and the correlation's. Weights shrink the effective rows.
 #'
@@ -32,7 +33,7 @@
 #' plot(scores)
 #' select_filter(mpg ~ ., mtcars, max_correlation = 0.8)
 #' @export
-score_features <- function(formula, data, weights = NULL, bins = 10, ...) {
+score_features <- function(formula, data, weights = NULL, bins = NULL, ...) {
   check_dots(...)
   check_formula(formula)
   scored <- scored_features(formula_data(formula, data, weights, FALSE), bins)
@@ -46,12 +47,17 @@ score_features <- function(formula, data, weights = NULL, bins = 10, ...) {
 }
 
 scored_features <- function(training, bins) {
-  bins <- check_count(bins, "bins", 2)
+  bins <- check_count(bins %||% max(2, min(10, floor(sqrt(training$data$rows / 2)))), "bins", 2)
   if (bins > 1000) {
     stop_occam("{.arg bins} must be at most 1,000.")
   }
   fitted <- weighted_part(training)
   data <- fitted$data
+  for (j in which(numbered_identifiers(data))) {
+    # In a table sorted by the outcome, their bins would give it away.
+    data$values[[j]] <- seq_len(data$rows)
+    data$sizes[j] <- data$rows
+  }
   y <- training$y[fitted$rows %||% TRUE]
   outcome <- new_table(list(y), training$outcome, "number", list(levels(y)), data$rows, NULL)
   check_expandable(outcome)
@@ -213,7 +219,7 @@ select_filter <- function(
   alpha = 0.05,
   max_features = NULL,
   weights = NULL,
-  bins = 10,
+  bins = NULL,
   ...
 ) {
   check_dots(...)

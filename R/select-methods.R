@@ -213,7 +213,7 @@ plot.occam_model_selection <- function(x, ...) {
     ylab = state$criterion,
     y_axis = function(at) format(at, big.mark = ",", trim = TRUE)
   )
-  if (!is.null(path$term) && nrow(path) <= 25) {
+  if (!is.null(path[["term"]]) && nrow(path) <= 25) {
     place_labels(
       path$size[-1],
       values[-1],

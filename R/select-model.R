@@ -97,8 +97,9 @@ null_intercept <- function(problem) {
   level - shift
 }
 
-# `badness` is minus twice the log-likelihood, as a function of the deviance, and `extra`
-# counts an estimated dispersion. For a family that C lacks, `working` does its part.
+# `badness` is minus twice the log-likelihood, as a function of the deviance.
+# `deviance_at` is where it is higher by `rise`, and `extra` counts an estimated dispersion. For a
+# family that C lacks, `working` does its part.
 glm_likelihood <- function(problem) {
   family <- problem$family
   y <- problem$y
@@ -112,6 +113,20 @@ glm_likelihood <- function(problem) {
       2 * mass * (lgamma(mass / deviance) - mass / deviance * (log(mass / deviance) - 1))
     },
     identity
+  )
+  deviance_at <- switch(
+    family$family,
+    gaussian = function(deviance, rise) deviance * exp(rise / length(y)),
+    inverse.gaussian = function(deviance, rise) deviance * exp(rise / mass),
+    Gamma = function(deviance, rise) {
+      # In logarithms its slope is between one and two times the mass.
+      found <- deviance * exp(rise / mass / 2)
+      for (step in 1:45) {
+        found <- pmin(found * exp((shape(deviance) + rise - shape(found)) / mass / 2), 1e300)
+      }
+      found
+    },
+    `+`
   )
   extra <- family$family %in% c("gaussian", "inverse.gaussian", "Gamma")
   null_mean <- if (problem$linear) {
@@ -138,6 +153,7 @@ glm_likelihood <- function(problem) {
   codes <- c(match(family$family, glm_families), match(family$link, glm_links)) - 1L
   list(
     badness = function(deviance) shape(deviance) + constant,
+    deviance_at = deviance_at,
     extra = extra,
     family_code = codes[1],
     link_code = codes[2],

@@ -5,7 +5,7 @@
 \alias{select_filter}
 \title{Score and filter features one at a time}
 \usage{
-score_features(formula, data, weights = NULL, bins = 10, ...)
+score_features(formula, data, weights = NULL, bins = NULL, ...)
 
 select_filter(
   formula,
@@ -14,7 +14,7 @@ select_filter(
   alpha = 0.05,
   max_features = NULL,
   weights = NULL,
-  bins = 10,
+  bins = NULL,
   ...
 )
 }
@@ -26,7 +26,7 @@ select_filter(
 \item{weights}{A numeric vector with a weight for each row, or the name of a column.}
 
 \item{bins}{A whole number: numbers with more distinct values go into at most this many
-bins of equal weight.}
+bins of equal weight. By default 10, or fewer below 200 rows.}
 
 \item{...}{Must be empty.}
 
@@ -45,7 +45,8 @@ is the correlation ratio against a number, and Cramér's V against a factor.
 \item \code{mutual_information}, and \code{conditional_entropy} of the outcome given the feature: in nats,
 from the cross table.
 \item \code{adjusted}: the mutual information less what chance gives a feature with such levels. It
-is near 0 for an identifier.
+is near 0 for an identifier. Whole numbers that never repeat count as one, and are not
+binned, if their name says so: \code{id}, \code{IDpol}, \code{row}, \code{policy_no}.
 \item \code{p_value}: from Pearson's chi-squared test of the cross table. Where a number is involved,
 it is twice the smaller of that and the correlation's. Weights shrink the effective rows.
 

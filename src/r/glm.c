@@ -79,11 +79,14 @@ SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP precise, SEXP jo
   return result;
 }
 
-static double ask_badness(void *problem, double deviance) {
-  SEXP call = PROTECT(Rf_lang2(field(problem, "badness"), PROTECT(Rf_ScalarReal(deviance))));
-  const double badness = Rf_asReal(Rf_eval(call, R_BaseEnv));
-  UNPROTECT(2);
-  return badness;
+static void ask_limits(void *request, double deviance, size_t rank, double *limits, size_t count) {
+  SEXP model = PROTECT(new_doubles(2));
+  REAL(model)[0] = deviance;
+  REAL(model)[1] = (double)rank;
+  SEXP found = PROTECT(Rf_eval(PROTECT(Rf_lang2(field(request, "limits"), model)), R_BaseEnv));
+  require((size_t)Rf_xlength(found) >= count);
+  memcpy(limits, as_doubles(found, Rf_xlength(found)), count * sizeof *limits);
+  UNPROTECT(3);
 }
 
 static void write_terms(term_set set, size_t terms, int *out) {
@@ -105,13 +108,8 @@ SEXP call_best_subsets(SEXP problem, SEXP request, SEXP near, SEXP job) {
   model_fit full = new_model_fit(&terms);
   guide_fitter(room, as_doubles(near, terms.width));
   fit_model(room, NULL, as_doubles(near, terms.width), false, &full);
-  const subset_goal goal = {ask_badness,
-                            problem,
-                            Rf_asReal(field(request, "penalty")),
-                            as_size(field(request, "max_size")),
-                            !terms.data,
-                            margins,
-                            Rf_asReal(field(request, "max_work"))};
+  const subset_goal goal = {ask_limits,  request, as_size(field(request, "max_size")),
+                            !terms.data, margins, Rf_asReal(field(request, "max_work"))};
   subset_result found;
   if (!best_subsets(&terms, room, &full, goal, &found)) return R_NilValue;
   SEXP result = PROTECT(new_result((const char *[]){"best", "by_size", "deviances", "models", ""}));

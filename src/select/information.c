@@ -60,7 +60,8 @@ static double chance_divergence(const dependence_job *job, double level_rows) {
   const double n = (double)job->x->rows;
   double chance = 0;
   for (size_t y = 0; y < job->classes; y++) {
-    const double class_rows = job->totals[y] / job->mass * n, expected = level_rows * class_rows / n;
+    const double class_rows = job->totals[y] / job->mass * n,
+                 expected = level_rows * class_rows / n;
     if (expected == 0) continue;
     chance += expected > WELL_FILLED ? (1 - level_rows / n) * (1 - class_rows / n) / (2 * n)
                                      : exact_chance(level_rows, class_rows, n);
@@ -74,7 +75,8 @@ static double level_chance(const dependence_job *job, double rows, double *remem
   if (rows >= WELL_FILLED - 1) return chance_divergence(job, round(rows));
   const size_t below = (size_t)greater(rows, 1);
   for (size_t count = below; count <= below + 1; count++) {
-    if (remembered[count] == 0) remembered[count] = chance_divergence(job, (double)smaller(count, job->x->rows));
+    if (remembered[count] == 0)
+      remembered[count] = chance_divergence(job, (double)smaller(count, job->x->rows));
   }
   return remembered[below] + (rows - (double)below) * (remembered[below + 1] - remembered[below]);
 }
@@ -91,7 +93,8 @@ static void summarize(const dependence_job *job, const double *cells, const doub
       if (cells[y] > 0) information += cells[y] * log(cells[y] / expected);
       if (expected > 0) contingency += pow(cells[y] - expected, 2) / expected;
     }
-    chance += mass / job->mass * level_chance(job, job->weights ? mass * mass / squares[level] : mass, remembered);
+    chance += mass / job->mass *
+              level_chance(job, job->weights ? mass * mass / squares[level] : mass, remembered);
   }
   job->out.information[feature] = greater(information / job->mass, 0);
   job->out.chance[feature] = chance;

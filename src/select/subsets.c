@@ -17,7 +17,7 @@ typedef struct {
   span columns; // in the node's `inverse`
   double deviance; // without it
   size_t rank;
-  model_fit fit; // without it, unless the inverse serves
+  model_fit *fit; // without it, unless the inverse serves
 } option;
 
 typedef struct {
@@ -37,27 +37,11 @@ typedef struct {
   bool full_rank, inverts;
   size_t *sizes; // by term: its coefficients
   double *limits; // by rank: the deviance that would tie with the best criterion
-  size_t max_rank;
-  double top; // no deviance is higher
+  size_t max_rank, best_size, visits;
   node *nodes; // by depth
   double *room, work;
   int *kept;
 } search;
-
-static double criterion_of(const search *state, double deviance, size_t rank) {
-  return state->goal.badness(state->goal.context, deviance) + state->goal.penalty * (double)rank;
-}
-
-// Limits are found by halving, when first needed after the best has changed.
-static double deviance_limit(const search *state, size_t rank) {
-  if (!isnan(state->limits[rank])) return state->limits[rank];
-  double low = 0, high = 2 * state->top;
-  for (int step = 0; step < 48; step++) {
-    const double middle = low > 0 ? sqrt(low * high) : high / 1024;
-    *(criterion_of(state, middle, rank) < state->out->criterion ? &low : &high) = middle;
-  }
-  return state->limits[rank] = high;
-}
 
 static bool keeps_margins(const search *state, term_set terms) {
   for (size_t t = 0; t < state->terms->terms; t++) {
@@ -70,31 +54,30 @@ static bool keeps_margins(const search *state, term_set terms) {
 }
 
 // Among models equal to rounding, the first met stays, unless a later one is smaller.
-static void record(const search *state, term_set terms, size_t size, size_t rank, double deviance) {
+static inline void record(search *state, term_set terms, size_t size, size_t rank,
+                          double deviance) {
   subset_result *out = state->out;
-  out->models++;
-  if (size > state->goal.max_size) return;
-  const bool least = deviance < out->deviances[size] * (1 - 1e-12),
-             contends = deviance <= deviance_limit(state, rank) * (1 + 1e-10);
-  if ((!least && !contends) || !keeps_margins(state, terms)) return;
+  const bool least = deviance < out->deviances[size] * (1 - 1e-12);
+  const bool best =
+      deviance < state->limits[rank] * (size < state->best_size ? 1 + 1e-11 : 1 - 1e-11);
+  if ((!least && !best) || size > state->goal.max_size || !keeps_margins(state, terms)) return;
   if (least) {
     out->deviances[size] = deviance;
     out->by_size[size] = terms;
   }
-  const double criterion = criterion_of(state, deviance, rank) + 1e-7 * (double)size;
-  if (!(criterion < out->criterion - 1e-9)) return;
-  out->criterion = criterion;
+  if (!best) return;
   out->best = terms;
-  for (size_t r = 0; r <= state->max_rank; r++) state->limits[r] = NAN;
+  state->best_size = size;
+  state->goal.find_limits(state->goal.context, deviance, rank, state->limits, state->max_rank + 1);
 }
 
 static void fit_without(search *state, const node *parent, option *choice) {
   bool in[MAX_TERMS];
   for (size_t t = 0; t < state->terms->terms; t++)
     in[t] = has_term(parent->terms, t) && t != (size_t)choice->term;
-  fit_model(state->fitter, in, parent->coefficients, false, &choice->fit);
-  choice->deviance = choice->fit.error.deviance;
-  choice->rank = choice->fit.rank;
+  fit_model(state->fitter, in, parent->coefficients, false, choice->fit);
+  choice->deviance = choice->fit->error.deviance;
+  choice->rank = choice->fit->rank;
   const glm_data *data = state->terms->data;
   state->work += 2000 + pow((double)parent->rank, 3) +
                  (data ? 8 * (double)(data->x.rows * (parent->size + 8)) : 0);
@@ -115,6 +98,7 @@ static void weigh_options(search *state, node *own) {
       *choice = choice[-1];
     *choice = moving;
   }
+  state->out->models += (double)own->free;
   for (size_t i = own->free; i-- > 0;) {
     const option *choice = own->options + i;
     record(state, flip_term(own->terms, choice->term), own->size - 1, choice->rank,
@@ -123,20 +107,24 @@ static void weigh_options(search *state, node *own) {
 }
 
 // Whether a model below child i, not the child itself, could be the best. With j
-// more terms dropped it has at least the cheapest j costs more, over the coupling.
-static bool is_promising(const search *state, const node *own, size_t i, double coupling) {
-  size_t least_rank = own->rank, lost = 0;
-  for (size_t later = i; later < own->free; later++) lost += state->sizes[own->options[later].term];
-  least_rank = least_rank > lost ? least_rank - lost : 1;
+// more terms dropped it costs at least that `share` of the cheapest j more. Those
+// from i on have `lost` coefficients.
+static bool is_promising(const search *state, const node *own, size_t i, size_t lost,
+                         double share) {
+  const size_t least_rank = own->rank > lost ? own->rank - lost : 1;
+  const double loosest =
+      state->goal.every_size ? state->out->deviances[own->size - own->free + i] : 0;
+  if (own->options[i].deviance * (1 - 1e-10) >= greater(loosest, state->limits[least_rank]))
+    return false;
   double costs = own->options[i].deviance - own->deviance;
   for (size_t j = 1; i + j < own->free; j++) {
     costs += own->options[own->free - j].deviance - own->deviance;
     const double bound =
-        greater(own->options[i].deviance, own->deviance + costs / coupling) * (1 - 1e-10);
+        greater(own->options[i].deviance, own->deviance + costs * share) * (1 - 1e-10);
     const size_t size = own->size - 1 - j;
     if (size > state->goal.max_size) continue;
     if (state->goal.every_size && bound < state->out->deviances[size]) return true;
-    if (bound < deviance_limit(state, least_rank + (state->full_rank ? own->free - 1 - i - j : 0)))
+    if (bound < state->limits[least_rank + (state->full_rank ? own->free - 1 - i - j : 0)])
       return true;
   }
   return false;
@@ -148,7 +136,7 @@ static void make_child(search *state, const node *own, size_t i, node *child) {
   child->size = own->size - 1;
   child->rank = choice->rank;
   child->deviance = choice->deviance;
-  child->coefficients = choice->fit.coefficients;
+  child->coefficients = choice->fit ? choice->fit->coefficients : NULL;
   child->free = own->free - 1 - i;
   size_t count = 0;
   for (size_t j = 0; j < child->free; j++) {
@@ -159,25 +147,41 @@ static void make_child(search *state, const node *own, size_t i, node *child) {
   }
   if (state->inverts)
     drop_columns(&own->inverse, choice->columns, state->kept, count, &child->inverse);
-  state->work += 1000 + 4 * (double)(count * count);
+  state->work += 2000 + 8 * (double)(count * count);
 }
 
 // The cheapest drops go first: they lead to good models, and so to tight bounds.
 static bool visit(search *state, size_t depth) {
   node *own = state->nodes + depth;
-  if ((size_t)state->out->models % 16 == 0 || !state->inverts) checkpoint();
-  progress_hold("Searching subsets", state->work / state->goal.max_work);
+  if (!state->inverts || state->visits++ % 256 == 0) {
+    progress_hold("Searching subsets", state->work / state->goal.max_work);
+    checkpoint();
+  }
   if (state->work > state->goal.max_work) return false;
   weigh_options(state, own);
   const bool singles = state->inverts && own->inverse.count == own->free;
-  const double coupling =
-      singles && own->free > 2 ? coupling_bound(&own->inverse, state->room) : INFINITY;
+  const double share =
+      singles && own->free > 4 ? 1 / coupling_bound(&own->inverse, state->room) : 0;
+  size_t lost = own->options[own->free - 1].columns.count;
   for (size_t i = own->free - 1; i-- > 0;) {
-    if (!is_promising(state, own, i, coupling)) continue;
+    lost += own->options[i].columns.count;
+    if (!is_promising(state, own, i, lost, share)) continue;
     make_child(state, own, i, own + 1);
     if (!visit(state, depth + 1)) return false;
   }
   return true;
+}
+
+// Backward elimination, so that the bounds are tight from the start.
+static void eliminate(search *state) {
+  for (node *own = state->nodes;; own++) {
+    weigh_options(state, own);
+    if (own->free == 1) return;
+    const option cheapest = own->options[own->free - 1];
+    memmove(own->options + 1, own->options, (own->free - 1) * sizeof cheapest);
+    own->options[0] = cheapest;
+    make_child(state, own, 0, own + 1);
+  }
 }
 
 static node *new_nodes(const search *state, size_t columns) {
@@ -186,8 +190,11 @@ static node *new_nodes(const search *state, size_t columns) {
   for (size_t depth = 0; depth < count; depth++) {
     nodes[depth].options = scratch_zeroed(count - depth, sizeof(option));
     if (state->inverts) nodes[depth].inverse = new_droppable(columns);
-    for (size_t i = 0; !state->inverts && i < count - depth; i++)
-      nodes[depth].options[i].fit = new_model_fit(state->terms);
+    model_fit *fits = state->inverts ? NULL : scratch(count - depth, sizeof *fits);
+    for (size_t i = 0; fits && i < count - depth; i++) {
+      fits[i] = new_model_fit(state->terms);
+      nodes[depth].options[i].fit = fits + i;
+    }
   }
   return nodes;
 }
@@ -211,12 +218,11 @@ bool best_subsets(const design *terms, fitter *room, const model_fit *full, subs
   }
   state.full_rank = full->rank == columns + 1;
   state.inverts = state.full_rank && !terms->data;
-  *out = (subset_result){.criterion = INFINITY};
+  *out = (subset_result){.models = 2};
   for (size_t size = 0; size <= MAX_TERMS; size++) out->deviances[size] = INFINITY;
   for (size_t rank = 0; rank <= full->rank; rank++) state.limits[rank] = INFINITY;
   model_fit null = new_model_fit(terms);
   fit_model(room, scratch_zeroed(count, sizeof(bool)), terms->null_coefficients, false, &null);
-  state.top = null.error.deviance;
   record(&state, (term_set){{0}}, 0, 1, null.error.deviance);
   node *root = state.nodes = new_nodes(&state, columns);
   root->size = root->free = count;
@@ -230,6 +236,7 @@ bool best_subsets(const design *terms, fitter *room, const model_fit *full, subs
   }
   if (state.inverts) invert_design(terms, full, &root->inverse);
   record(&state, root->terms, count, root->rank, root->deviance);
+  if (state.inverts) eliminate(&state);
   const bool finished = visit(&state, 0);
   progress_release();
   return finished;

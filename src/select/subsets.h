@@ -20,10 +20,9 @@ static inline term_set flip_term(term_set set, size_t term) {
 }
 
 typedef struct {
-  // Minus twice the log-likelihood, but for a constant. It rises with the deviance.
-  double (*badness)(void *context, double deviance);
+  // For each rank from 0, the deviance that would tie with this model's criterion.
+  void (*find_limits)(void *context, double deviance, size_t rank, double *limits, size_t count);
   void *context;
-  double penalty; // for each coefficient
   size_t max_size;
   bool every_size; // prove the least deviance of each size too
   const term_set *margins; // by term: those that it needs
@@ -32,7 +31,7 @@ typedef struct {
 
 typedef struct {
   term_set best, by_size[MAX_TERMS + 1];
-  double criterion, deviances[MAX_TERMS + 1]; // infinite where no model was met
+  double deviances[MAX_TERMS + 1]; // infinite where no model was met
   double models;
 } subset_result;
 

@@ -55,6 +55,12 @@ test_that("chance is what shuffling gives, so an identifier scores nothing", {
   }
 })
 
+test_that("row numbers do not give away a sorted outcome", {
+  scores <- score_features(Species ~ ., cbind(id = 1:150, iris))
+  expect_identical(scores$feature[5], "id")
+  expect_lt(abs(scores$adjusted[5]), 1e-9)
+})
+
 test_that("ties stay in one bin, and skew loses none", {
   y <- rep(c(FALSE, TRUE), c(400, 100))
   data <- data.frame(

@@ -46,6 +46,7 @@ final_aic <- function(fit, x) if (inherits(fit, "BranchGLMVS")) min(fit$bestmetr
 counts <- function() regression(5e4, 20, function(eta) rpois(length(eta), exp(eta - 1)))
 backward <- function(x) select_stepwise(y ~ ., x, poisson())
 by_branchglm <- function(x) {
+  library(BranchGLM) # it looks for its own functions on the search path
   BranchGLM::VariableSelection(
     y ~ .,
     x,

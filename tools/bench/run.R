@@ -64,7 +64,7 @@ benchmark <- function(
       return(run_python(method, x))
     }
     timing <- timed(function() method(x), repeats)
-    list(seconds = timing$seconds, answer = unname(answer(timing$result, x)))
+    list(seconds = timing$seconds, answer = as.vector(answer(timing$result, x)))
   }
   own <- run(ours)
   others <- lapply(peers, run)
