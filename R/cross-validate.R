@@ -8,11 +8,15 @@
 #' is scored as their most common one, and printing counts such rows. A grid over the `k`
 #' of [fit_knn()] searches for neighbours once in each fold.
 #'
+#' A plan is fitted again in each fold, and its `group` stays together. Its exposure is the offset
+#' of a GLM with a log link. Any other regression is fitted to the rate, weighted by the exposure.
+#'
 #' `simplest` marks the simplest candidate within one standard error of the best. Simpler
 #' means fewer terms in the formula; then an earlier model in the list; then a larger `k`
 #' or `shrinkage`, and a smaller value of any other setting.
 #'
-#' @param x A formula, or a named list of them to compare. They must share the outcome.
+#' @param x A formula or a [plan][feat_plan], or a named list of them to compare. They must
+#'   share the outcome.
 #' @param data A data frame.
 #' @param model A `function(formula, data, ...)` whose result has a `predict()` method,
 #'   such as [fit_lda()], [stats::lm()] or [stats::glm()]; or a named list of them.
@@ -49,7 +53,12 @@ cross_validate <- function(
   ...
 ) {
   data <- as_frame(data)
-  recipes <- as_named_list(x, "x", is_recipe, "a formula")
+  recipes <- as_named_list(x, "x", is_recipe, "a formula or a plan")
+  planned <- with_plan_columns(recipes, data)
+  recipes <- planned$recipes
+  data <- planned$data
+  group <- group %||%
+    unlist(lapply(recipes, function(recipe) if (!inherits(recipe, "formula")) recipe$group))[1]
   models <- as_named_list(model, "model", is.function, "a function such as fit_lda or lm")
   if (!is.null(measure) && !is.function(measure)) {
     measure <- check_choice(measure, cv_measures, "measure")
@@ -113,7 +122,7 @@ as_named_list <- function(x, arg, is_one, wanted) {
 }
 
 is_recipe <- function(x) {
-  inherits(x, "formula")
+  inherits(x, c("formula", "occam_plan"))
 }
 
 shared_outcome <- function(recipes, data) {
@@ -187,11 +196,9 @@ cv_candidates <- function(recipes, models, grid, fixed) {
 # What a model gets of one fold: a `formula`, the `train` and `test` rows, how many of
 # those had an `unseen` level, and the formula's `size`.
 prepare_fold <- function(recipe, train, test, reserved) {
-  UseMethod("prepare_fold")
-}
-
-#' @export
-prepare_fold.formula <- function(recipe, train, test, reserved) {
+  if (inherits(recipe, "occam_plan")) {
+    return(prepare_plan_fold(recipe, train, test, reserved))
+  }
   hidden <- setdiff(reserved, all.vars(recipe))
   train <- without_columns(train, hidden)
   terms <- if (!identical(recipe[[3]], quote(.))) formula_terms(recipe, train)
@@ -256,14 +263,15 @@ fold_predictions <- function(candidates, parts, models, weights) {
     if (length(k)) {
       arguments$k <- max(k)
     }
+    given <- with_exposure(part, arguments, weights)
     call <- as.call(c(
       quote(model),
-      part$formula,
+      given$formula,
       data = quote(train),
       arguments,
-      if (!is.null(weights)) list(weights = weights)
+      if (!is.null(given$weights)) given["weights"]
     ))
-    fit <- eval(call, list(model = models[[candidates$model[batch[1]]]], train = part$train))
+    fit <- eval(call, list(model = models[[candidates$model[batch[1]]]], train = given$train))
     predictions[batch] <- if (length(k)) {
       lapply(
         knn_predictions(fit, part$test, sort(unique(k)))[match(k, sort(unique(k)))],
@@ -280,6 +288,9 @@ fold_predictions <- function(candidates, parts, models, weights) {
           state_of(fit)$family
         }
       ))
+    }
+    for (i in batch[!is.null(given$times)]) {
+      predictions[[i]]$estimate <- predictions[[i]]$estimate * given$times
     }
   }
   predictions

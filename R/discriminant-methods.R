@@ -19,14 +19,6 @@ class_rows <- function(fit) {
   vctrs::new_data_frame(c(own, matrix_columns(fit$means, loading_names(t(fit$means)))))
 }
 
-# Loadings are per standard deviation within classes, so that they can be compared.
-#' @export
-components_of.occam_lda <- function(fit) {
-  loadings <- state_of(fit)$standardized
-  dimnames(loadings) <- dimnames(fit$scaling)
-  list(loadings = loadings, spectrum = variance_table(fit$svd^2))
-}
-
 #' @export
 print.occam_lda <- function(x, ...) {
   screen <- screen_table(class_rows(x), 8)

@@ -4,8 +4,8 @@ stop_occam <- function(..., .envir = parent.frame()) {
   cli::cli_abort(c(...), class = "occam_error", call = user_call(), .envir = .envir)
 }
 
-warn_occam <- function(..., .envir = parent.frame()) {
-  cli::cli_warn(c(...), class = "occam_warning", .envir = .envir)
+warn_occam <- function(..., class = NULL, .envir = parent.frame()) {
+  cli::cli_warn(c(...), class = c(class, "occam_warning"), .envir = .envir)
 }
 
 # The call that entered the package most recently.

@@ -51,7 +51,7 @@ check_complete <- function(data, arg, allow_missing = FALSE) {
       i = if (length(bad) == data$rows) {
         "Leave the column out."
       } else {
-        "Replace those values, or remove their rows: none is dropped for you."
+        "Fill those values in, as {.fn feat_impute} does, or remove their rows."
       }
     )
   }

@@ -76,7 +76,9 @@ used_columns <- function(expression, data, env) {
     if (is.null(value) || is.function(value) || NROW(value) == nrow(data)) {
       stop_occam(
         "The formula uses {.field {name}}, which is not a column of {.arg data}.",
-        i = "Check its spelling, or add it to the data."
+        i = "Its columns are {.field {shorten(utils::head(names(data), 8), 40)}}.",
+        i = "If they look wrong, read the file again with its own {.arg sep}, and {.arg skip}
+             any title."
       )
     }
   }

@@ -51,19 +51,22 @@ learn_levels <- function(values, column) {
   list(codes = if (in_order) found$codes else recoding[found$codes], levels = levels)
 }
 
-check_spellings <- function(spellings, labels, column) {
+# The first set of spellings that differ only by case or spaces.
+clashing_spellings <- function(spellings, labels) {
   spellings <- utf8::utf8_normalize(spellings[!is.na(labels)])
   folded <- utf8::utf8_normalize(labels[!is.na(labels)], map_case = TRUE)
   clash <- which(duplicated(folded) & !duplicated(spellings))
-  if (length(clash) == 0) {
-    return(invisible())
+  unique(spellings[folded %in% folded[utils::head(clash, 1)]])
+}
+
+check_spellings <- function(spellings, labels, column) {
+  clash <- clashing_spellings(spellings, labels)
+  if (length(clash)) {
+    stop_occam(
+      "Column {.field {column}} has levels that differ only by case or spaces: {.val {clash}}.",
+      i = "If they are the same, use {.code tolower(trimws())} on the column. If not, rename one."
+    )
   }
-  stop_occam(
-    "Column {.field {column}} has levels that differ only by case or spaces:
-     {.val {unique(spellings[folded == folded[clash[1]]])}}.",
-    i = "If they are the same, use {.code tolower(trimws())} on the column. If
-         not, rename one."
-  )
 }
 
 text_patterns <- list(
@@ -91,28 +94,38 @@ looks_like <- function(labels, pattern) {
   grepl(paste0("(*UTF)(?i)", text_patterns[[pattern]]), labels, perl = TRUE)
 }
 
-check_not_numbers <- function(labels, codes, column, is_factor) {
-  present <- !is.na(labels)
+# "numbers", "dates", the unsplit "fields" of a file, or NULL for categories.
+text_holds <- function(labels, is_factor) {
+  labels <- labels[!is.na(labels)]
   if (!any(grepl("[0-9]", labels))) {
-    return(invisible())
+    return(NULL)
   }
-  if (mean(looks_like(labels[present], "unsplit")) > 0.9) {
-    stop_unsplit(column)
+  if (mean(looks_like(labels, "unsplit") & !grepl("[a-z] [a-z]+ [a-z]", labels)) > 0.9) {
+    return("fields")
   }
-  plain <- looks_like(labels, "plain")
   date <- looks_like(labels, "date")
   numeric <- looks_like(labels, "number") | date
-  other <- present & !numeric & !looks_like(labels, "placeholder")
+  other <- !numeric & !looks_like(labels, "placeholder")
   categories <- sum(numeric) <= sum(other) ||
-    (is_factor && all(plain[present])) ||
+    (is_factor && all(looks_like(labels, "plain"))) ||
     any(looks_like(labels, "code")) ||
     any(looks_like(labels[other], "band"))
-  if (categories) {
+  if (!categories) {
+    if (any(date)) "dates" else "numbers"
+  }
+}
+
+check_not_numbers <- function(labels, codes, column, is_factor) {
+  holds <- text_holds(labels, is_factor)
+  if (is.null(holds)) {
     return(invisible())
   }
-  stray <- present & !(if (any(date)) date else plain)
-  row <- which((if (any(stray)) stray else present)[codes])[1]
-  stop_numbers_as_text(column, labels[codes[row]], row, any(date))
+  if (holds == "fields") {
+    stop_unsplit(column)
+  }
+  stray <- !is.na(labels) & !looks_like(labels, if (holds == "dates") "date" else "plain")
+  row <- which((if (any(stray)) stray else !is.na(labels))[codes])[1]
+  stop_numbers_as_text(column, labels[codes[row]], row, holds == "dates")
 }
 
 stop_numbers_as_text <- function(column, value, row, dates) {

@@ -30,7 +30,8 @@ match_table <- function(encoder, newdata, arg = "newdata", keep_unseen = FALSE, 
 warn_unseen <- function(arg, unseen) {
   warn_occam(
     "{.arg {arg}} has {length(unseen)} level{?s} that the fit has not seen, read as NA:
-     {utils::head(unseen, 10)}."
+     {utils::head(unseen, 10)}.",
+    class = "occam_unseen"
   )
 }
 
@@ -70,7 +71,7 @@ match_columns <- function(encoder, data, arg) {
 }
 
 match_number <- function(data, j, kind, arg) {
-  if (all(c(kind, data$kinds[j]) %in% c("number", "logical"))) {
+  if (kind == data$kinds[j] || all(c(kind, data$kinds[j]) %in% c("number", "logical"))) {
     return(data)
   }
   values <- table_column(data, j)

@@ -8,7 +8,8 @@ named_column <- function(x, name, arg) {
     stop_occam(
       "{.arg {arg}} names a column, {.field {name}}, that the data does not
        have.",
-      i = "Give the name of one of its columns, or a value for each row."
+      i = "Its columns are {.field {shorten(utils::head(names, 8), 40)}}. Name one, or give a
+           value for each row."
     )
   }
   check_names(names[names %in% name], "x")

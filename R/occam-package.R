@@ -61,7 +61,7 @@
 #' biplot(pca, color = predict(segments))
 #' @useDynLib occam, .registration = TRUE, .fixes = "C_"
 #' @importFrom rlang %||%
-#' @importFrom stats biplot coef deviance formula logLik predict
+#' @importFrom stats biplot coef deviance fitted formula logLik predict
 "_PACKAGE"
 
 #' @importFrom generics tidy

@@ -57,6 +57,22 @@ components_of.occam_nmf <- function(fit) {
   )
 }
 
+# Loadings are per standard deviation within classes, so that they can be compared.
+#' @export
+components_of.occam_lda <- function(fit) {
+  loadings <- state_of(fit)$standardized
+  dimnames(loadings) <- dimnames(fit$scaling)
+  list(loadings = loadings, spectrum = variance_table(fit$svd^2))
+}
+
+#' @export
+components_of.occam_ppr <- function(fit) {
+  list(
+    loadings = fit$directions,
+    spectrum = variance_table(state_of(fit)$variances * state_of(fit)$scale^2)
+  )
+}
+
 variance_table <- function(variance, total = NULL) {
   total <- total %||% sum(variance)
   share <- if (total > 0) variance / total else variance

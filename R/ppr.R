@@ -113,14 +113,6 @@ predict.occam_ppr <- function(object, newdata = NULL, type = c("response", "scor
   }
 }
 
-#' @export
-components_of.occam_ppr <- function(fit) {
-  list(
-    loadings = fit$directions,
-    spectrum = variance_table(state_of(fit)$variances * state_of(fit)$scale^2)
-  )
-}
-
 describe_ppr <- function(fit) {
   c(
     describe_supervised(

@@ -30,6 +30,7 @@ glm_problem <- function(formula, data, family, weights) {
       labels = learned$design$labels,
       family = family,
       linear = linear,
+      fitted = fitted,
       term_of = table$term_of,
       margins = term_margins(learned$design),
       nobs = if (linear) length(fitted) else nrow(data)
@@ -282,6 +283,9 @@ new_model_selection <- function(problem, model, near, class, path, ...) {
       center = table$center[features][held],
       scale = table$scale[features][held]
     ),
+    y = problem$y,
+    weights = problem$weights,
+    fitted = problem$fitted,
     deviance = fit$deviance,
     badness = fit$badness,
     parameters = fit$rank + problem$extra,

@@ -64,16 +64,15 @@ word_pattern <- paste0(
   "(?(DEFINE)(?<run>(?:(?!\\p{Han})[\\p{L}\\p{M}\\p{N}])++))"
 )
 
+fold_case <- function(text) {
+  text <- utf8::utf8_normalize(text, map_compat = TRUE, map_quote = TRUE, remove_ignorable = TRUE)
+  # In the same pass, a letter with a separate accent would keep its case.
+  utf8::utf8_normalize(text, map_case = TRUE)
+}
+
 # The `words` of all the chunks, and how many each has.
 split_words <- function(chunks) {
-  chunks <- utf8::utf8_normalize(
-    chunks,
-    map_compat = TRUE,
-    map_quote = TRUE,
-    remove_ignorable = TRUE
-  )
-  # In the same pass, a letter with a separate accent would keep its case.
-  chunks <- utf8::utf8_normalize(chunks, map_case = TRUE)
+  chunks <- fold_case(chunks)
   marked <- gsub(word_pattern, "\\1 ", chunks, perl = TRUE)
   words <- strsplit(marked, " ", fixed = TRUE)
   owners <- rep.int(seq_along(words), lengths(words))
@@ -83,7 +82,11 @@ split_words <- function(chunks) {
 
 # With `terms`, counts those alone.
 count_terms <- function(text, terms = NULL) {
-  need_package("Matrix", "A matrix of terms")
+  slots_matrix(term_slots(text, terms), text)
+}
+
+# The `terms`, and the slots of a dgCMatrix of their counts.
+term_slots <- function(text, terms = NULL) {
   chunked <- .Call(C_chunks, text, job()) %||%
     stop_occam("This text has over a billion words: use a part of it.")
   split <- split_words(chunked$chunks)
@@ -91,6 +94,12 @@ count_terms <- function(text, terms = NULL) {
   words <- match(split$words, terms)
   starts <- c(0L, cumsum(!is.na(words)))[c(0L, cumsum(split$counts)) + 1L]
   slots <- .Call(C_count_terms, chunked, starts, words[!is.na(words)], length(terms), job())
+  c(slots, list(terms = terms))
+}
+
+slots_matrix <- function(slots, text) {
+  need_package("Matrix", "A matrix of terms")
+  terms <- slots$terms
   methods::new(
     methods::getClass("dgCMatrix", where = asNamespace("Matrix")),
     p = slots$p,

@@ -18,7 +18,8 @@ cross_validate(
 )
 }
 \arguments{
-\item{x}{A formula, or a named list of them to compare. They must share the outcome.}
+\item{x}{A formula or a \link[=feat_plan]{plan}, or a named list of them to compare. They must
+share the outcome.}
 
 \item{data}{A data frame.}
 
@@ -59,6 +60,9 @@ outcome's classes.
 Predictions are on the scale of the outcome. A level that a fold's training rows lack
 is scored as their most common one, and printing counts such rows. A grid over the \code{k}
 of \code{\link[=fit_knn]{fit_knn()}} searches for neighbours once in each fold.
+
+A plan is fitted again in each fold, and its \code{group} stays together. Its exposure is the offset
+of a GLM with a log link. Any other regression is fitted to the rate, weighted by the exposure.
 
 \code{simplest} marks the simplest candidate within one standard error of the best. Simpler
 means fewer terms in the formula; then an earlier model in the list; then a larger \code{k}

@@ -12,6 +12,10 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(cross_distances, 4),
     ROUTINE(undirected_row, 3),
     ROUTINE(nearest_listed, 4),
+    ROUTINE(summaries, 5),
+    ROUTINE(number_keys, 1),
+    ROUTINE(cuts, 4),
+    ROUTINE(bins, 3),
     ROUTINE(class_moments, 6),
     ROUTINE(posteriors, 3),
     ROUTINE(fit_models, 5),
@@ -48,6 +52,8 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(deal, 3),
     ROUTINE(chunks, 2),
     ROUTINE(count_terms, 5),
+    ROUTINE(levenshtein, 4),
+    ROUTINE(pair_overlaps, 3),
     {NULL, NULL, 0},
 };
 

@@ -8,6 +8,10 @@ SEXP call_distances(SEXP encoded, SEXP measure, SEXP job);
 SEXP call_cross_distances(SEXP x, SEXP y, SEXP measure, SEXP job);
 SEXP call_undirected_row(SEXP encoded, SEXP measure, SEXP job);
 SEXP call_nearest_listed(SEXP source, SEXP measure, SEXP targets, SEXP job);
+SEXP call_summaries(SEXP encoded, SEXP groups, SEXP request, SEXP weights, SEXP job);
+SEXP call_number_keys(SEXP keys);
+SEXP call_cuts(SEXP encoded, SEXP weights, SEXP bins, SEXP job);
+SEXP call_bins(SEXP values, SEXP cuts, SEXP job);
 SEXP call_class_moments(SEXP encoded, SEXP labels, SEXP count, SEXP weights, SEXP matrices,
                         SEXP job);
 SEXP call_posteriors(SEXP encoded, SEXP model, SEXP job);
@@ -45,5 +49,7 @@ SEXP call_cluster_gaps(SEXP source, SEXP measure, SEXP labels, SEXP k, SEXP weig
 SEXP call_deal(SEXP sizes, SEXP strata, SEXP shares);
 SEXP call_chunks(SEXP texts, SEXP job);
 SEXP call_count_terms(SEXP chunked, SEXP starts, SEXP words, SEXP terms, SEXP job);
+SEXP call_levenshtein(SEXP a, SEXP b, SEXP alphabet, SEXP job);
+SEXP call_pair_overlaps(SEXP slots, SEXP weights, SEXP count);
 
 #endif

@@ -1,9 +1,12 @@
 #include <limits.h>
 
+#include "base/scratch.h"
 #include "base/threads.h"
 #include "r/bridge.h"
 #include "r/routines.h"
 #include "text/chunks.h"
+#include "text/levenshtein.h"
+#include "text/overlap.h"
 
 // `texts` is valid UTF-8. NULL if it has too many chunks to number.
 SEXP call_chunks(SEXP texts, SEXP job) {
@@ -50,6 +53,46 @@ SEXP call_count_terms(SEXP chunked, SEXP starts, SEXP words, SEXP terms, SEXP jo
   size_counts(&text, pointers);
   int *documents = put_integers(result, "i", pointers[text.terms]);
   fill_counts(&text, pointers, documents, put_doubles(result, "x", pointers[text.terms]));
+  UNPROTECT(1);
+  return result;
+}
+
+static const spelling *as_spellings(SEXP texts, size_t count) {
+  require((size_t)Rf_xlength(texts) == count);
+  spelling *all = scratch(count, sizeof *all);
+  const SEXP *strings = TYPEOF(texts) == STRSXP ? STRING_PTR_RO(texts) : NULL;
+  for (size_t i = 0; i < count; i++) {
+    if (strings) __builtin_prefetch(strings[smaller(i + 16, count - 1)]);
+    SEXP text = strings ? strings[i] : VECTOR_ELT(texts, (R_xlen_t)i);
+    all[i] = (spelling){strings ? (const void *)CHAR(text) : INTEGER_RO(text),
+                        text == NA_STRING ? -1 : LENGTH(text)};
+  }
+  return all;
+}
+
+// Strings, or with an `alphabet` lists of numbers. NA where strings are not ASCII.
+SEXP call_levenshtein(SEXP a, SEXP b, SEXP alphabet, SEXP job) {
+  begin_job(job);
+  const size_t pairs = Rf_xlength(a);
+  SEXP result = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)pairs));
+  int *distances = INTEGER(result);
+  edit_distances(as_spellings(a, pairs), as_spellings(b, pairs), pairs, as_size(alphabet),
+                 distances);
+  for (size_t i = 0; i < pairs; i++) distances[i] = distances[i] < 0 ? NA_INTEGER : distances[i];
+  UNPROTECT(1);
+  return result;
+}
+
+// `slots` is what call_count_terms() gave for the first texts and then the second.
+SEXP call_pair_overlaps(SEXP slots, SEXP weights, SEXP count) {
+  const size_t pairs = as_size(count), terms = Rf_xlength(weights);
+  const sparse counts = {terms, 2 * pairs, as_integers(field(slots, "p"), terms + 1),
+                         INTEGER_RO(field(slots, "i")), REAL_RO(field(slots, "x"))};
+  SEXP result = PROTECT(new_result((const char *[]){"shared", "products", "squares", ""}));
+  compare_counts(&counts, as_doubles(weights, terms),
+                 (pair_overlaps){put_integers(result, "shared", pairs),
+                                 put_doubles(result, "products", pairs),
+                                 put_doubles(result, "squares", 2 * pairs)});
   UNPROTECT(1);
   return result;
 }

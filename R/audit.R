@@ -1,0 +1,289 @@
+#' A first look at a table
+#'
+#' Describes each column, says what would trip a fit, and suggests the step that would help. It
+#' refuses nothing.
+#'
+#' @param data A data frame.
+#' @param ... Must be empty.
+#' @return A data frame of class `occam_audit`, with a row for each column:
+#' * `column`, `type`, `distinct`, `missing` (blanks too), `min`, `max` and `skew`.
+#' * `outliers`: values over three interquartile ranges beyond a quartile. Codes have none.
+#' * `code`: whole numbers that look like labels, by their name or by having the same many digits.
+#' * `as_text`: `"numbers"` or `"dates"` for text that holds them.
+#' * `spellings`: levels that differ only by case or spaces.
+#' * `duplicate_of`: an earlier column that has the same groups, or a correlation above 0.99.
+#' * `suggestion`.
+#'
+#' `plot()` draws each column's distribution.
+#' @examples
+#' audit <- audit_variables(policies)
+#' audit
+#' plot(audit)
+#' @export
+audit_variables <- function(data, ...) {
+  check_dots(...)
+  if (missing(data) || length(dim(data)) != 2 || min(dim(data)) == 0) {
+    stop_occam("{.arg data} must be a data frame with some rows and columns.")
+  }
+  data <- if (is.data.frame(data)) data else as.data.frame(as.matrix(data))
+  table <- read_columns(data, "data")
+  identifiers <- numbered_identifiers(table)
+  audits <- Map(audit_column, table$values, table$names, table$kinds, identifiers)
+  audit <- vctrs::vec_rbind(!!!unname(lapply(audits, `[[`, "row")))
+  audit$duplicate_of <- near_duplicates(table, audit)
+  audit$suggestion <- ifelse(
+    is.na(audit$duplicate_of),
+    audit$suggestion,
+    paste("leave out: repeats", audit$duplicate_of)
+  )
+  audit <- audit[c(setdiff(names(audit), "suggestion"), "suggestion")]
+  new_result_frame(
+    audit,
+    "occam_audit",
+    rows = table$rows,
+    shapes = unname(lapply(audits, `[[`, "shape"))
+  )
+}
+
+audit_column <- function(values, name, kind, identifier) {
+  row <- list(
+    column = name,
+    type = if (is.character(values)) "text" else sub("^!", "", kind),
+    distinct = NA_integer_,
+    missing = NA_integer_,
+    min = NA_real_,
+    max = NA_real_,
+    skew = NA_real_,
+    outliers = NA_integer_,
+    code = FALSE,
+    as_text = NA_character_,
+    spellings = NA_character_
+  )
+  found <- if (startsWith(kind, "!")) {
+    list(advice = "convert to plain numbers or text")
+  } else if (is_categorical(kind)) {
+    audit_text(values, name)
+  } else {
+    audit_numbers(as.double(values), name, kind, identifier)
+  }
+  row <- utils::modifyList(row, as.list(found$row))
+  advice <- c(
+    if (isTRUE(row$distinct <= 1)) "leave out: constant",
+    utils::head(found$advice, 1),
+    if (isTRUE(row$missing > 0) && row$distinct > 1) "feat_impute()"
+  )
+  list(
+    row = vctrs::new_data_frame(c(
+      row,
+      suggestion = paste(
+        advice[seq_len(min(length(advice), 2 - isTRUE(row$distinct <= 1)))],
+        collapse = "; "
+      )
+    )),
+    shape = found$shape
+  )
+}
+
+audit_numbers <- function(values, name, kind, identifier) {
+  known <- values[is.finite(values)]
+  row <- list(distinct = vctrs::vec_unique_count(known), missing = sum(is.na(values)))
+  if (row$distinct == 0) {
+    return(list(row = row))
+  }
+  row[c("min", "max")] <- range(known)
+  named <- grepl(
+    "(code|zip|postal)|(^|[^a-z])(id|no|nr|key|region|zone|class|type|area|group)($|[^a-z])",
+    tolower(gsub("([a-z])([A-Z])", "\\1_\\2", name))
+  )
+  same_digits <- row$min >= 1000 &&
+    floor(log10(row$min)) == floor(log10(row$max)) &&
+    !(row$min >= 1900 && row$max <= 2100) &&
+    row$distinct <= length(known) / 10
+  row$code <- kind == "number" &&
+    all(known == round(known)) &&
+    (identifier || (row$distinct > 2 && (named || same_digits)))
+  if (row$code || row$distinct <= 2) {
+    row$outliers <- 0L
+  } else {
+    quartiles <- stats::quantile(known, c(0.25, 0.75), names = FALSE)
+    row$outliers <- if (quartiles[1] < quartiles[2]) {
+      sum(known < quartiles[1] - 3 * diff(quartiles) | known > quartiles[2] + 3 * diff(quartiles))
+    } else {
+      0L
+    }
+    gaps <- (known - mean(known)) / (row$max - row$min)
+    row$skew <- mean(gaps^2 * gaps) / mean(gaps^2)^1.5
+  }
+  advice <- c(
+    if (any(is.infinite(values))) "replace infinite values",
+    if (identifier) "leave out: an identifier",
+    if (row$code) "a code: feat_target() or feat_lump()",
+    if (kind == "date") "feat_age()",
+    if (isTRUE(row$skew > 2) && row$min >= 0 && row$distinct > 20) {
+      if (row$min > 0) "feat_log()" else "feat_log(offset = 1)"
+    },
+    if (row$outliers > 0) "feat_cap()"
+  )
+  list(
+    row = row,
+    advice = advice,
+    shape = tabulate(bin_codes(known, seq(row$min, row$max, length.out = 25)[2:24]), 24)
+  )
+}
+
+audit_text <- function(values, name) {
+  found <- distinct_labels(values)
+  if (!all(utf8::utf8_valid(found$labels), na.rm = TRUE)) {
+    return(list(advice = "read again with its fileEncoding"))
+  }
+  counts <- tabulate(found$codes, length(found$labels))
+  labels <- clean_labels(replace(found$labels, counts == 0, NA), name)
+  counts <- sort(counts[!is.na(labels)], decreasing = TRUE)
+  as_text <- text_holds(labels, is.factor(values))
+  clash <- clashing_spellings(found$labels, labels)
+  row <- list(
+    distinct = length(counts),
+    missing = length(values) - sum(counts),
+    as_text = as_text,
+    spellings = if (length(clash)) toString(dQuote(clash, FALSE))
+  )
+  unique <- length(values) > 50 && length(counts) > 0.9 * length(values)
+  wordy <- isTRUE(mean(grepl("\\S \\S+ \\S", labels[!is.na(labels)])) > 0.5)
+  advice <- c(
+    switch(
+      as_text %||% "",
+      numbers = "convert with as.numeric()",
+      dates = "convert with as.Date()",
+      fields = "read again with read.csv2()"
+    ),
+    if (length(clash)) "unify with tolower(trimws())",
+    if (wordy && length(counts) > 20) "free text: feat_reduce(with = fit_lsi)",
+    if (unique) "leave out: an identifier",
+    if (length(counts) > 30) "feat_target() or feat_lump()",
+    if (length(counts) > 2 && min(counts) < 0.01 * sum(counts)) "feat_lump()"
+  )
+  list(row = row, advice = advice, shape = utils::head(counts, 24))
+}
+
+# Judged on up to 5,000 rows.
+near_duplicates <- function(table, audit) {
+  sample <- lapply(table$values, function(values) {
+    if (is.atomic(values)) unclass(values)[spread_rows(table$rows, 5000)]
+  })
+  numeric <- which(!is.na(audit$min) & audit$distinct > 1)
+  text <- which(
+    is_categorical(table$kinds) & audit$distinct > 1 & audit$distinct <= 0.5 * table$rows
+  )
+  twin <- rep(NA_integer_, nrow(audit))
+  if (length(numeric) > 1) {
+    alike <- abs(suppressWarnings(stats::cor(
+      do.call(cbind, sample[numeric]),
+      use = "pairwise.complete.obs"
+    ))) >
+      0.99
+    twin[numeric] <- numeric[apply(alike & upper.tri(alike), 2, match, x = TRUE)]
+  }
+  groups <- lapply(sample[text], function(values) match(values, values))
+  first <- vctrs::vec_match(groups, groups)
+  twin[text] <- ifelse(first < seq_along(text), text[first], NA)
+  audit$column[twin]
+}
+
+audit_rows <- function(x) {
+  ends <- function(values) {
+    text <- vapply(
+      values,
+      function(value) format(signif(value, 3), big.mark = ",", scientific = 6),
+      ""
+    )
+    ifelse(x$type == "date", format(.Date(values), "%Y"), text)
+  }
+  new_frame(
+    column = shorten(x$column, 14),
+    type = shorten(x$type, 7),
+    missing = x$missing,
+    values = shorten(
+      ifelse(
+        is.na(x$min),
+        ifelse(is.na(x$distinct), "", paste(format_count(x$distinct), "levels")),
+        paste(ends(x$min), "to", ends(x$max))
+      ),
+      16
+    ),
+    suggestion = format(shorten(x$suggestion, getOption("width") - 51))
+  )
+}
+
+describe_audit <- function(x) {
+  paste0(
+    count_of(attr(x, "occam")$rows, "row"),
+    " and ",
+    count_of(nrow(x), "column"),
+    ", of which ",
+    sum(nzchar(x$suggestion)),
+    " could use attention."
+  )
+}
+
+#' @export
+print.occam_audit <- function(x, ...) {
+  rows <- audit_rows(x)[sort(utils::head(order(!nzchar(x$suggestion)), 18)), ]
+  print_report(
+    x,
+    describe_audit(x),
+    rows,
+    if (nrow(rows) < nrow(x)) paste("summary() shows", nrow(x) - nrow(rows), "more.")
+  )
+}
+
+#' @export
+summary.occam_audit <- function(object, ...) {
+  check_dots(...)
+  new_report(description = describe_audit(object), columns = plain_frame(object))
+}
+
+#' @export
+plot.occam_audit <- function(x, ...) {
+  settings <- plot_settings(...)
+  shown <- sort(utils::head(order(!nzchar(x$suggestion)), 24))
+  at <- stats::setNames(rev(seq_along(shown)), shorten(x$column[shown]))
+  local_par(list(mar = c(1, 1.5 + lines_for(names(at)), 4, 1)))
+  open_plot(
+    settings,
+    xlim = c(0, 1),
+    ylim = range(at) + c(-0.5, 0.5),
+    x_axis = FALSE,
+    y_axis = at,
+    main = "Audit of the columns",
+    title_line = 2.2
+  )
+  rows <- audit_rows(x)
+  for (i in seq_along(shown)) {
+    shape <- attr(x, "occam")$shapes[[shown[i]]]
+    left <- (seq_along(shape) - 1) / 80
+    color <- if (is.na(x$min[shown[i]])) "#009E73" else ink$main
+    if (length(shape)) {
+      graphics::rect(
+        left,
+        at[i] - 0.4,
+        left + 0.011,
+        at[i] - 0.4 + 0.8 * sqrt(shape / max(shape)),
+        col = color,
+        border = NA
+      )
+    }
+  }
+  cex <- min(
+    0.8,
+    0.46 / max(graphics::strwidth(x$suggestion[shown]), 0.01),
+    0.2 / max(graphics::strwidth(rows$values[shown]), 0.01)
+  )
+  graphics::text(0.32, at, rows$values[shown], adj = 0, cex = cex, col = ink$faint)
+  graphics::text(0.54, at, x$suggestion[shown], adj = 0, cex = cex, col = ink$accent)
+  top_legend(
+    c("Histogram", "Largest levels", "Heights are square roots"),
+    pch = c(15, 15, NA),
+    col = c(ink$main, "#009E73", NA)
+  )
+  invisible(tidy(x))
+}

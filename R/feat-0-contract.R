@@ -1,0 +1,88 @@
+# The step contract. Steps are built from it as the package loads, so this file sorts first.
+
+# A step of some `kind` is done by the list named kind_<kind>:
+#   learn(columns, step, context)   its state, from the named list of its input columns
+#   apply(columns, state, all)      its output columns; `all` has the other columns too
+#   words(state), table(state)      what it learned, as sentences and as a data frame
+#   hold_out(columns, state, context)   if it has them, out-of-fold columns for training rows
+#   keeps                           TRUE if its input columns stay
+# A state's `supervised` marks a step that has seen the outcome, and its `uses` names the other
+# columns that it reads. The dot keeps a setting called `k` from matching `.kind`.
+add_step <- function(plan, .kind, cols, ...) {
+  check_plan(plan)
+  if (!is.null(cols) && rlang::quo_is_missing(cols)) {
+    stop_occam("{.arg cols} is missing: choose some columns.")
+  }
+  plan$steps <- c(plan$steps, list(list(kind = .kind, cols = cols, ...)))
+  plan
+}
+
+check_plan <- function(plan) {
+  if (missing(plan) || !inherits(plan, "occam_plan")) {
+    stop_occam("{.arg plan} must be a plan.", i = "Start one with {.fn feat_plan}.")
+  }
+}
+
+kind_of <- function(step) {
+  get0(paste0("kind_", step$kind), topenv(), inherits = FALSE) %||% stop_damaged()
+}
+
+# A kind that treats each column alone. `apply` gives a vector, or a list named by suffixes.
+each_column <- function(learn, apply, words, table, hold_out = NULL) {
+  spread <- function(outputs) {
+    named <- Map(outputs, names(outputs), f = function(output, name) {
+      if (is.list(output)) {
+        stats::setNames(output, paste0(name, names(output)))
+      } else {
+        stats::setNames(list(output), name)
+      }
+    })
+    do.call(c, unname(named))
+  }
+  list(
+    learn = function(columns, step, context) {
+      each <- Map(
+        function(values, name) learn(values, name, step, context),
+        columns,
+        names(columns)
+      )
+      list(each = each, supervised = isTRUE(step$supervised), uses = each[[1]]$uses)
+    },
+    apply = function(columns, state, all) {
+      spread(Map(apply, columns, names(columns), state$each, list(all)))
+    },
+    hold_out = if (!is.null(hold_out)) {
+      function(columns, state, context) {
+        spread(Map(hold_out, columns, names(columns), state$each, list(context)))
+      }
+    },
+    words = function(state) paste0(names(state$each), ": ", vapply(state$each, words, ""), "."),
+    table = function(state) vctrs::vec_rbind(!!!lapply(state$each, table), .names_to = "column")
+  )
+}
+
+select_columns <- function(selection, columns, arg = "cols") {
+  frame <- vctrs::new_data_frame(columns)
+  found <- tryCatch(
+    tidyselect::eval_select(selection, frame, allow_rename = FALSE),
+    error = function(error) {
+      stop_occam(
+        "{.arg {arg}} could not be selected: {conditionMessage(error)}",
+        i = "The columns at that point are {.field {names(columns)}}."
+      )
+    }
+  )
+  names(columns)[found]
+}
+
+# A kind whose state has the column's `kind`, and whose `apply` takes plain numbers.
+number_step <- function(learn, apply, words, table) {
+  each_column(
+    function(values, name, step, context) {
+      c(learn(read_numbers(values, name), step, context), kind = number_kind(values))
+    },
+    function(values, name, state, all) apply(read_numbers(values, name, state$kind), state, name),
+    words,
+    table
+  )
+}

@@ -1,0 +1,129 @@
+# How steps read their columns.
+
+# As doubles. Training rows are complete; `kind` is that of the training column.
+read_numbers <- function(values, name, kind = NULL, allow_missing = !is.null(kind)) {
+  data <- raw_table(list(values), name, NROW(values), NULL)
+  arg <- if (is.null(kind)) "data" else "newdata"
+  check_kinds(data, arg)
+  if (!is.null(kind)) {
+    data <- match_number(data, 1, kind, arg)
+  } else if (is_categorical(data$kinds)) {
+    learn_levels(values, name)
+    stop_occam("Column {.field {name}} is text or a factor, and this step needs numbers.")
+  }
+  check_complete(data, arg, allow_missing)
+  as.double(table_column(data, 1))
+}
+
+number_kind <- function(values) {
+  column_kind(values, NROW(values))
+}
+
+# Any column as `codes` and `labels`, in which a blank is NA.
+read_labels <- function(values, name) {
+  check_kinds(raw_table(list(values), name, NROW(values), NULL), "data")
+  found <- distinct_labels(values)
+  labels <- found$labels
+  if (inherits(values, "Date")) {
+    labels <- format(.Date(labels))
+  }
+  if (is.double(labels)) {
+    labels <- replace(sprintf("%.15g", labels), is.na(labels), NA)
+  }
+  spellings <- as.character(labels)
+  list(
+    codes = found$codes,
+    labels = clean_labels(spellings, name),
+    spellings = spellings,
+    raw = found$labels
+  )
+}
+
+# A training column as `codes` and `levels`.
+read_levels <- function(values, name, allow_missing = FALSE) {
+  found <- read_labels(values, name)
+  labels <- replace(found$labels, tabulate(found$codes, length(found$labels)) == 0, NA)
+  check_spellings(found$spellings, labels, name)
+  ordered <- if (is.factor(values)) labels else labels[order(found$raw, method = "radix")]
+  levels <- unique(ordered[!is.na(ordered)])
+  codes <- match(labels, levels)[found$codes]
+  if (!allow_missing) {
+    check_complete(
+      new_table(list(codes), name, "factor", list(c(levels, "")), length(codes), NULL),
+      "data"
+    )
+  }
+  list(codes = codes, levels = levels)
+}
+
+# New values as codes of `levels`. An unseen one gets the code `unseen`, or NA and a warning.
+match_codes <- function(values, name, levels, unseen = NULL) {
+  found <- read_labels(values, name)
+  codes <- match(found$labels, levels)
+  new <- is.na(codes) & !is.na(found$labels) & tabulate(found$codes, length(codes)) > 0
+  if (is.null(unseen) && any(new)) {
+    warn_unseen("newdata", paste(dQuote(found$labels[new], FALSE), "in", name))
+  }
+  replace(codes, new, unseen %||% NA)[found$codes]
+}
+
+coded_factor <- function(codes, levels) {
+  structure(as.integer(codes), levels = levels, class = "factor")
+}
+
+# The one other column that an argument such as `per` names.
+one_column <- function(selection, context, arg) {
+  if (rlang::quo_is_missing(selection)) {
+    stop_occam("{.arg {arg}} is missing: name a column.")
+  }
+  barred <- intersect(
+    c(all.vars(selection), rlang::quo_get_expr(selection)),
+    context$outcome_columns
+  )
+  if (length(barred)) {
+    stop_leak(barred[[1]])
+  }
+  name <- select_columns(selection, context$all, arg)
+  if (length(name) != 1) {
+    stop_occam("{.arg {arg}} must name one column, and names {length(name)}.")
+  }
+  name
+}
+
+# The outcome as a matrix: numbers, the event of two classes, or an indicator for each of more.
+outcome_matrix <- function(y) {
+  if (!is.factor(y)) {
+    return(matrix(y))
+  }
+  if (nlevels(y) <= 2) {
+    matrix(as.integer(y) - 1)
+  } else {
+    name_matrix(diag(nlevels(y))[y, , drop = FALSE], NULL, paste0("_", levels(y)))
+  }
+}
+
+exposure_or_ones <- function(context) {
+  context$exposure %||% rep(1, context$rows)
+}
+
+# The sums of each column of `values` by level.
+level_sums <- function(codes, count, values) {
+  matrix(apply(as.matrix(values), 2, cluster_sums, labels = codes, k = count), count)
+}
+
+weighted_quantiles <- function(values, weights, shares) {
+  if (is.null(weights)) {
+    return(stats::quantile(values, shares, names = FALSE))
+  }
+  values <- values[weights > 0]
+  order <- order(values)
+  passed <- cumsum(weights[weights > 0][order])
+  values[order][pmin(
+    findInterval(shares * passed[length(passed)], passed, left.open = TRUE) + 1,
+    length(values)
+  )]
+}
+
+format_value <- function(value) {
+  format(value, digits = 4, big.mark = ",", trim = TRUE)
+}

@@ -1,0 +1,221 @@
+#' Steps that use other fits
+#'
+#' `feat_reduce()` replaces columns by their components, and `feat_cluster()` by a
+#' clustering of them. The plan's exposure becomes the weights of a fit that takes them.
+#' `feat_select()` keeps the columns that a selection keeps; a log-link GLM gets the
+#' exposure as an offset, and any other selection works on the rate, weighted by it.
+#'
+#' @inheritParams feat_impute
+#' @param with A function. For `feat_reduce()`: [fit_pca()], [fit_nmf()], [fit_lsi()], [fit_mds()],
+#'   [fit_lda()] or [fit_ppr()]. For `feat_cluster()`: [fit_kmeans()], [fit_pam()] or
+#'   [fit_hclust()]. For `feat_select()`: [select_filter()], [select_stepwise()],
+#'   [select_exhaustive()] or [select_lasso()].
+#' @param k A whole number of clusters.
+#' @param output A string: `"cluster"` for a factor, `"center"` for each row's centre as
+#'   `<name>_<column>`, or `"distance"` for its distance to each centre as
+#'   `<name>_<cluster>`.
+#' @param name A string: the name of the new column, or the start of their names.
+#' @param ... More arguments for `with`, such as `rank` or `family`.
+#' @return The plan, with the step added.
+#' @examples
+#' set.seed(1)
+#' feat_plan(claim_count ~ long + lat + postcode + power + fuel, exposure = "exposure") |>
+#'   feat_target(postcode) |>
+#'   feat_cluster(c(long, lat, postcode), k = 4, name = "territory") |>
+#'   feat_select(with = select_stepwise, family = poisson()) |>
+#'   fit_features(policies)
+#' @export
+feat_reduce <- function(plan, cols, with = fit_pca, ...) {
+  supervised <- identical(with, fit_lda) || identical(with, fit_ppr)
+  add_step(
+    plan,
+    "reduce",
+    rlang::enquo(cols),
+    with = check_function(with),
+    arguments = list(...),
+    supervised = supervised
+  )
+}
+
+check_function <- function(with) {
+  if (!is.function(with)) {
+    stop_argument(with, "with", "a function, such as fit_pca")
+  }
+  with
+}
+
+# `first` are the leading arguments. They go by name, so that the call holds no data.
+call_with <- function(step, first, weights) {
+  takes_weights <- !is.null(weights) && "weights" %in% names(formals(step$with))
+  call <- as.call(c(
+    quote(with),
+    lapply(names(first), as.name),
+    step$arguments,
+    if (takes_weights) list(weights = quote(weights))
+  ))
+  eval(call, c(first, list(with = step$with, weights = weights)))
+}
+
+outcome_rate <- function(context) {
+  if (is.factor(context$y) || is.null(context$exposure)) {
+    context$y
+  } else {
+    ifelse(context$exposure > 0, context$y / context$exposure, 0)
+  }
+}
+
+kind_reduce <- list(
+  learn = function(columns, step, context) {
+    first <- c(
+      list(x = vctrs::new_data_frame(columns)),
+      if (step$supervised) list(y = outcome_rate(context))
+    )
+    list(
+      fit = call_with(step, first, context$exposure),
+      columns = names(columns),
+      supervised = step$supervised
+    )
+  },
+  apply = function(columns, state, all) {
+    rows <- vctrs::new_data_frame(columns)
+    matrix_columns(
+      if (state$supervised) predict(state$fit, rows, type = "scores") else predict(state$fit, rows)
+    )
+  },
+  words = function(state) {
+    paste0(
+      toString(state$columns),
+      ": reduced by ",
+      toupper(sub("occam_", "", class(state$fit)[1])),
+      "."
+    )
+  },
+  table = function(state) {
+    if (inherits(state$fit, "occam_mds")) {
+      new_frame(column = state$columns)
+    } else {
+      component_loadings(state$fit)
+    }
+  }
+)
+
+#' @rdname feat_reduce
+#' @export
+feat_cluster <- function(
+  plan,
+  cols,
+  k,
+  with = fit_kmeans,
+  output = c("cluster", "center", "distance"),
+  name = "cluster",
+  ...
+) {
+  k <- check_count(k, "k")
+  arguments <- c(if ("k" %in% names(formals(check_function(with)))) list(k = k), list(...))
+  add_step(
+    plan,
+    "cluster",
+    rlang::enquo(cols),
+    with = with,
+    arguments = arguments,
+    k = k,
+    output = check_choice(output, cluster_types, "output"),
+    name = check_name(name) %||% "cluster"
+  )
+}
+
+kind_cluster <- list(
+  learn = function(columns, step, context) {
+    fit <- call_with(step, list(x = vctrs::new_data_frame(columns)), context$exposure)
+    c(
+      step[c("k", "output", "name")],
+      list(fit = fit, columns = names(columns), cut = if (inherits(fit, "hclust")) step$k)
+    )
+  },
+  apply = function(columns, state, all) {
+    predicted <- rlang::exec(
+      predict,
+      state$fit,
+      vctrs::new_data_frame(columns),
+      state$output,
+      !!!if (!is.null(state$cut)) list(k = state$cut)
+    )
+    if (is.matrix(predicted)) {
+      matrix_columns(predicted, paste0(state$name, "_", colnames(predicted)))
+    } else {
+      stats::setNames(list(predicted), state$name)
+    }
+  },
+  words = function(state) {
+    paste0(state$name, ": ", count_of(state$k, "cluster"), " of ", toString(state$columns), ".")
+  },
+  table = function(state) {
+    profile <- cluster_profile(state$fit, k = state$cut)
+    new_frame(
+      column = rep(state$name, state$k),
+      level = as.character(profile$cluster),
+      share = profile$weight / sum(profile$weight),
+      distinctive = profile$distinctive
+    )
+  }
+)
+
+#' @rdname feat_reduce
+#' @export
+feat_select <- function(plan, with = select_filter, ...) {
+  add_step(
+    plan,
+    "select",
+    NULL,
+    with = check_function(with),
+    arguments = list(...),
+    supervised = TRUE
+  )
+}
+
+has_log_link <- function(arguments) {
+  !is.null(arguments$family) && as_family(arguments$family)$link == "log"
+}
+
+kind_select <- list(
+  learn = function(columns, step, context) {
+    offset <- !is.null(context$exposure) && has_log_link(step$arguments)
+    names <- make.unique(c(names(columns), context$outcome, "exposure"))[length(columns) + 1:2]
+    data <- vctrs::new_data_frame(c(
+      columns,
+      stats::setNames(
+        list(if (offset) context$y else outcome_rate(context), exposure_or_ones(context)),
+        names
+      )
+    ))
+    formula <- stats::as.formula(call("~", as.name(names[1]), 1), baseenv())
+    formula <- selected_formula(
+      formula,
+      feature_labels_of(names(columns), NULL),
+      if (offset) list(call("log", as.name(names[2])))
+    )
+    data <- if (offset) vctrs::vec_slice(data, context$exposure > 0) else data
+    selection <- call_with(
+      step,
+      list(formula = formula, data = data),
+      if (!offset) context$exposure
+    )
+    list(
+      columns = names(columns),
+      kept = intersect(names(columns), all.vars(str2expression(selection$selected)))
+    )
+  },
+  apply = function(columns, state, all) columns[state$kept],
+  words = function(state) {
+    dropped <- setdiff(state$columns, state$kept)
+    paste0(
+      "Keeps ",
+      length(state$kept),
+      " of ",
+      count_of(length(state$columns), "column"),
+      if (length(dropped)) paste(", and drops", toString(dropped)),
+      "."
+    )
+  },
+  table = function(state) new_frame(column = state$columns, kept = state$columns %in% state$kept)
+)

@@ -1,0 +1,208 @@
+#' Steps on levels
+#'
+#' These read any column as levels, an integer postcode too.
+#'
+#' * `feat_onehot()` makes an indicator `<col>_<level>` for each level.
+#' * `feat_combine()` makes one factor from several columns. A new combination is a new level,
+#'   which a later [feat_lump()] or [feat_target()] can take.
+#' * `feat_lookup()` replaces key columns by the other columns of a table, such as numbers that
+#'   describe each postcode, or a [group_summary()]. Do not look up a summary of the outcome: that
+#'   is [feat_target()]'s job, and it keeps each row's own outcome out.
+#'
+#' @inheritParams feat_impute
+#' @param drop_base `TRUE` leaves out the indicator of the level with the most exposure.
+#' @param name A string: the new column's name. By default the old ones, joined by `_`.
+#' @param table A data frame with the key columns, and at most one row for each key.
+#' @param fill A number for keys that the table lacks, such as 0 for counts. By default they give
+#'   `NA` and a warning.
+#' @return The plan, with the step added.
+#' @examples
+#' regions <- data.frame(region = c("city", "suburb", "country"), density = c(5200, 900, 40))
+#' feat_plan(~ region + fuel + cover) |>
+#'   feat_lookup(region, regions) |>
+#'   feat_combine(c(fuel, cover), name = "product") |>
+#'   feat_onehot(product, drop_base = TRUE) |>
+#'   fit_features(policies)
+#' @export
+feat_onehot <- function(plan, cols, drop_base = FALSE, ...) {
+  check_dots(...)
+  add_step(plan, "onehot", rlang::enquo(cols), drop_base = check_flag(drop_base, "drop_base"))
+}
+
+kind_onehot <- each_column(
+  learn = function(values, name, step, context) {
+    if (is.character(values) || is.factor(values)) {
+      learn_levels(
+        if (is.character(values) && all(looks_like(unique(values), "plain"))) {
+          factor(values)
+        } else {
+          values
+        },
+        name
+      )
+    }
+    found <- read_levels(values, name)
+    check_expandable(new_table(
+      list(found$codes),
+      name,
+      "factor",
+      list(found$levels),
+      context$rows,
+      NULL
+    ))
+    check_memory(
+      context$rows * length(found$levels) / 2,
+      "These indicators",
+      "Lump the rare levels first."
+    )
+    base <- if (step$drop_base) {
+      which.max(cluster_sums(found$codes, length(found$levels), context$exposure))
+    } else {
+      0L
+    }
+    list(levels = found$levels, base = base)
+  },
+  apply = function(values, name, state, all) {
+    codes <- match_codes(values, name, state$levels)
+    kept <- setdiff(seq_along(state$levels), state$base)
+    stats::setNames(
+      lapply(kept, function(level) as.integer(codes == level)),
+      paste0("_", state$levels)[kept]
+    )
+  },
+  words = function(state) {
+    paste0(
+      count_of(length(state$levels) - (state$base > 0), "indicator"),
+      if (state$base) paste(", against", state$levels[state$base])
+    )
+  },
+  table = function(state) {
+    new_frame(level = state$levels, base = seq_along(state$levels) == state$base)
+  }
+)
+
+#' @rdname feat_onehot
+#' @export
+feat_combine <- function(plan, cols, name = NULL, ...) {
+  check_dots(...)
+  add_step(plan, "combine", rlang::enquo(cols), name = check_name(name))
+}
+
+check_name <- function(name) {
+  if (!is.null(name) && (!is_column_name(name) || is.na(name) || !nzchar(name))) {
+    stop_argument(name, "name", "a string")
+  }
+  name
+}
+
+# The columns' labels, as a data frame of text.
+label_frame <- function(columns) {
+  vctrs::new_data_frame(Map(
+    function(values, name) {
+      found <- read_labels(values, name)
+      found$labels[found$codes]
+    },
+    columns,
+    names(columns)
+  ))
+}
+
+kind_combine <- list(
+  learn = function(columns, step, context) {
+    found <- Map(read_levels, columns, names(columns))
+    keys <- key_groups(lapply(found, `[[`, "codes"))$keys
+    list(
+      name = step$name %||% paste(names(columns), collapse = "_"),
+      keys = vctrs::new_data_frame(Map(function(one, codes) one$levels[codes], found, keys))
+    )
+  },
+  apply = function(columns, state, all) {
+    labels <- label_frame(columns)
+    keys <- vctrs::vec_unique(vctrs::vec_rbind(
+      state$keys,
+      vctrs::vec_slice(labels, stats::complete.cases(labels) & !vctrs::vec_in(labels, state$keys))
+    ))
+    stats::setNames(
+      list(coded_factor(vctrs::vec_match(labels, keys), joined_levels(keys))),
+      state$name
+    )
+  },
+  words = function(state) {
+    paste0(
+      state$name,
+      ": ",
+      count_of(nrow(state$keys), "combination"),
+      " of ",
+      toString(names(state$keys)),
+      "."
+    )
+  },
+  table = function(state) {
+    new_frame(column = rep(state$name, nrow(state$keys)), level = joined_levels(state$keys))
+  }
+)
+
+joined_levels <- function(keys) {
+  make.unique(do.call(paste, c(unname(as.list(keys)), sep = "_")))
+}
+
+#' @rdname feat_onehot
+#' @export
+feat_lookup <- function(plan, cols, table, fill = NULL, ...) {
+  check_dots(...)
+  if (!is.null(fill)) {
+    check_number(fill, "fill", -Inf, Inf)
+  }
+  add_step(plan, "lookup", rlang::enquo(cols), table = as_frame(table, "table"), fill = fill)
+}
+
+kind_lookup <- list(
+  takes_keys = TRUE,
+  learn = function(columns, step, context) {
+    absent <- setdiff(names(columns), names(step$table))
+    if (length(absent)) {
+      stop_occam("{.arg table} lacks the key column{?s} {.field {absent}}.")
+    }
+    keys <- label_frame(.subset(step$table, names(columns)))
+    if (vctrs::vec_duplicate_any(keys)) {
+      stop_occam(
+        "Row {which(duplicated(keys))[1]} of {.arg table} repeats the key of an earlier one.",
+        i = "Make one row of each key, with {.fn group_summary}."
+      )
+    }
+    list(
+      keys = keys,
+      values = .subset(step$table, setdiff(names(step$table), names(columns))),
+      fill = step$fill
+    )
+  },
+  apply = function(columns, state, all) {
+    labels <- label_frame(columns)
+    rows <- vctrs::vec_match(labels, state$keys)
+    absent <- is.na(rows) & stats::complete.cases(labels)
+    if (any(absent) && is.null(state$fill)) {
+      warn_unseen(
+        "the data",
+        paste(
+          dQuote(joined_levels(vctrs::vec_unique(vctrs::vec_slice(labels, absent))), FALSE),
+          "in",
+          toString(names(labels))
+        )
+      )
+    }
+    lapply(state$values, function(values) {
+      if (is.numeric(values)) replace(values[rows], absent, state$fill %||% NA) else values[rows]
+    })
+  },
+  words = function(state) {
+    paste0(
+      toString(names(state$keys)),
+      ": replaced by ",
+      toString(names(state$values)),
+      ", from ",
+      count_of(nrow(state$keys), "key"),
+      "."
+    )
+  },
+  table = function(state) new_frame(column = names(state$values))
+)

@@ -1,0 +1,250 @@
+#' Features made from the outcome
+#'
+#' For training rows both are out of fold: all that goes into a row's value comes from the other
+#' folds. New rows use all the training rows. With more than two classes there is a column for each.
+#'
+#' `feat_target()` reads any column as levels, and replaces each by its outcome's rate, blended with
+#' the overall rate. The level's own rate gets the credibility `w / (w + smoothing)`, for an
+#' exposure `w`. A level that it has not seen gets the overall rate.
+#'
+#' `feat_neighbors()` keeps its columns, standardised as in [fit_knn()] for the search, and adds for
+#' each `k` the neighbours' rate `nn_mean_<k>` and mean distance `nn_distance_<k>`. For
+#' classes it adds the mean distance to the neighbours of each class, or to all of them
+#' where it has none.
+#'
+#' @inheritParams feat_impute
+#' @param smoothing A number, in units of exposure (or of rows). By default it is Bühlmann and
+#'   Straub's estimate: the variance within levels over the variance between them.
+#' @param k Whole numbers of neighbours. Tied ones share the last places.
+#' @param metric A string: one of the metrics of [distance_matrix()].
+#' @return The plan, with the step added.
+#' @examples
+#' features <- feat_plan(claim_count ~ postcode + long + lat, exposure = "exposure") |>
+#'   feat_neighbors(c(long, lat), k = 100) |>
+#'   feat_target(postcode) |>
+#'   fit_features(policies)
+#' head(tidy(features, step = 2))
+#' head(fitted(features))
+#' @export
+feat_target <- function(plan, cols, smoothing = NULL, ...) {
+  check_dots(...)
+  if (!is.null(smoothing)) {
+    check_number(smoothing, "smoothing", 0, Inf)
+  }
+  add_step(plan, "target", rlang::enquo(cols), smoothing = smoothing)
+}
+
+# By code: `rows`, `mass`, and for each outcome its `totals` and the `squares` about the code's own rate.
+experience <- function(codes, count, context) {
+  exposure <- context$exposure
+  y <- outcome_matrix(context$y)
+  if (!is.null(exposure) && min(exposure) == 0) {
+    y <- y[exposure > 0, , drop = FALSE]
+    codes <- codes[exposure > 0]
+    exposure <- exposure[exposure > 0]
+  }
+  mass <- as.double(cluster_sums(codes, count, exposure))
+  totals <- level_sums(codes, count, y)
+  exposure <- exposure %||% 1
+  squares <- level_sums(
+    codes,
+    count,
+    (y - exposure * (totals / mass)[codes, , drop = FALSE])^2 / exposure
+  )
+  list(rows = tabulate(codes, count), mass = mass, totals = totals, squares = squares)
+}
+
+# One outcome's `rates` by level, then for an unseen one. Each argument is levels by folds.
+credible_rates <- function(rows, mass, totals, squares, smoothing) {
+  own <- rowSums(totals) / rowSums(mass)
+  within <- sum(squares) + sum(mass * (totals / mass - own)^2, na.rm = TRUE)
+  mass <- rowSums(mass)
+  overall <- sum(totals) / sum(mass)
+  if (is.nan(overall)) {
+    stop_occam("All the exposure is in one fold, so the others have nothing to learn from.")
+  }
+  known <- mass > 0
+  if (is.null(smoothing)) {
+    noise <- within / (sum(rows) - sum(known))
+    signal <- (sum((mass * (own - overall)^2)[known]) - (sum(known) - 1) * noise) /
+      (sum(mass) - sum(mass^2) / sum(mass))
+    smoothing <- if (sum(known) > 1 && sum(rows) > sum(known) && signal > 0) noise / signal else Inf
+  }
+  credibility <- ifelse(known, mass / (mass + smoothing), 0)
+  list(
+    rates = c(overall + credibility * ifelse(known, own - overall, 0), overall),
+    own = own,
+    credibility = credibility,
+    smoothing = smoothing
+  )
+}
+
+rates_by_outcome <- function(sums, levels, folds, smoothing) {
+  part <- function(values) matrix(values, levels)[, folds, drop = FALSE]
+  lapply(seq_len(ncol(sums$totals)), function(j) {
+    credible_rates(
+      part(sums$rows),
+      part(sums$mass),
+      part(sums$totals[, j]),
+      part(sums$squares[, j]),
+      smoothing
+    )
+  })
+}
+
+encoded_columns <- function(columns, suffixes) {
+  if (length(columns) == 1) columns[[1]] else stats::setNames(columns, suffixes)
+}
+
+kind_target <- each_column(
+  learn = function(values, name, step, context) {
+    found <- read_levels(values, name)
+    sums <- experience(found$codes, length(found$levels), context)
+    list(
+      levels = found$levels,
+      mass = sums$mass,
+      fits = rates_by_outcome(sums, length(found$levels), 1, step$smoothing),
+      smoothing = step$smoothing,
+      suffixes = paste0("_", levels(context$y))
+    )
+  },
+  apply = function(values, name, state, all) {
+    codes <- match_codes(values, name, state$levels, length(state$levels) + 1L)
+    encoded_columns(lapply(state$fits, function(fit) fit$rates[codes]), state$suffixes)
+  },
+  hold_out = function(values, name, state, context) {
+    count <- length(state$levels)
+    folds <- max(context$folds)
+    check_memory(
+      10 * count * as.double(folds) * length(state$fits),
+      "Mean encoding",
+      "Use fewer folds."
+    )
+    cells <- match_codes(values, name, state$levels) + count * (context$folds - 1L)
+    sums <- experience(cells, count * folds, context)
+    fits <- lapply(seq_len(folds), function(fold) {
+      rates_by_outcome(sums, count, -fold, state$smoothing)
+    })
+    columns <- lapply(seq_along(state$fits), function(j) {
+      unlist(lapply(fits, function(fit) fit[[j]]$rates[seq_len(count)]))[cells]
+    })
+    encoded_columns(columns, state$suffixes)
+  },
+  words = function(state) {
+    fit <- state$fits[[1]]
+    paste0(
+      "the rate in each of ",
+      count_of(length(state$levels), "level"),
+      ", with credibility from ",
+      format_share(min(fit$credibility), 0),
+      " to ",
+      format_share(max(fit$credibility), 0),
+      if (length(state$fits) == 1) paste(", around", format_value(utils::tail(fit$rates, 1))),
+      "; out of fold"
+    )
+  },
+  table = function(state) {
+    tables <- Map(state$fits, state$suffixes[seq_along(state$fits)], f = function(fit, suffix) {
+      new_frame(
+        level = state$levels,
+        class = if (length(state$fits) > 1) rep(substring(suffix, 2), length(state$levels)),
+        exposure = state$mass,
+        rate = fit$own,
+        credibility = fit$credibility,
+        value = utils::head(fit$rates, -1)
+      )
+    })
+    vctrs::vec_rbind(!!!tables)
+  }
+)
+
+#' @rdname feat_target
+#' @export
+feat_neighbors <- function(plan, cols, k = c(5, 10, 15), metric = "euclidean", ...) {
+  check_dots(...)
+  if (!is.numeric(k) || length(k) == 0) {
+    stop_argument(k, "k", "whole numbers of neighbours")
+  }
+  add_step(
+    plan,
+    "neighbors",
+    rlang::enquo(cols),
+    k = sort(unique(vapply(k, check_count, 0L, "k"))),
+    metric = check_metric(metric)
+  )
+}
+
+# The features of `queries`, from the training rows marked `usable`.
+neighbor_features <- function(state, usable, queries) {
+  rows <- which(usable & state$exposure > 0)
+  check_neighbors(max(state$k), length(rows))
+  y <- outcome_matrix(state$y)[rows, , drop = FALSE]
+  classes <- if (is.factor(state$y)) diag(nlevels(state$y))[state$y[rows], , drop = FALSE]
+  values <- cbind(1, state$exposure[rows], y, classes)
+  sums <- on_measurable_rows(state$space, queries, function(complete) {
+    sum_neighbors(state$space, table_rows(state$data, rows), values, complete, state$k, 0:1)
+  })
+  dim(sums) <- c(queries$rows, ncol(values), length(state$k), 2)
+  features <- list()
+  for (i in seq_along(state$k)) {
+    overall <- sums[, 1, i, 2] / sums[, 1, i, 1]
+    for (j in seq_len(ncol(y))) {
+      features[[paste0("nn_mean_", state$k[i], colnames(y)[j])]] <- sums[, 2 + j, i, 1] /
+        sums[, 2, i, 1]
+    }
+    features[[paste0("nn_distance_", state$k[i])]] <- overall
+    for (class in seq_len(nlevels(state$y))) {
+      own <- sums[, 2 + ncol(y) + class, i, 2] / sums[, 2 + ncol(y) + class, i, 1]
+      features[[paste0("nn_distance_", state$k[i], "_", levels(state$y)[class])]] <- ifelse(
+        is.nan(own),
+        overall,
+        own
+      ) +
+        0
+    }
+  }
+  features
+}
+
+kind_neighbors <- list(
+  keeps = TRUE,
+  learn = function(columns, step, context) {
+    training <- training_data(
+      vctrs::new_data_frame(columns),
+      context$exposure,
+      step$metric$name == "gower"
+    )
+    fitted <- weighted_part(training)
+    space <- learn_space(fitted$data, step$metric, "numbers", fitted$weights)
+    list(
+      space = space,
+      data = training$data,
+      y = context$y,
+      exposure = exposure_or_ones(context),
+      k = step$k
+    )
+  },
+  apply = function(columns, state, all) {
+    neighbor_features(state, TRUE, match_space(state$space, vctrs::new_data_frame(columns)))
+  },
+  hold_out = function(columns, state, context) {
+    held <- split(seq_len(context$rows), context$folds)
+    parts <- map_steps(seq_along(held), "Fold", function(fold) {
+      vctrs::new_data_frame(neighbor_features(
+        state,
+        context$folds != fold,
+        table_rows(state$data, held[[fold]])
+      ))
+    })
+    as.list(vctrs::vec_slice(vctrs::vec_rbind(!!!parts), order(unlist(held, use.names = FALSE))))
+  },
+  words = function(state) {
+    paste0(
+      toString(state$data$names),
+      ": the outcome and distance of the nearest ",
+      toString(state$k),
+      " rows; out of fold."
+    )
+  },
+  table = function(state) new_frame(k = state$k)
+)

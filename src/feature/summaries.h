@@ -1,0 +1,28 @@
+// Statistics of a column within groups. Missing values are left out.
+#ifndef OCCAM_SUMMARIES_H
+#define OCCAM_SUMMARIES_H
+
+#include "linalg/table.h"
+
+// In the order of `number_stats` in R/group-summary.R.
+typedef enum { STAT_N, STAT_SUM, STAT_MEAN, STAT_SD, STAT_MIN, STAT_MAX, STAT_MEDIAN } statistic;
+
+typedef struct {
+  size_t rows, groups;
+  const int *labels; // from 1
+  const double *weights; // for the mean, the deviation and the median; or NULL
+} grouped_rows;
+
+typedef struct {
+  const column *values;
+  statistic wanted;
+  double *out; // by group; NaN where there is no answer
+} summary;
+
+void summarize_groups(grouped_rows by, const summary *summaries, size_t count);
+
+// Numbers whole-number keys from 1, in increasing order and with NA last, and gives a
+// row for each. Returns how many, or 0 if their range is too wide for a look-up table.
+size_t number_keys(const int *keys, size_t rows, int *labels, int **examples);
+
+#endif
