@@ -1,7 +1,8 @@
 #' Steps that derive one column from others
 #'
 #' * `feat_rate()` divides by another column, which must be positive, and stays.
-#' * `feat_age()` turns dates into completed years at another date.
+#' * `feat_age()` turns dates into completed years at another date. It also reads text
+#'   such as `"2024-12-31"`.
 #' * `feat_change()` subtracts the value in the same entity's previous row, and gives `NA` where
 #'   there is none. A new row's previous one may be among the training rows.
 #' * `feat_mutate()` adds columns from expressions. Each must work row by row, so `x - mean(x)`
@@ -55,6 +56,14 @@ feat_age <- function(plan, cols, at, ...) {
 read_dates <- function(values, name, allow_missing) {
   if (inherits(values, "POSIXt")) {
     values <- as.Date(format(values, "%Y-%m-%d"))
+  }
+  if (is.character(values) || is.factor(values)) {
+    # Only this spelling has one reading.
+    found <- read_labels(values, name)
+    dates <- as.Date(found$labels, "%Y-%m-%d")
+    if (identical(format(dates), found$labels) && all(dates > "1000-01-01", na.rm = TRUE)) {
+      values <- dates[found$codes]
+    }
   }
   if (!inherits(values, "Date") && !all(is.na(values))) {
     if (is.character(values) || is.factor(values)) {

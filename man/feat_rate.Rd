@@ -39,7 +39,8 @@ The plan, with the step added.
 \description{
 \itemize{
 \item \code{feat_rate()} divides by another column, which must be positive, and stays.
-\item \code{feat_age()} turns dates into completed years at another date.
+\item \code{feat_age()} turns dates into completed years at another date. It also reads text
+such as \code{"2024-12-31"}.
 \item \code{feat_change()} subtracts the value in the same entity's previous row, and gives \code{NA} where
 there is none. A new row's previous one may be among the training rows.
 \item \code{feat_mutate()} adds columns from expressions. Each must work row by row, so \code{x - mean(x)}

@@ -170,3 +170,12 @@ test_that("out-of-fold values are those of a fit to the other folds", {
   )$distance
   expect_equal(near$nn_distance_3, rowMeans(distances) / sd(data$Sepal.Length))
 })
+
+test_that("ages come from dates typed as year-month-day, and from no other spelling", {
+  age <- function(...) {
+    made(feat_age(feat_plan(~x), x, as.Date("2023-03-01")), data.frame(x = c(...)))
+  }
+  expect_equal(age("2000-03-01", " 2000-03-02")$x, c(23, 22))
+  expect_refusal(age("01-03-00", "02-03-00"), "dates")
+  expect_refusal(age("2000-03-01", "2000-13-02"), "dates")
+})

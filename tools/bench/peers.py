@@ -109,6 +109,22 @@ def discriminant(x, kind):
     return lambda: model.fit(rows, classes).predict_proba(rows), lambda prob: prob[:3, 0]
 
 
+def mean_encoding(x):
+    from sklearn.preprocessing import TargetEncoder
+
+    levels, y = x[:, 1:].astype(int), x[:, 0].copy()
+    encoder = TargetEncoder(smooth=20, target_type="continuous")
+    return lambda: encoder.fit_transform(levels, y), lambda _: encoder.transform(levels[:1])[0]
+
+
+def levenshtein(x):
+    from rapidfuzz.distance import Levenshtein
+    from rapidfuzz.process import cpdist
+
+    a, b = ([bytes(row[row > 0]).decode() for row in half] for half in np.hsplit(x.astype("uint8"), 2))
+    return lambda: cpdist(a, b, scorer=Levenshtein.distance, workers=-1), lambda d: [d.sum()]
+
+
 def main(path, rows, peer, *arguments):
     run, answer = globals()[peer](np.fromfile(path).reshape(int(rows), -1), *arguments)
     times = []
