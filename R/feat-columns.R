@@ -46,7 +46,7 @@ read_levels <- function(values, name, allow_missing = FALSE) {
   check_spellings(found$spellings, labels, name)
   ordered <- if (is.factor(values)) labels else labels[order(found$raw, method = "radix")]
   levels <- unique(ordered[!is.na(ordered)])
-  codes <- match(labels, levels)[found$codes]
+  codes <- recode(found$codes, match(labels, levels))
   if (!allow_missing) {
     check_complete(
       new_table(list(codes), name, "factor", list(c(levels, "")), length(codes), NULL),
@@ -60,15 +60,18 @@ read_levels <- function(values, name, allow_missing = FALSE) {
 match_codes <- function(values, name, levels, unseen = NULL) {
   found <- read_labels(values, name)
   codes <- match(found$labels, levels)
-  new <- is.na(codes) & !is.na(found$labels) & tabulate(found$codes, length(codes)) > 0
+  new <- is.na(codes) & !is.na(found$labels)
+  if (any(new)) {
+    new <- new & tabulate(found$codes, length(codes)) > 0
+  }
   if (is.null(unseen) && any(new)) {
     warn_unseen("newdata", paste(dQuote(found$labels[new], FALSE), "in", name))
   }
-  replace(codes, new, unseen %||% NA)[found$codes]
+  recode(found$codes, replace(codes, new, unseen %||% NA))
 }
 
 coded_factor <- function(codes, levels) {
-  structure(as.integer(codes), levels = levels, class = "factor")
+  `attributes<-`(as.integer(codes), list(levels = levels, class = "factor"))
 }
 
 # The one other column that an argument such as `per` names.
@@ -108,7 +111,8 @@ exposure_or_ones <- function(context) {
 
 # The sums of each column of `values` by level.
 level_sums <- function(codes, count, values) {
-  matrix(apply(as.matrix(values), 2, cluster_sums, labels = codes, k = count), count)
+  columns <- if (NCOL(values) == 1) list(values) else matrix_columns(values)
+  matrix(vapply(columns, cluster_sums, numeric(count), labels = codes, k = count), count)
 }
 
 weighted_quantiles <- function(values, weights, shares) {

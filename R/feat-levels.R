@@ -65,10 +65,7 @@ kind_onehot <- each_column(
   apply = function(values, name, state, all) {
     codes <- match_codes(values, name, state$levels)
     kept <- setdiff(seq_along(state$levels), state$base)
-    stats::setNames(
-      lapply(kept, function(level) as.integer(codes == level)),
-      paste0("_", state$levels)[kept]
-    )
+    stats::setNames(.Call(C_indicators, codes, kept, job()), paste0("_", state$levels)[kept])
   },
   words = function(state) {
     paste0(

@@ -45,18 +45,23 @@ kind_impute <- each_column(
       values <- read_numbers(values, name, allow_missing = TRUE)
     }
     found <- if (text) learn_levels(values, name)
-    known <- !is.na(found$codes %||% values) & exposure_or_ones(context) > 0
-    if (!any(known)) {
+    known <- found$codes %||% values
+    weights <- context$exposure
+    if (anyNA(known) || !is.null(weights)) {
+      kept <- !is.na(known) & exposure_or_ones(context) > 0
+      known <- known[kept]
+      weights <- weights[kept]
+    }
+    if (length(known) == 0) {
       stop_occam("Column {.field {name}} has no value to learn from.", i = "Leave it out.")
     }
-    weights <- context$exposure[known]
     method <- if (text || kind == "logical") "mode" else step$method
-    keys <- key_groups(list((found$codes %||% values)[known]))
-    value <- switch(
-      method,
-      mode = keys$keys[[1]][which.max(cluster_sums(keys$labels, length(keys$keys[[1]]), weights))],
-      summarize_numbers(list(values[known]), rep(1L, sum(known)), 1L, method, weights)[[1]]
-    )
+    value <- if (method == "mode") {
+      keys <- key_groups(list(as.vector(known)))
+      keys$keys[[1]][which.max(cluster_sums(keys$labels, length(keys$keys[[1]]), weights))]
+    } else {
+      summarize_numbers(list(known), rep(1L, length(known)), 1L, method, weights)[[1]]
+    }
     list(
       kind = kind,
       method = method,
@@ -75,8 +80,8 @@ kind_impute <- each_column(
       if (state$kind == "ordered") filled <- as.ordered(filled)
     } else {
       numbers <- read_numbers(values, name, state$kind)
-      gaps <- is.na(numbers)
-      filled <- replace(numbers, gaps, state$value)
+      gaps <- if (state$indicator || anyNA(numbers)) is.na(numbers)
+      filled <- if (is.null(gaps)) numbers else replace(numbers, gaps, state$value)
       if (state$kind == "logical") {
         filled <- filled != 0
       } else if (state$kind == "date") {

@@ -34,24 +34,17 @@ feat_target <- function(plan, cols, smoothing = NULL, ...) {
   add_step(plan, "target", rlang::enquo(cols), smoothing = smoothing)
 }
 
-# By code: `rows`, `mass`, and for each outcome its `totals` and the `squares` about the code's own rate.
+# For each outcome, by code: `rows`, `mass`, `totals`, and `squares` about the code's own rate.
 experience <- function(codes, count, context) {
-  exposure <- context$exposure
-  y <- outcome_matrix(context$y)
-  if (!is.null(exposure) && min(exposure) == 0) {
-    y <- y[exposure > 0, , drop = FALSE]
-    codes <- codes[exposure > 0]
-    exposure <- exposure[exposure > 0]
+  groups <- list(values = list(codes), sizes = as.integer(count), rows = length(codes))
+  outcomes <- if (is.factor(context$y)) {
+    matrix_columns(outcome_matrix(context$y))
+  } else {
+    list(context$y)
   }
-  mass <- as.double(cluster_sums(codes, count, exposure))
-  totals <- level_sums(codes, count, y)
-  exposure <- exposure %||% 1
-  squares <- level_sums(
-    codes,
-    count,
-    (y - exposure * (totals / mass)[codes, , drop = FALSE])^2 / exposure
-  )
-  list(rows = tabulate(codes, count), mass = mass, totals = totals, squares = squares)
+  lapply(unname(outcomes), function(y) {
+    .Call(C_experience, as.double(y), groups, context$exposure, job())
+  })
 }
 
 # One outcome's `rates` by level, then for an unseen one. Each argument is levels by folds.
@@ -81,15 +74,7 @@ credible_rates <- function(rows, mass, totals, squares, smoothing) {
 
 rates_by_outcome <- function(sums, levels, folds, smoothing) {
   part <- function(values) matrix(values, levels)[, folds, drop = FALSE]
-  lapply(seq_len(ncol(sums$totals)), function(j) {
-    credible_rates(
-      part(sums$rows),
-      part(sums$mass),
-      part(sums$totals[, j]),
-      part(sums$squares[, j]),
-      smoothing
-    )
-  })
+  lapply(sums, function(each) do.call(credible_rates, c(lapply(each, part), list(smoothing))))
 }
 
 encoded_columns <- function(columns, suffixes) {
@@ -102,7 +87,7 @@ kind_target <- each_column(
     sums <- experience(found$codes, length(found$levels), context)
     list(
       levels = found$levels,
-      mass = sums$mass,
+      mass = sums[[1]]$mass,
       fits = rates_by_outcome(sums, length(found$levels), 1, step$smoothing),
       smoothing = step$smoothing,
       suffixes = paste0("_", levels(context$y))

@@ -46,9 +46,12 @@ learn_levels <- function(values, column) {
   if (is.ordered(values)) {
     attr(levels, "ranks") <- match(levels, labels)
   }
-  recoding <- match(labels, levels)
-  in_order <- identical(recoding, seq_along(levels))
-  list(codes = if (in_order) found$codes else recoding[found$codes], levels = levels)
+  list(codes = recode(found$codes, match(labels, levels)), levels = levels)
+}
+
+# `recoding[codes]`, without a copy where that changes nothing.
+recode <- function(codes, recoding) {
+  if (identical(recoding, seq_along(recoding))) codes else recoding[codes]
 }
 
 # The first set of spellings that differ only by case or spaces.

@@ -79,16 +79,20 @@ row_values <- function(values, data, arg) {
 # Units, which are groups or else rows, are lined up by stratum and size, at random
 # within those, and dealt out in turn.
 deal_rows <- function(data, shares, strata, group) {
-  strata <- row_values(strata, data, "strata") %||% integer(nrow(data))
+  strata <- row_values(strata, data, "strata")
   group <- row_values(group, data, "group")
   unit <- if (is.null(group)) seq_len(nrow(data)) else as.integer(vctrs::vec_group_id(group))
-  units <- max(unit, 0L)
+  units <- if (is.null(group)) nrow(data) else max(unit, 0L)
   if (units < length(shares)) {
     stop_occam(
       "The data has only {count_of(units, if (is.null(group)) 'row' else 'group')}: too few for
        that many parts."
     )
   }
+  if (is.null(strata) && is.null(group)) {
+    return(.Call(C_shuffle, rep(seq_along(shares), part_sizes(shares, units)), draw_seed()))
+  }
+  strata <- strata %||% integer(nrow(data))
   if (is.numeric(strata) && vctrs::vec_unique_count(strata) > 10) {
     strata <- findInterval(
       strata,
@@ -111,12 +115,18 @@ deal_rows <- function(data, shares, strata, group) {
   part[unit]
 }
 
-# The parts in turn, each as often as its share, and at least once.
-even_turns <- function(shares, units) {
+# In proportion to the shares, and at least 1.
+part_sizes <- function(shares, units) {
   counts <- diff(c(0, round(cumsum(shares) / sum(shares) * units)))
   for (empty in which(counts == 0)) {
     counts[c(empty, which.max(counts))] <- c(1, max(counts) - 1)
   }
+  counts
+}
+
+# The parts in turn, each as often as its share.
+even_turns <- function(shares, units) {
+  counts <- part_sizes(shares, units)
   rep(seq_along(counts), counts)[order((sequence(counts) - 0.5) / rep(counts, counts))]
 }
 

@@ -154,3 +154,22 @@ size_t number_keys(const int *keys, size_t rows, int *labels, int **examples) {
   for (size_t i = 0; i < rows; i++) labels[i] = slots[labels[i]];
   return count;
 }
+
+void sum_experience(grouped_rows by, const double *y, experience out) {
+  for (size_t g = 0; g < by.groups; g++)
+    out.rows[g] = out.mass[g] = out.totals[g] = out.squares[g] = 0;
+  for (size_t i = 0; i < by.rows; i++) {
+    const double exposure = by.weights ? by.weights[i] : 1;
+    if (exposure == 0) continue;
+    out.rows[by.labels[i] - 1]++;
+    out.mass[by.labels[i] - 1] += exposure;
+    out.totals[by.labels[i] - 1] += y[i];
+  }
+  for (size_t i = 0; i < by.rows; i++) {
+    const double exposure = by.weights ? by.weights[i] : 1;
+    if (exposure == 0) continue;
+    const int g = by.labels[i] - 1;
+    const double miss = y[i] - exposure * (out.totals[g] / out.mass[g]);
+    out.squares[g] += miss * miss / exposure;
+  }
+}

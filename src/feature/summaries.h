@@ -21,6 +21,14 @@ typedef struct {
 
 void summarize_groups(grouped_rows by, const summary *summaries, size_t count);
 
+// By group: the `squares` are about the group's own rate, per unit of exposure.
+typedef struct {
+  double *rows, *mass, *totals, *squares;
+} experience;
+
+// The weights are exposures, and a row with none is left out.
+void sum_experience(grouped_rows by, const double *y, experience out);
+
 // Numbers whole-number keys from 1, in increasing order and with NA last, and gives a
 // row for each. Returns how many, or 0 if their range is too wide for a look-up table.
 size_t number_keys(const int *keys, size_t rows, int *labels, int **examples);

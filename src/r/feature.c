@@ -2,21 +2,28 @@
 #include <string.h>
 
 #include "base/scratch.h"
+#include "feature/indicators.h"
 #include "feature/summaries.h"
 #include "linalg/quantiles.h"
 #include "r/bridge.h"
 #include "r/routines.h"
 
+static grouped_rows as_grouped_rows(SEXP groups, SEXP weights) {
+  const table labels = as_complete_table(groups);
+  require(labels.factors == 1);
+  return (grouped_rows){labels.rows, labels.width, labels.columns->integers,
+                        as_optional_doubles(weights, labels.rows)};
+}
+
 // A column for each of `stats`, which applies to the matching one of `columns`.
 SEXP call_summaries(SEXP encoded, SEXP groups, SEXP request, SEXP weights, SEXP job) {
   begin_job(job);
-  const table x = as_table(encoded), labels = as_complete_table(groups);
+  const table x = as_table(encoded);
   const size_t count = Rf_xlength(field(request, "stats"));
   const int *stats = as_integers(field(request, "stats"), count),
             *columns = as_indices(field(request, "columns"), count, x.numbers);
-  require(labels.rows == x.rows && labels.factors == 1);
-  const grouped_rows by = {x.rows, labels.width, labels.columns->integers,
-                           as_optional_doubles(weights, x.rows)};
+  const grouped_rows by = as_grouped_rows(groups, weights);
+  require(by.rows == x.rows);
   SEXP result = PROTECT(new_matrix(by.groups, count));
   summary *wanted = scratch(count, sizeof *wanted);
   for (size_t s = 0; s < count; s++)
@@ -60,6 +67,33 @@ SEXP call_bins(SEXP values, SEXP cuts, SEXP job) {
   int *bins = INTEGER(result);
   kernels->find_bins(x, rows, as_doubles(cuts, count), count, bins);
   for (size_t i = 0; i < rows; i++) bins[i] = isnan(x[i]) ? NA_INTEGER : bins[i];
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP call_experience(SEXP y, SEXP groups, SEXP exposure, SEXP job) {
+  begin_job(job);
+  const grouped_rows by = as_grouped_rows(groups, exposure);
+  SEXP result = PROTECT(new_result((const char *[]){"rows", "mass", "totals", "squares", ""}));
+  sum_experience(by, as_doubles(y, by.rows),
+                 (experience){put_doubles(result, "rows", by.groups),
+                              put_doubles(result, "mass", by.groups),
+                              put_doubles(result, "totals", by.groups),
+                              put_doubles(result, "squares", by.groups)});
+  UNPROTECT(1);
+  return result;
+}
+
+// For each of `levels`, 1 where the code is that level, and NA where it is NA.
+SEXP call_indicators(SEXP codes, SEXP levels, SEXP job) {
+  begin_job(job);
+  const size_t rows = Rf_xlength(codes), count = Rf_xlength(levels);
+  SEXP result = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)count));
+  int **columns = (int **)scratch(count, sizeof(int *));
+  for (size_t j = 0; j < count; j++)
+    columns[j] =
+        INTEGER(SET_VECTOR_ELT(result, (R_xlen_t)j, Rf_allocVector(INTSXP, (R_xlen_t)rows)));
+  fill_indicators(as_integers(codes, rows), rows, as_integers(levels, count), count, columns);
   UNPROTECT(1);
   return result;
 }

@@ -12,6 +12,8 @@ SEXP call_summaries(SEXP encoded, SEXP groups, SEXP request, SEXP weights, SEXP 
 SEXP call_number_keys(SEXP keys);
 SEXP call_cuts(SEXP encoded, SEXP weights, SEXP bins, SEXP job);
 SEXP call_bins(SEXP values, SEXP cuts, SEXP job);
+SEXP call_experience(SEXP y, SEXP groups, SEXP exposure, SEXP job);
+SEXP call_indicators(SEXP codes, SEXP levels, SEXP job);
 SEXP call_class_moments(SEXP encoded, SEXP labels, SEXP count, SEXP weights, SEXP matrices,
                         SEXP job);
 SEXP call_posteriors(SEXP encoded, SEXP model, SEXP job);
@@ -47,6 +49,7 @@ SEXP call_pursue(SEXP x, SEXP y, SEXP roots, SEXP terms, SEXP job);
 SEXP call_ridges(SEXP projections, SEXP coefficients);
 SEXP call_cluster_gaps(SEXP source, SEXP measure, SEXP labels, SEXP k, SEXP weights, SEXP job);
 SEXP call_deal(SEXP sizes, SEXP strata, SEXP shares);
+SEXP call_shuffle(SEXP values, SEXP seed);
 SEXP call_chunks(SEXP texts, SEXP job);
 SEXP call_count_terms(SEXP chunked, SEXP starts, SEXP words, SEXP terms, SEXP job);
 SEXP call_levenshtein(SEXP a, SEXP b, SEXP alphabet, SEXP job);

@@ -12,3 +12,17 @@ SEXP call_deal(SEXP sizes, SEXP strata, SEXP shares) {
   UNPROTECT(1);
   return result;
 }
+
+SEXP call_shuffle(SEXP values, SEXP seed) {
+  const size_t count = Rf_xlength(values);
+  const int *given = as_integers(values, count);
+  SEXP result = Rf_allocVector(INTSXP, (R_xlen_t)count);
+  int *shuffled = INTEGER(result);
+  stream random = as_stream(seed);
+  for (size_t i = 0; i < count; i++) {
+    const size_t other = random_below(&random, i + 1);
+    if (other < i) shuffled[i] = shuffled[other];
+    shuffled[other] = given[i];
+  }
+  return result;
+}

@@ -1,5 +1,6 @@
 // Included once by each instruction set's file, after it has described itself.
 #include "simd/distance_kernels.h"
+#include "simd/edit_kernels.h"
 #include "simd/filter_kernels.h"
 #include "simd/fit_kernels.h"
 #include "simd/glm_kernels.h"
@@ -45,4 +46,5 @@ const kernel_set KERNEL_SET = {
     .mark_scores = mark_scores,
     .glm_terms = glm_terms,
     .find_bins = find_bins,
+    .edit_sweep = edit_sweep,
 };

@@ -215,7 +215,15 @@ typedef struct {
                       size_t count, double *eta, double *roots);
   // How many of the increasing `cuts` each value is above, plus one.
   void (*find_bins)(const double *x, size_t count, const double *cuts, size_t cut_count, int *bins);
+  // Advances 64 rows of EDIT_PAIRS edit tables along their texts. For each step and pair,
+  // `matches` marks the rows with that letter, and `carries` has the change along the row
+  // above (1 for a rise, 2 for a fall), which becomes that along the last row. Marks the
+  // rows where each table's last column `rises` and `falls`.
+  void (*edit_sweep)(const uint64_t *matches, uint64_t *carries, const double *lengths,
+                     size_t steps, uint64_t *rises, uint64_t *falls);
 } kernel_set;
+
+enum { EDIT_PAIRS = 8 };
 
 typedef enum { SIMD_BASELINE, SIMD_AVX2, SIMD_AVX512 } instruction_set;
 
