@@ -62,7 +62,7 @@ static const spelling *as_spellings(SEXP texts, size_t count) {
   spelling *all = scratch(count, sizeof *all);
   const SEXP *strings = TYPEOF(texts) == STRSXP ? STRING_PTR_RO(texts) : NULL;
   for (size_t i = 0; i < count; i++) {
-    if (strings) __builtin_prefetch(strings[smaller(i + 16, count - 1)]);
+    if (strings) __builtin_prefetch(strings[smaller(i + 48, count - 1)]);
     SEXP text = strings ? strings[i] : VECTOR_ELT(texts, (R_xlen_t)i);
     all[i] = (spelling){strings ? (const void *)CHAR(text) : INTEGER_RO(text),
                         text == NA_STRING ? -1 : LENGTH(text)};

@@ -13,7 +13,7 @@ KERNEL void edit_sweep(const uint64_t *matches, uint64_t *carries, const double 
                        size_t steps, uint64_t *rises, uint64_t *falls) {
   for (size_t lane = 0; lane < EDIT_PAIRS; lane += LANES) {
     const vector ends = load(lengths + lane);
-    lane_bits down = {0}, up = ~down;
+    lane_bits down = {0}, up = ~down, last_down = down, last_up = up;
     for (size_t j = 0, at = lane; j < steps; j++, at += EDIT_PAIRS) {
       const lane_bits match = load_bits(matches + at), carry = load_bits(carries + at),
                       within = (lane_bits)(ends > (double)j);
@@ -21,11 +21,13 @@ KERNEL void edit_sweep(const uint64_t *matches, uint64_t *carries, const double 
       const lane_bits horizontal = (((equal & up) + up) ^ up) | equal;
       const lane_bits rise = down | ~(horizontal | up), fall = up & horizontal;
       const lane_bits shifted = rise << 1 | (carry & 1), below = rise >> 63 | fall >> 63 << 1;
-      up ^= within & (up ^ (fall << 1 | carry >> 1 | ~(vertical | shifted)));
-      down ^= within & (down ^ (shifted & vertical));
+      up = fall << 1 | carry >> 1 | ~(vertical | shifted);
+      down = shifted & vertical;
+      last_up ^= within & (last_up ^ up);
+      last_down ^= within & (last_down ^ down);
       memcpy(carries + at, &below, sizeof below);
     }
-    memcpy(rises + lane, &up, sizeof up);
-    memcpy(falls + lane, &down, sizeof down);
+    memcpy(rises + lane, &last_up, sizeof up);
+    memcpy(falls + lane, &last_down, sizeof down);
   }
 }

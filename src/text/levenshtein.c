@@ -28,6 +28,7 @@ INLINE size_t letter(bool wide, spelling text, size_t i) {
 INLINE void find_matches(bool wide, spelling pattern, span rows, spelling text,
                          uint64_t *restrict positions, uint64_t *restrict matches) {
   uint64_t bit = 1;
+#pragma GCC unroll 4
   for (size_t i = rows.first; i < span_end(rows); i++, bit += bit)
     positions[letter(wide, pattern, i)] |= bit;
 #pragma GCC unroll 4
