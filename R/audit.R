@@ -84,6 +84,19 @@ audit_column <- function(values, name, kind, identifier) {
   )
 }
 
+# Whole numbers with a name such as "zip", or few values of one length that are not years.
+looks_like_codes <- function(known, name, distinct) {
+  named <- grepl(
+    "(code|zip|postal)|(^|[^a-z])(id|no|nr|key|region|zone|class|type|area|group)($|[^a-z])",
+    tolower(gsub("([a-z])([A-Z])", "\\1_\\2", name))
+  )
+  same_digits <- min(known) >= 1000 &&
+    floor(log10(min(known))) == floor(log10(max(known))) &&
+    !(min(known) >= 1900 && max(known) <= 2100) &&
+    distinct <= length(known) / 10
+  distinct > 2 && (named || same_digits) && all(known == round(known))
+}
+
 audit_numbers <- function(values, name, kind, identifier) {
   known <- values[is.finite(values)]
   row <- list(distinct = vctrs::vec_unique_count(known), missing = sum(is.na(values)))
@@ -91,17 +104,7 @@ audit_numbers <- function(values, name, kind, identifier) {
     return(list(row = row))
   }
   row[c("min", "max")] <- range(known)
-  named <- grepl(
-    "(code|zip|postal)|(^|[^a-z])(id|no|nr|key|region|zone|class|type|area|group)($|[^a-z])",
-    tolower(gsub("([a-z])([A-Z])", "\\1_\\2", name))
-  )
-  same_digits <- row$min >= 1000 &&
-    floor(log10(row$min)) == floor(log10(row$max)) &&
-    !(row$min >= 1900 && row$max <= 2100) &&
-    row$distinct <= length(known) / 10
-  row$code <- kind == "number" &&
-    all(known == round(known)) &&
-    (identifier || (row$distinct > 2 && (named || same_digits)))
+  row$code <- kind == "number" && (identifier || looks_like_codes(known, name, row$distinct))
   if (row$code || row$distinct <= 2) {
     row$outliers <- 0L
   } else {

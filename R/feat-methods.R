@@ -204,7 +204,7 @@ draw_credibility <- function(encoding, state, settings, ...) {
   draw_rates(rows[order(rows$value), ], state, settings, ...)
 }
 
-# Bars of exposure, under the outcome's `rate` and any encoded `value`. Shows the 30 heaviest levels.
+# Exposure, under the outcome's `rate` and any encoded `value`, for the 30 heaviest levels.
 draw_rates <- function(rows, state, settings, ...) {
   shown <- rows[sort(utils::head(order(-rows$exposure), 30)), ]
   at <- seq_len(nrow(shown))

@@ -1,6 +1,6 @@
 #' occam: what comes before a predictive model
 #'
-#' Dimension reduction and clustering for tables that mix numbers and factors,
+#' Features, reductions, clusters and classifiers for tables that mix numbers and factors,
 #' with rows weighted by exposure. Start with `vignette("occam")`. This page
 #' holds the rules that every function follows.
 #'
@@ -42,6 +42,10 @@
 #' @section Objects:
 #' A fit has every field of its base R class, and keeps the rest in `$occam`.
 #' Most keep their training data there, so a saved fit contains it.
+#'
+#' @section Reports:
+#' In RMarkdown, workings, summaries and profiles knit as tables. The templates `"segmentation"`
+#' and `"study-sheet"` open with `rmarkdown::draft(file, template, "occam")`.
 #'
 #' @section Options:
 #' * `occam.threads`: by default the cores available, limited by

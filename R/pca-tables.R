@@ -187,8 +187,13 @@ summary.occam_pca <- function(object, ...) {
 
 #' @export
 print.summary.occam_pca <- function(x, ...) {
-  fit <- structure(x, class = c("occam_pca", "prcomp"))
-  print_report(x, describe_pca(fit), component_rows(fit))
+  print(pca_report(x))
+  invisible(x)
+}
+
+pca_report <- function(summary) {
+  fit <- structure(summary, class = c("occam_pca", "prcomp"))
+  new_report(describe_pca(fit), component_rows(fit))
 }
 
 #' A PCA as tidy tables

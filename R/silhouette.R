@@ -209,8 +209,12 @@ summary.occam_silhouette <- function(object, ...) {
 
 #' @export
 print.summary.occam_silhouette <- function(x, ...) {
-  print_report(
-    x,
+  print(silhouette_report(x))
+  invisible(x)
+}
+
+silhouette_report <- function(x) {
+  new_report(
     paste0(
       "Silhouettes of ",
       count_of(sum(x$clus.sizes), "row"),

@@ -6,7 +6,7 @@
 \alias{occam-package}
 \title{occam: what comes before a predictive model}
 \description{
-Dimension reduction and clustering for tables that mix numbers and factors,
+Features, reductions, clusters and classifiers for tables that mix numbers and factors,
 with rows weighted by exposure. Start with \code{vignette("occam")}. This page
 holds the rules that every function follows.
 }
@@ -59,6 +59,12 @@ column gives \code{NA}. So does a level that the fit has not seen, with a warnin
 
 A fit has every field of its base R class, and keeps the rest in \verb{$occam}.
 Most keep their training data there, so a saved fit contains it.
+}
+
+\section{Reports}{
+
+In RMarkdown, workings, summaries and profiles knit as tables. The templates \code{"segmentation"}
+and \code{"study-sheet"} open with \code{rmarkdown::draft(file, template, "occam")}.
 }
 
 \section{Options}{

@@ -1,0 +1,22 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Start here
+    contents: [occam-package, policies]
+  - title: Engineer features
+    contents:
+      [audit_variables, starts_with("feat_"), step_features, group_summary, starts_with("text_")]
+  - title: Reduce
+    contents: [fit_pca, fit_mds, fit_nmf, fit_lsi, choose_rank, starts_with("component_")]
+  - title: Cluster
+    contents:
+      [fit_kmeans, fit_pam, fit_hclust, choose_k, starts_with("cluster_"), starts_with("distance_")]
+  - title: Predict
+    contents: [fit_lda, fit_knn, fit_ppr, back_transform]
+  - title: Select and validate
+    contents: [starts_with("select_"), starts_with("score_"), starts_with("split_"), cross_validate]
+  - title: Show the working
+    contents: [workings, starts_with("work_"), practice]
+  - title: Plot, tidy and predict from a result
+    contents: [scree, occam_autoplot, matches("[.]occam_")]

@@ -1,0 +1,2 @@
+name: Segmentation report
+description: Divide a portfolio into segments, describe them, and check them.

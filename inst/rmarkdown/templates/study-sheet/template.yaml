@@ -1,0 +1,2 @@
+name: Study sheet
+description: Fresh practice questions, with worked solutions at the end.
