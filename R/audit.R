@@ -242,7 +242,10 @@ print.occam_audit <- function(x, ...) {
 #' @export
 summary.occam_audit <- function(object, ...) {
   check_dots(...)
-  new_report(description = describe_audit(object), columns = plain_frame(object))
+  new_report(
+    description = describe_audit(object),
+    columns = Filter(function(values) !all(is.na(values)), plain_frame(object))
+  )
 }
 
 #' @export

@@ -42,7 +42,7 @@ read_labels <- function(values, name) {
 # A training column as `codes` and `levels`.
 read_levels <- function(values, name, allow_missing = FALSE) {
   found <- read_labels(values, name)
-  labels <- replace(found$labels, tabulate(found$codes, length(found$labels)) == 0, NA)
+  labels <- replace(found$labels, !occurring(found), NA)
   check_spellings(found$spellings, labels, name)
   ordered <- if (is.factor(values)) labels else labels[order(found$raw, method = "radix")]
   levels <- unique(ordered[!is.na(ordered)])
@@ -62,7 +62,7 @@ match_codes <- function(values, name, levels, unseen = NULL) {
   codes <- match(found$labels, levels)
   new <- is.na(codes) & !is.na(found$labels)
   if (any(new)) {
-    new <- new & tabulate(found$codes, length(codes)) > 0
+    new <- new & occurring(found)
   }
   if (is.null(unseen) && any(new)) {
     warn_unseen("newdata", paste(dQuote(found$labels[new], FALSE), "in", name))

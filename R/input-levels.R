@@ -13,6 +13,11 @@ distinct_labels <- function(values) {
   list(codes = codes, labels = values[first])
 }
 
+# Which of those labels some row has.
+occurring <- function(found) {
+  .Call(C_occurring, found$codes, length(found$labels))
+}
+
 stop_encoding <- function(where) {
   stop_occam(
     "{where} has text in an unknown encoding.",
@@ -31,7 +36,7 @@ clean_labels <- function(labels, column) {
 
 learn_levels <- function(values, column) {
   found <- distinct_labels(values)
-  used <- tabulate(found$codes, length(found$labels)) > 0
+  used <- occurring(found)
   labels <- clean_labels(replace(found$labels, !used, NA), column)
   check_not_numbers(labels, found$codes, column, is.factor(values))
   check_spellings(found$labels, labels, column)

@@ -99,7 +99,7 @@ match_levels <- function(data, j, levels, keep_unseen) {
     by_value <- match(found$labels, as.numeric(numbers), incomparables = NA)
     codes[is.na(codes)] <- by_value[is.na(codes)]
   }
-  new <- is.na(codes) & !is.na(labels) & tabulate(found$codes, length(codes)) > 0
+  new <- is.na(codes) & !is.na(labels) & occurring(found)
   if (keep_unseen) {
     codes[new] <- length(levels) + 1L
   }

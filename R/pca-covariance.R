@@ -58,7 +58,7 @@ check_covariance <- function(data, arg = "covariance") {
   covariance
 }
 
-check_symmetric <- function(x, arg) {
+check_symmetric <- function(x, arg, fix = "Correct the one that is wrong.") {
   reach <- pmax(abs(x), tcrossprod(sqrt(abs(diag(x)))))
   cells <- which(abs(x - t(x)) > 1e-8 * reach, arr.ind = TRUE)
   if (nrow(cells)) {
@@ -67,7 +67,7 @@ check_symmetric <- function(x, arg) {
     stop_occam(
       "{.arg {arg}} is not symmetric: row {i}, column {j} is {x[i, j]}, but row
        {j}, column {i} is {x[j, i]}.",
-      i = "Correct the one that is wrong."
+      i = fix
     )
   }
 }

@@ -51,18 +51,6 @@ in_columns <- function(points, columns, arg) {
   `colnames<-`(points, columns)
 }
 
-check_symmetric <- function(x, arg, fix = "Check those two entries.") {
-  odd <- which(!near(x, t(x)), arr.ind = TRUE)
-  if (nrow(odd)) {
-    stop_occam(
-      "{.arg {arg}} is not symmetric: row {odd[1, 1]}, column {odd[1, 2]} is
-       {x[odd[1, 1], odd[1, 2]]}, but row {odd[1, 2]}, column {odd[1, 1]} is
-       {x[odd[1, 2], odd[1, 1]]}.",
-      i = fix
-    )
-  }
-}
-
 # `x` as a full matrix if it is distances, and otherwise NULL. One triangle is enough.
 typed_distances <- function(x) {
   typed <- is.matrix(x) || inherits(x, "dist") || identical(rownames(x), colnames(x))
@@ -76,7 +64,7 @@ typed_distances <- function(x) {
     if (all(d[upper.tri(d)] %in% 0) || all(d[lower.tri(d)] %in% 0)) {
       d <- d + t(d)
     }
-    check_symmetric(d, "x", "Check those distances. If the rows are points, use a data frame.")
+    check_symmetric(d, "x", "Correct that distance. If the rows are points, use a data frame.")
   }
   if (nrow(d) > 1 && isSymmetric(unname(d))) d
 }

@@ -217,8 +217,8 @@ work_linkage <- function(x, a, b, ...) {
   check_dots(...)
   space <- work_space(x, "fit_hclust")
   d <- space$distances
-  a <- cluster_rows(a, rownames(d), "a")
-  b <- cluster_rows(b, rownames(d), "b")
+  a <- named_rows(a, rownames(d), "a")
+  b <- named_rows(b, rownames(d), "b")
   if (any(a %in% b)) {
     stop_occam("Row {rownames(d)[intersect(a, b)[1]]} cannot be in both clusters.")
   }
@@ -252,8 +252,10 @@ work_linkage <- function(x, a, b, ...) {
   )
 }
 
-cluster_rows <- function(rows, names, arg) {
-  found <- if (!missing(rows)) match(rows, if (is.numeric(rows)) seq_along(names) else names)
+named_rows <- function(rows, names, arg) {
+  found <- if (!missing(rows) && is.atomic(rows)) {
+    match(rows, if (is.numeric(rows)) seq_along(names) else names)
+  }
   if (length(found) == 0 || anyNA(found) || anyDuplicated(found)) {
     stop_occam("{.arg {arg}} must give different rows, by name or by number up to {length(names)}.")
   }

@@ -43,6 +43,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(finite_range, 2),
     ROUTINE(group_sums, 3),
     ROUTINE(features, 2),
+    ROUTINE(occurring, 2),
     ROUTINE(neighbors, 6),
     ROUTINE(votes, 5),
     ROUTINE(nmf, 3),

@@ -64,3 +64,19 @@ SEXP call_features(SEXP encoded, SEXP job) {
     table_read(&x, j, (span){0, x.rows}, REAL(result) + j * x.rows);
   return result;
 }
+
+// Whether each code from 1 to `count` occurs. It stops as soon as all have.
+SEXP call_occurring(SEXP codes, SEXP count) {
+  const size_t rows = Rf_xlength(codes), levels = as_size(count);
+  const int *code = as_integers(codes, rows);
+  SEXP result = Rf_allocVector(LGLSXP, (R_xlen_t)levels);
+  int *occurs = LOGICAL(result);
+  for (size_t level = 0; level < levels; level++) occurs[level] = FALSE;
+  for (size_t i = 0, found = 0; i < rows && found < levels; i++) {
+    const size_t level = (size_t)code[i] - 1;
+    if (level >= levels || occurs[level]) continue;
+    occurs[level] = TRUE;
+    found++;
+  }
+  return result;
+}

@@ -40,6 +40,7 @@ SEXP call_gaps(SEXP encoded, SEXP job);
 SEXP call_finite_range(SEXP values, SEXP job);
 SEXP call_group_sums(SEXP groups, SEXP count, SEXP values);
 SEXP call_features(SEXP encoded, SEXP job);
+SEXP call_occurring(SEXP codes, SEXP count);
 SEXP call_neighbors(SEXP x, SEXP groups, SEXP query, SEXP measure, SEXP wanted, SEXP job);
 SEXP call_votes(SEXP x, SEXP query, SEXP measure, SEXP request, SEXP job);
 SEXP call_nmf(SEXP encoded, SEXP request, SEXP job);
