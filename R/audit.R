@@ -22,6 +22,9 @@
 #' @export
 audit_variables <- function(data, ...) {
   check_dots(...)
+  if (is_lazy(data)) {
+    return(lazy_audit(data))
+  }
   if (missing(data) || length(dim(data)) != 2 || min(dim(data)) == 0) {
     stop_occam("{.arg data} must be a data frame with some rows and columns.")
   }

@@ -76,7 +76,7 @@ choose_k <- function(
     scores,
     rule,
     method = trials$title,
-    rows = source$rows,
+    rows = trials[["rows"]] %||% source$rows,
     measured = sample$rows,
     variation = whole$variation,
     columns = length(source$space$encoder$scale),
@@ -106,7 +106,7 @@ kmeans_trials <- function(
   ...
 ) {
   check_dots(...)
-  problem <- kmeans_problem(training_data(x, weights), check_scale(scale))
+  problem <- problem_of(x, weights, check_scale(scale))
   request <- with_seed_for(kmeans_request(starts, max_iter, tol), problem)
   source <- euclidean_source(problem$training, problem$encoder)
   run <- function(k, score) {
@@ -119,10 +119,11 @@ kmeans_trials <- function(
       } else {
         stats::weighted.mean(own, source$weights)
       }
-      score(unname(fit$cluster), within = fit$tot.withinss, total = fit$totss, distance = distance)
+      all <- if (is_lazy(x)) refine_kmeans(fit, problem, request) else fit
+      score(unname(fit$cluster), within = all$tot.withinss, total = all$totss, distance = distance)
     })
   }
-  list(title = "k-means", source = source, run = run)
+  list(title = "k-means", source = source, run = run, rows = problem$moments$rows)
 }
 
 pam_trials <- function(x, metric = "euclidean", scale = TRUE, weights = NULL, p = 2, ...) {

@@ -58,6 +58,9 @@ choose_rank <- function(
   if (missing(x)) {
     stop_occam("{.arg x} is missing: give a table.")
   }
+  if (is_lazy(x) && rule == "cv") {
+    stop_lazy("x")
+  }
   if (is_column_name(y)) {
     name <- y
     y <- named_column(x, name, "y")
@@ -66,18 +69,17 @@ choose_rank <- function(
   if (is.null(dim(x))) {
     x <- as.matrix(x)
   }
-  training <- training_data(x, weights %||% exposure, sparse = TRUE)
-  check_expandable(training$data)
   scaling <- check_scale(scale)
-  most <- if (!is.null(max_rank)) {
-    check_count(max_rank, "max_rank")
-  } else if (rule == "cv") {
-    30
-  } else if (isS4(x)) {
-    100
-  }
+  most <- ranks_to_try(max_rank, rule, x)
   # No scores are needed, so one is kept.
-  pca <- table_pca(training, list(rank = most %||% Inf, count = function(shares) 1), TRUE, scaling)
+  one <- list(rank = most %||% Inf, count = function(shares) 1)
+  if (is_lazy(x)) {
+    pca <- lazy_pca(x, weights %||% exposure, one, TRUE, scaling)
+  } else {
+    training <- training_data(x, weights %||% exposure, sparse = TRUE)
+    check_expandable(training$data)
+    pca <- table_pca(training, one, TRUE, scaling)
+  }
   choice <- utils::head(components_of(pca)$spectrum, most %||% Inf)
   names(choice)[1] <- "rank"
   if (rule == "cv") {
@@ -107,6 +109,17 @@ choose_rank <- function(
     variance = variance,
     family = if (rule == "cv") outcome$family$family
   )
+}
+
+# NULL for all of them.
+ranks_to_try <- function(max_rank, rule, x) {
+  if (!is.null(max_rank)) {
+    check_count(max_rank, "max_rank")
+  } else if (rule == "cv") {
+    30
+  } else if (isS4(x)) {
+    100
+  }
 }
 
 # `y`, `family`, and the GLM's `weights` and `offset`.

@@ -14,13 +14,17 @@ class_training <- function(training) {
   }
   fitted <- weighted_part(training)
   fitted$y <- if (is.null(fitted$rows)) y else droplevels(y[fitted$rows])
-  if (nlevels(fitted$y) < 2) {
+  check_classes(levels(fitted$y), training$outcome)
+  list(all = training, fitted = fitted)
+}
+
+check_classes <- function(classes, outcome) {
+  if (length(classes) < 2) {
     stop_occam(
-      "The outcome {.field {training$outcome}} has only one class, {.val {levels(fitted$y)}}.",
+      "The outcome {.field {outcome}} has only one class, {.val {classes}}.",
       i = "A classifier needs rows of at least two."
     )
   }
-  list(all = training, fitted = fitted)
 }
 
 supervised_state <- function(training) {
@@ -44,10 +48,7 @@ supervised_rows <- function(state, newdata) {
 # `cutoff`, the second class wherever its probability is above that.
 choose_class <- function(prob, cutoff = NULL, prior = NULL) {
   if (!is.null(cutoff)) {
-    if (ncol(prob) != 2) {
-      stop_occam("{.arg cutoff} needs two classes, and there are {ncol(prob)}.")
-    }
-    chosen <- 1L + (prob[, 2] > check_number(cutoff, "cutoff", 0, 1))
+    chosen <- 1L + (prob[, 2] > check_cutoff(cutoff, ncol(prob)))
   } else if (is.null(prior)) {
     chosen <- max.col(prob, "first")
   } else {
@@ -55,6 +56,13 @@ choose_class <- function(prob, cutoff = NULL, prior = NULL) {
     chosen <- order[max.col(round(prob[, order, drop = FALSE], 12), "first")]
   }
   structure(chosen, names = rownames(prob), levels = colnames(prob), class = "factor")
+}
+
+check_cutoff <- function(cutoff, classes) {
+  if (classes != 2) {
+    stop_occam("{.arg cutoff} needs two classes, and there are {classes}.")
+  }
+  check_number(cutoff, "cutoff", 0, 1)
 }
 
 check_cutoff_type <- function(cutoff, type) {
@@ -85,7 +93,7 @@ describe_supervised <- function(what, state) {
     " for ",
     shorten(state$outcome, 30),
     ", from ",
-    describe_table(state$data, state$data$rows, !is.null(state$weights)),
+    describe_rows(state, state$data %||% state$encoder),
     "."
   )
 }

@@ -86,11 +86,16 @@ center_columns <- function(centers, encoder) {
 
 # A row for each cluster: its size, then `...`, then its centre.
 cluster_rows <- function(labels, k, weights, centers, encoder, ...) {
-  mass <- cluster_sums(labels, k, weights)
-  share <- list(format_share(mass / sum(mass)))
-  names(share) <- if (is.null(weights)) "share" else "weight"
+  mass <- if (!is.null(weights)) cluster_sums(labels, k, weights)
+  sized_rows(tabulate(labels, k), mass, centers, encoder, ...)
+}
+
+# `mass` is NULL without weights.
+sized_rows <- function(sizes, mass, centers, encoder, ...) {
+  share <- list(format_share(prop.table(mass %||% sizes)))
+  names(share) <- if (is.null(mass)) "share" else "weight"
   vctrs::new_data_frame(c(
-    list(cluster = seq_len(k), rows = tabulate(labels, k)),
+    list(cluster = seq_along(sizes), rows = sizes),
     share,
     list(...),
     if (!is.null(centers)) center_columns(centers, encoder)

@@ -55,6 +55,7 @@ euclidean_source <- function(training, encoder) {
 
 # The distances that a fit was made on. `instead` is what to call for a `dist`.
 source_of <- function(fit, instead) {
+  check_has_rows(fit)
   state <- state_of(fit)
   if (is.null(state$data)) {
     stop_occam(

@@ -33,10 +33,9 @@ null_variance <- 1e-11
 #' @export
 fit_lda <- function(x, ..., prior = NULL, shrinkage = 0, weights = NULL) {
   moments <- class_moments(
-    supervised_data(x, ..., weights = weights),
+    measure_classes(x, ..., weights = weights, pooled = TRUE),
     prior,
-    shrinkage,
-    pooled = TRUE
+    shrinkage
   )
   whiten <- pooled_whitening(moments)
   prior <- moments$prior
@@ -71,10 +70,9 @@ fit_lda <- function(x, ..., prior = NULL, shrinkage = 0, weights = NULL) {
 #' @export
 fit_qda <- function(x, ..., prior = NULL, shrinkage = 0, weights = NULL) {
   moments <- class_moments(
-    supervised_data(x, ..., weights = weights),
+    measure_classes(x, ..., weights = weights, pooled = FALSE),
     prior,
-    shrinkage,
-    pooled = FALSE
+    shrinkage
   )
   classes <- seq_along(moments$prior)
   size <- length(moments$scale)
@@ -109,105 +107,6 @@ fit_qda <- function(x, ..., prior = NULL, shrinkage = 0, weights = NULL) {
       constants = log(moments$prior) - log_det / 2
     )
   )
-}
-
-# The class `means`, `pooled` covariance and `scatter` matrices of the standardised
-# features that are `kept`.
-class_moments <- function(training, prior, shrinkage, pooled) {
-  shrinkage <- check_number(shrinkage, "shrinkage", 0, 1)
-  check_expandable(training$data)
-  training <- class_training(training)
-  fitted <- training$fitted
-  classes <- levels(fitted$y)
-  encoder <- learn_encoder(fitted$data, fitted$weights, "all")
-  kept <- full_rank_features(encoder)
-  if (all(encoder$scale == Inf)) {
-    stop_occam("Every feature is constant, so none tells the classes apart.")
-  }
-  width <- length(encoder$scale)
-  matrices <- if (!pooled) length(classes) else as.integer(width <= fitted$data$rows)
-  check_memory(
-    4 * matrices * width^2 + as.double(fitted$data$rows) * length(encoder$sizes),
-    "This discriminant analysis",
-    "Use fewer columns, such as the scores of fit_pca()."
-  )
-  found <- .Call(
-    C_class_moments,
-    encode(encoder, fitted$data),
-    fitted$y,
-    length(classes),
-    fitted$weights,
-    matrices,
-    job()
-  )
-  freedom <- sum(found$freedom)
-  if (freedom == 0) {
-    stop_occam("Every class has only one row, so nothing shows how rows vary within a class.")
-  }
-  means <- t((found$means - encoder$center) / encoder$scale)
-  moments <- list(
-    training = training$all,
-    encoder = encoder,
-    kept = kept,
-    shrinkage = shrinkage,
-    names = encoder$features[kept],
-    labels = feature_labels(encoder)[kept],
-    scale = encoder$scale[kept],
-    freedom = found$freedom,
-    counts = stats::setNames(tabulate(fitted$y), classes),
-    prior = class_prior(prior, fitted),
-    means = means[, kept, drop = FALSE],
-    original_means = t(found$means[kept, , drop = FALSE])
-  )
-  if (matrices == 0) {
-    residuals <- (feature_matrix(encoder, fitted$data) - means[fitted$y, , drop = FALSE])[,
-      kept,
-      drop = FALSE
-    ]
-    moments$residuals <- residuals * sqrt((fitted$weights %||% 1) / freedom)
-  } else {
-    moments$scatter <- array(found$scatter, c(width, width, matrices))[kept, kept, , drop = FALSE]
-    moments$pooled <- rowSums(moments$scatter, dims = 2) / freedom
-  }
-  variances <- if (matrices == 0) colSums(moments$residuals^2) else diag(moments$pooled)
-  # A feature with no spread within classes shrinks towards its whole spread.
-  moments$within <- sqrt(ifelse(variances > null_variance^2, variances, 1))
-  moments
-}
-
-# All but each factor's most common level, the first among equals.
-full_rank_features <- function(encoder) {
-  columns <- feature_columns(encoder)
-  by_share <- order(columns, -signif(encoder$mean, 12))
-  base <- by_share[!duplicated(columns[by_share]) & encoder$sizes[columns[by_share]] > 1]
-  setdiff(seq_along(columns), base)
-}
-
-# A matrix by kept feature, with rows of zeros for the others.
-all_features <- function(x, moments) {
-  all <- matrix(0, length(moments$encoder$scale), ncol(x))
-  all[moments$kept, ] <- x
-  all
-}
-
-class_prior <- function(prior, fitted) {
-  classes <- levels(fitted$y)
-  mass <- cluster_sums(fitted$y, length(classes), fitted$weights)
-  prior <- prior %||% (mass / sum(mass))
-  if (!is.null(names(prior)) && setequal(names(prior), classes)) {
-    prior <- unname(prior[classes])
-  }
-  valid <- is.numeric(prior) &&
-    is.null(names(prior)) &&
-    length(prior) == length(classes) &&
-    !anyNA(prior)
-  if (!valid || any(prior < 0) || abs(sum(prior) - 1) > 1e-5) {
-    stop_occam(
-      "{.arg prior} must have a probability for each of {.val {classes}}, and they must add up
-       to 1."
-    )
-  }
-  stats::setNames(as.vector(prior) / sum(prior), classes)
 }
 
 # A function that takes rows to coordinates in which the pooled covariance is the
@@ -302,7 +201,7 @@ new_discriminant <- function(moments, class, own, ...) {
     own,
     list(lev = classes, N = sum(moments$counts))
   )
-  new_fit(
+  fit <- new_fit(
     fields,
     class,
     !!!supervised_state(moments$training),
@@ -310,6 +209,7 @@ new_discriminant <- function(moments, class, own, ...) {
     shrinkage = moments$shrinkage,
     ...
   )
+  moments$finish(fit)
 }
 
 #' @rdname fit_lda
@@ -345,6 +245,12 @@ predict.occam_qda <- function(
 
 predict_discriminant <- function(fit, newdata, type, cutoff) {
   check_cutoff_type(cutoff, type)
+  if (is_lazy(newdata)) {
+    return(lazy_classes(fit, newdata, type, cutoff))
+  }
+  if (is.null(newdata)) {
+    check_has_rows(fit)
+  }
   state <- state_of(fit)
   data <- supervised_rows(state, newdata)
   check_distances_fit(data$rows, length(fit$lev))

@@ -37,7 +37,8 @@ group_summary <- function(
   ...
 ) {
   check_dots(...)
-  data <- as_frame(data)
+  source <- if (is_lazy(data)) lazy_source(data)
+  data <- source$first %||% as_frame(data)
   if (nrow(data) == 0) {
     stop_occam("{.arg data} has no rows.")
   }
@@ -64,13 +65,28 @@ group_summary <- function(
     if (chosen) select_columns(rlang::enquo(cols), columns) else names(columns),
     if (!chosen) reserved
   )
+  if (!is.null(source)) {
+    return(lazy_group_summary(source, by, cols, stats, weights, c(bins, pivot)))
+  }
   if (!is.null(weights)) {
     weights <- check_weights(row_values(weights, data, "weights"), nrow(data))
   }
-  groups <- key_groups(binned_keys(columns[by], bins, weights))
+  summarize_by(
+    binned_keys(columns[by], bins, weights),
+    columns[cols],
+    columns[pivot],
+    stats,
+    weights,
+    chosen
+  )
+}
+
+# `pivot` is a list of one column, or none.
+summarize_by <- function(keys, columns, pivot, stats, weights, chosen) {
+  groups <- key_groups(keys)
   count <- length(groups$keys[[1]])
   labels <- groups$labels
-  spread <- if (length(pivot)) read_levels(columns[[pivot]], pivot, allow_missing = TRUE)
+  spread <- if (length(pivot)) read_levels(pivot[[1]], names(pivot), allow_missing = TRUE)
   if (anyNA(spread$codes)) {
     spread$levels <- c(spread$levels, "NA")
     spread$codes[is.na(spread$codes)] <- length(spread$levels)
@@ -79,7 +95,7 @@ group_summary <- function(
   if (length(pivot)) {
     labels <- labels + count * (spread$codes - 1L)
   }
-  summaries <- summarize_columns(columns[cols], labels, count * width, stats, weights, chosen)
+  summaries <- summarize_columns(columns, labels, count * width, stats, weights, chosen)
   if (length(pivot)) {
     parts <- lapply(summaries, function(values) {
       stats::setNames(vctrs::vec_chop(values, row_blocks(count * width, count)), spread$levels)

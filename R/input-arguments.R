@@ -26,6 +26,9 @@ describe_value <- function(value) {
 }
 
 stop_argument <- function(value, arg, wanted) {
+  if (is_lazy(value)) {
+    stop_lazy(arg)
+  }
   stop_occam("{.arg {arg}} must be {wanted}, not {describe_value(value)}.")
 }
 

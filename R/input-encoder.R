@@ -2,7 +2,10 @@
 # A feature is (value - center) / scale, and a constant's scale is infinite.
 # `scaling` is "none", "numbers" or "all".
 learn_encoder <- function(data, weights, scaling, center = TRUE) {
-  moments <- .Call(C_moments, data, weights, job())
+  encoder_of(.Call(C_moments, data, weights, job()), data, scaling, center)
+}
+
+encoder_of <- function(moments, data, scaling, center) {
   ranges <- moments$high - moments$low
   reach <- pmax.int(abs(moments$low), abs(moments$high))
   constant <- ranges <= 4 * .Machine$double.eps * reach | ranges < 1e-305

@@ -3,6 +3,9 @@ is_column_name <- function(value) {
 }
 
 named_column <- function(x, name, arg) {
+  if (is_lazy(x)) {
+    stop_lazy("x")
+  }
   names <- if (length(dim(x)) == 2) colnames(x)
   if (!name %in% names) {
     stop_occam(

@@ -1,6 +1,6 @@
 describe_kmeans <- function(fit) {
   state <- state_of(fit)
-  table <- describe_table(state$encoder, state$data$rows, !is.null(state$weights))
+  table <- describe_rows(state)
   c(
     paste0("k-means with ", count_of(length(fit$size), "cluster"), " of ", table, "."),
     describe_scaling(state$encoder),
@@ -16,6 +16,10 @@ explained_share <- function(fit) {
 
 kmeans_rows <- function(fit, ...) {
   state <- state_of(fit)
+  if (!is.null(state$engine)) {
+    mass <- if (state$engine$weighted) state$engine$mass
+    return(sized_rows(fit$size, mass, original_centers(fit), state$encoder, ...))
+  }
   cluster_rows(
     fit$cluster,
     length(fit$size),

@@ -50,19 +50,34 @@ fit_kmeans <- function(
 ) {
   check_dots(...)
   request <- kmeans_request(starts, max_iter, tol)
-  problem <- kmeans_problem(training_data(x, weights), check_scale(scale))
-  if (is.null(centers)) {
-    request$k <- check_count(k, "k")
-    request <- with_seed_for(request, problem)
+  k <- if (is.null(centers) || !missing(k)) check_count(k, "k")
+  problem <- problem_of(x, weights, check_scale(scale))
+  request <- with_start(request, problem, k, centers)
+  fit <- new_kmeans(warn_unconverged(solve_kmeans(problem, request), request), problem, request)
+  if (is_lazy(x)) refine_kmeans(fit, problem, request) else fit
+}
+
+problem_of <- function(x, weights, scaling) {
+  if (is_lazy(x)) {
+    lazy_kmeans_problem(x, weights, scaling)
   } else {
-    request$centers <- given_centers(centers, problem$encoder)
-    request$k <- nrow(request$centers)
-    request$starts <- 0L
-    if (!missing(k) && check_count(k, "k") != request$k) {
-      stop_occam("{.arg k} is {k}, but {.arg centers} has {request$k} row{?s}.")
-    }
+    kmeans_problem(training_data(x, weights), scaling)
   }
-  new_kmeans(warn_unconverged(solve_kmeans(problem, request), request), problem, request)
+}
+
+# The request, with its `k` and either a seed or the centres to start from.
+with_start <- function(request, problem, k, centers) {
+  if (is.null(centers)) {
+    request$k <- k
+    return(with_seed_for(request, problem))
+  }
+  request$centers <- given_centers(centers, problem$encoder)
+  request$k <- nrow(request$centers)
+  request$starts <- 0L
+  if (!is.null(k) && k != request$k) {
+    stop_occam("{.arg k} is {k}, but {.arg centers} has {request$k} row{?s}.")
+  }
+  request
 }
 
 warn_unconverged <- function(result, request) {
@@ -250,8 +265,12 @@ predict.occam_kmeans <- function(
   check_dots(...)
   type <- check_choice(type, cluster_types, "type")
   state <- state_of(object)
+  if (is_lazy(newdata)) {
+    return(lazy_clusters(state, newdata, type))
+  }
   k <- NROW(state$centers)
   data <- if (is.null(newdata)) {
+    check_has_rows(object)
     state$data
   } else {
     match_table(state$encoder, newdata)

@@ -21,6 +21,8 @@
 #' * repeated column names, list columns or `integer64`;
 #' * the look of a distance or covariance matrix.
 #'
+#' Some functions also take a table in a database: see `vignette("databases")`.
+#'
 #' @section Scale:
 #' `scale = TRUE`, the default, standardises numbers and only centres
 #' indicators, so that a rare level does not dominate. `scale = "all"`

@@ -5,19 +5,9 @@ covariance_pca <- function(covariance, keep, center, scaling) {
   deviations <- sqrt(diag(covariance))
   scale <- if (scaling == "none") rep(1, size) else deviations
   scale[deviations == 0] <- Inf
-  spectrum <- .Call(C_eigen, t(covariance / scale) / scale, job())
-  values <- spectrum$values
-  if (values[1] <= 0 || values[size] < -1e-8 * values[1]) {
-    stop_occam(
-      "No data can have this {.arg covariance}: it has an eigenvalue of
-       {format(values[size], digits = 3)}.",
-      i = "Check its entries for a slip, or give them with more digits."
-    )
-  }
-  sdev <- sqrt(values[values > 4 * size * .Machine$double.eps * values[1]])
+  result <- covariance_components(t(covariance / scale) / scale, keep)
   names <- data$names %||% data$row_names
-  rotation <- spectrum$vectors[, seq_len(keep$count(sdev^2 / sum(sdev^2))), drop = FALSE]
-  dimnames(rotation) <- list(names, component_names(ncol(rotation)))
+  rownames(result$rotation) <- names
   means <- covariance_means(center, names, size)
   encoder <- list(
     names = names,
@@ -30,15 +20,30 @@ covariance_pca <- function(covariance, keep, center, scaling) {
     center = means,
     scale = scale
   )
-  result <- list(sdev = sdev, rotation = rotation)
   new_pca(
     result,
     encoder,
     is.numeric(center),
-    total_variance = sum(sdev^2),
+    total_variance = sum(result$sdev^2),
     rows = NA_integer_,
     covariance = covariance
   )
+}
+
+covariance_components <- function(covariance, keep, most = Inf) {
+  size <- nrow(covariance)
+  spectrum <- .Call(C_eigen, covariance, job())
+  values <- spectrum$values
+  if (values[1] <= 0 || values[size] < -1e-8 * values[1]) {
+    stop_occam(
+      "No data can have this {.arg covariance}: it has an eigenvalue of
+       {format(values[size], digits = 3)}.",
+      i = "Check its entries for a slip, or give them with more digits."
+    )
+  }
+  sdev <- utils::head(sqrt(values[values > 4 * size * .Machine$double.eps * values[1]]), most)
+  rotation <- spectrum$vectors[, seq_len(keep$count(sdev^2 / sum(sdev^2))), drop = FALSE]
+  list(sdev = sdev, rotation = name_matrix(rotation, NULL, component_names(ncol(rotation))))
 }
 
 # The table as a matrix.

@@ -89,7 +89,7 @@ variance_table <- function(variance, total = NULL) {
 component_loadings <- function(fit, ...) {
   check_dots(...)
   loadings <- components_of(fit)$loadings
-  order <- order(col(loadings), -abs(loadings))
+  order <- order(col(loadings), -signif(abs(loadings), 8))
   new_frame(
     component = col(loadings)[order],
     variable = loading_names(loadings)[row(loadings)[order]],
@@ -103,7 +103,7 @@ loading_names <- function(loadings) {
 
 # "+0.58 Assault, +0.54 Rape", as many as fit in `width`.
 leading_terms <- function(loadings, names, width) {
-  top <- utils::head(order(-abs(loadings)), 6)
+  top <- utils::head(order(-signif(abs(loadings), 8)), 6)
   top <- top[abs(loadings[top]) >= 0.2 * abs(loadings[top[1]])]
   fitting_terms(paste(sprintf("%+.2f", loadings[top]), shorten(names[top], 20)), width)
 }
@@ -119,7 +119,7 @@ describe_pca <- function(fit) {
   from <- if (is.na(state$rows)) {
     paste("a covariance matrix of", count_of(nrow(fit$rotation), "column"))
   } else {
-    describe_table(state$encoder, state$rows, !is.null(state$weights))
+    describe_rows(state, rows = state$rows)
   }
   c(
     paste0("Principal components of ", from, "."),

@@ -55,6 +55,9 @@ fit_pca <- function(
     }
     return(covariance_pca(covariance, keep, center, scaling))
   }
+  if (is_lazy(x)) {
+    return(lazy_pca(x, weights, keep, check_flag(center, "center"), scaling))
+  }
   training <- training_data(x, weights, sparse = TRUE)
   check_expandable(training$data)
   table_pca(training, keep, check_flag(center, "center"), scaling)
@@ -183,6 +186,10 @@ predict.occam_pca <- function(object, newdata = NULL, type = c("scores", "recons
   check_dots(...)
   type <- check_choice(type, c("scores", "reconstruction"), "type")
   encoder <- state_of(object)$encoder
+  if (is_lazy(newdata)) {
+    check_lazy_type(type, "scores")
+    return(lazy_scores(encoder, newdata, object$rotation, colnames(object$rotation)))
+  }
   scores <- if (is.null(newdata)) {
     training_scores(object)
   } else {
@@ -192,6 +199,7 @@ predict.occam_pca <- function(object, newdata = NULL, type = c("scores", "recons
 }
 
 training_scores <- function(fit) {
+  check_has_rows(fit)
   .subset2(fit, "x") %||%
     stop_occam(
       "This PCA was made from a covariance matrix, so it has no rows of its own.",

@@ -30,6 +30,7 @@ plot.occam_pca <- function(
   color = NULL,
   ...
 ) {
+  x <- drawable(x)
   switch(
     check_choice(type, c("scree", "scores", "loadings"), "type"),
     scree = scree(x, ...),
@@ -42,7 +43,7 @@ plot.occam_pca <- function(
 #' @export
 biplot.occam_pca <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
   draw_colored(
-    component_view(x, choices, arrows),
+    component_view(drawable(x), choices, arrows),
     color,
     if (arrows > 0) "Scores and loadings" else "Scores",
     ...

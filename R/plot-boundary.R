@@ -19,6 +19,7 @@
 #' plot(fit_knn(Species ~ ., iris), columns = c("Petal.Length", "Petal.Width"))
 #' @export
 plot.occam_knn <- function(x, columns = NULL, ...) {
+  x <- drawable(x)
   state <- state_of(x)
   title <- if (inherits(x, "occam_knn")) {
     count_of(x$k, "nearest neighbour")
@@ -83,6 +84,7 @@ plot.occam_qda <- plot.occam_knn
 #' @rdname plot.occam_knn
 #' @export
 biplot.occam_lda <- function(x, choices = 1:2, arrows = 10, ...) {
+  x <- drawable(x)
   view <- component_view(x, choices, arrows, predict(x, type = "scores"))
   draw_colored(view, state_of(x)$y, "Discriminant scores", ...)
 }
@@ -129,7 +131,8 @@ draw_regions <- function(steps, classes, colors, draw_points) {
     breaks = 0:length(colors) + 0.5,
     col = fill,
     add = TRUE,
-    useRaster = TRUE
+    # Far from zero, rounding makes the steps uneven.
+    useRaster = max(abs(unlist(steps))) < 1e4 * min(vapply(steps, function(at) diff(range(at)), 0))
   )
   draw_points()
   for (class in unique(cells[!is.na(cells)])) {

@@ -22,6 +22,7 @@ plot.occam_kmeans <- function(x, choices = 1:2, ...) {
 #' @rdname plot.occam_kmeans
 #' @export
 biplot.occam_kmeans <- function(x, choices = 1:2, arrows = 10, ...) {
+  x <- drawable(x)
   state <- state_of(x)
   view <- cluster_view(state, state$encoder$scaling, predict(x), choices, arrows)
   draw_view(view, paste("k-means:", count_of(length(x$size), "cluster")), TRUE, ...)

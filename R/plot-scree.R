@@ -135,6 +135,7 @@ scree.hclust <- function(x, n = 20, ...) {
 #' @rdname scree
 #' @export
 scree.occam_kmeans <- function(x, n = 10, ...) {
+  x <- drawable(x)
   state <- state_of(x)
   problem <- kmeans_problem(state[c("data", "weights")], state$encoder$scaling)
   k <- sizes_around(length(x$size), n, problem$fitted$data)

@@ -29,7 +29,7 @@ select_exhaustive <- function(
     "Give a small `max_size`, or use select_lasso() or forward selection."
   )
   # A model that fits exactly bounds nothing, so every subset would be fitted.
-  if (full$rank >= length(problem$y) && choose(count, min(max_size + 1, count / 2)) > 1e7) {
+  if (full$rank >= problem$observed && choose(count, min(max_size + 1, count / 2)) > 1e7) {
     stop_too_many_subsets(count)
   }
   limits <- function(model) {
@@ -79,12 +79,13 @@ stop_too_many_subsets <- function(count) {
 #' @export
 select_lasso <- function(formula, data, family = stats::gaussian(), weights = NULL, ...) {
   need_package("glmnet", "The lasso")
+  data <- as_frame(data)
   problem <- glm_problem(formula, data, family, weights)
   used <- which(problem$term_of >= 0)
   if (length(used) < 2) {
     stop_occam("The lasso needs at least 2 columns.", i = "Use {.fn select_stepwise}.")
   }
-  check_memory(3 * length(problem$y) * length(used), "The lasso", "Use fewer rows or levels.")
+  check_memory(3 * problem$observed * length(used), "The lasso", "Use fewer rows or levels.")
   x <- .Call(C_features, problem$table, job())[, used, drop = FALSE]
   family <- problem$family
   native <- paste(family$family, family$link) %in%

@@ -25,9 +25,14 @@ predict.occam_model_selection <- function(
   check_dots(...)
   type <- check_choice(type, c("response", "link"), "type")
   state <- state_of(object)
+  if (is_lazy(newdata)) {
+    return(lazy_fitted(state, newdata, type))
+  }
   design <- state$design
   frame <- state$frame
-  if (!is.null(newdata)) {
+  if (is.null(newdata)) {
+    check_has_rows(object)
+  } else {
     used <- design$inputs$names %in% all.vars(state$formula[[3]])
     frame <- if (any(used)) {
       table_frame(match_table(lapply(design$inputs, `[`, used), newdata))

@@ -5,8 +5,11 @@ glm_links <- c("identity", "log", "logit", "probit", "cloglog", "inverse", "sqrt
 # All that the searches need to fit any subset of a formula's terms.
 glm_problem <- function(formula, data, family, weights) {
   check_formula(formula)
-  data <- as_frame(data)
   family <- as_family(family)
+  if (is_lazy(data)) {
+    return(lazy_problem(formula, data, family, weights))
+  }
+  data <- as_frame(data)
   learned <- learn_terms(formula, data, if (is_column_name(weights)) weights)
   rows <- glm_rows(formula, data, family, weights)
   rows$offset <- design_offset(learned$design, learned$frame)
@@ -31,6 +34,7 @@ glm_problem <- function(formula, data, family, weights) {
       family = family,
       linear = linear,
       fitted = fitted,
+      observed = length(fitted),
       term_of = table$term_of,
       margins = term_margins(learned$design),
       nobs = if (linear) length(fitted) else nrow(data)
@@ -214,9 +218,9 @@ model_rows <- function(problem, models, fits) {
 }
 
 check_enough_rows <- function(problem, rank, fix) {
-  if (rank >= length(problem$y)) {
+  if (rank >= problem$observed) {
     stop_occam(
-      "The model has {sum(problem$term_of > -2)} columns and only {length(problem$y)} rows, so
+      "The model has {sum(problem$term_of > -2)} columns and only {problem$observed} rows, so
        it can fit them exactly.",
       i = "{fix}"
     )
@@ -230,7 +234,7 @@ feature_terms <- function(problem, features) {
 # The terms with columns that earlier ones determine, in the model of them all.
 aliased_terms <- function(problem) {
   used <- which(problem$term_of > -2)
-  if (length(used) > length(problem$y)) {
+  if (length(used) > problem$observed) {
     return(character())
   }
   independent <- used[independent_columns(problem$gram[used, used, drop = FALSE])]
@@ -253,7 +257,7 @@ new_model_selection <- function(problem, model, near, class, path, ...) {
       i = "Try the family's usual link, or look for outliers."
     )
   }
-  table <- problem$table
+  table <- problem$columns %||% problem$table
   features <- seq_along(problem$term_of)
   coefficients <- fit$coefficients[, 1]
   if (problem$linear) {
@@ -291,6 +295,7 @@ new_model_selection <- function(problem, model, near, class, path, ...) {
     parameters = fit$rank + problem$extra,
     nobs = problem$nobs,
     aliased = aliased_terms(problem),
+    engine = problem$engine,
     ...
   )
 }

@@ -128,14 +128,14 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
   # step() ranks the moves of such a family by deviance over the present dispersion.
   by_dispersion <- problem$extra && problem$family$family != "gaussian"
   changes <- if (by_dispersion) {
-    (fits$deviance - fit$deviance) / fit$pearson * (length(problem$y) - fit$rank)
+    (fits$deviance - fit$deviance) / fit$pearson * (problem$observed - fit$rank)
   } else {
     problem$badness(fits$deviance) - problem$badness(fit$deviance)
   }
   changes <- changes + penalty * (fits$rank - fit$rank)
   # A term that adds no column is dropped first, and never added.
   idle <- fits$rank == fit$rank
-  changes[!model[terms] & (idle | fits$rank >= length(problem$y) - 1)] <- Inf
+  changes[!model[terms] & (idle | fits$rank >= problem$observed - 1)] <- Inf
   forced <- sum(model) < sizes[1] || sum(model) > sizes[2] || any(idle & model[terms])
   best <- if (any(idle & model[terms])) {
     max(which(idle & model[terms]))

@@ -79,6 +79,9 @@ row_values <- function(values, data, arg) {
 # Units, which are groups or else rows, are lined up by stratum and size, at random
 # within those, and dealt out in turn.
 deal_rows <- function(data, shares, strata, group) {
+  if (is_lazy(data)) {
+    stop_lazy("data")
+  }
   strata <- row_values(strata, data, "strata")
   group <- row_values(group, data, "group")
   unit <- if (is.null(group)) seq_len(nrow(data)) else as.integer(vctrs::vec_group_id(group))

@@ -29,6 +29,8 @@ column to turn into indicators;
 \item repeated column names, list columns or \code{integer64};
 \item the look of a distance or covariance matrix.
 }
+
+Some functions also take a table in a database: see \code{vignette("databases")}.
 }
 
 \section{Scale}{

@@ -1,0 +1,120 @@
+# Each class's `counts`, `mass`, `freedom`, `means` and scaled `scatter`, with the `training` data,
+# its `encoder`, and a function to `finish` the fit. Wide data gives its `residuals` instead of
+# a scatter.
+measure_classes <- function(x, ..., weights, pooled) {
+  given <- c(if (!missing(x)) list(x), rlang::dots_list(..., .ignore_empty = "all"))
+  if (any(vapply(given, is_lazy, TRUE))) {
+    return(measure_lazy_classes(lazy_supervised(given, weights)))
+  }
+  training <- supervised_data(x, ..., weights = weights)
+  check_expandable(training$data)
+  training <- class_training(training)
+  fitted <- training$fitted
+  classes <- nlevels(fitted$y)
+  encoder <- learn_encoder(fitted$data, fitted$weights, "all")
+  width <- length(encoder$scale)
+  matrices <- if (!pooled) classes else as.integer(width <= fitted$data$rows)
+  check_memory(
+    4 * matrices * width^2 + as.double(fitted$data$rows) * length(encoder$sizes),
+    "This discriminant analysis",
+    "Use fewer columns, such as the scores of fit_pca()."
+  )
+  found <- .Call(
+    C_class_moments,
+    encode(encoder, fitted$data),
+    fitted$y,
+    classes,
+    fitted$weights,
+    matrices,
+    job()
+  )
+  if (matrices == 0) {
+    means <- t((found$means - encoder$center) / encoder$scale)
+    residuals <- feature_matrix(encoder, fitted$data) - means[fitted$y, , drop = FALSE]
+    found$residuals <- residuals * sqrt(fitted$weights %||% 1)
+  }
+  c(
+    found,
+    list(
+      training = training$all,
+      finish = identity,
+      encoder = encoder,
+      counts = stats::setNames(tabulate(fitted$y), levels(fitted$y)),
+      mass = cluster_sums(fitted$y, classes, fitted$weights)
+    )
+  )
+}
+
+# The class `means`, `pooled` covariance and `scatter` matrices of the standardised
+# features that are `kept`.
+class_moments <- function(found, prior, shrinkage) {
+  shrinkage <- check_number(shrinkage, "shrinkage", 0, 1)
+  encoder <- found$encoder
+  kept <- full_rank_features(encoder)
+  if (all(encoder$scale == Inf)) {
+    stop_occam("Every feature is constant, so none tells the classes apart.")
+  }
+  freedom <- sum(found$freedom)
+  if (freedom == 0) {
+    stop_occam("Every class has only one row, so nothing shows how rows vary within a class.")
+  }
+  moments <- c(
+    found[c("training", "finish", "encoder", "freedom", "counts")],
+    list(
+      kept = kept,
+      shrinkage = shrinkage,
+      names = encoder$features[kept],
+      labels = feature_labels(encoder)[kept],
+      scale = encoder$scale[kept],
+      prior = class_prior(prior, names(found$counts), found$mass),
+      means = t((found$means - encoder$center) / encoder$scale)[, kept, drop = FALSE],
+      original_means = t(found$means[kept, , drop = FALSE])
+    )
+  )
+  if (is.null(found$residuals)) {
+    width <- length(encoder$scale)
+    scatter <- array(found$scatter, c(width, width, length(found$scatter) / width^2))
+    moments$scatter <- scatter[kept, kept, , drop = FALSE]
+    moments$pooled <- rowSums(moments$scatter, dims = 2) / freedom
+    variances <- diag(moments$pooled)
+  } else {
+    moments$residuals <- found$residuals[, kept, drop = FALSE] / sqrt(freedom)
+    variances <- colSums(moments$residuals^2)
+  }
+  # A feature with no spread within classes shrinks towards its whole spread.
+  moments$within <- sqrt(ifelse(variances > null_variance^2, variances, 1))
+  moments
+}
+
+# All but each factor's most common level, the first among equals.
+full_rank_features <- function(encoder) {
+  columns <- feature_columns(encoder)
+  by_share <- order(columns, -signif(encoder$mean, 12))
+  base <- by_share[!duplicated(columns[by_share]) & encoder$sizes[columns[by_share]] > 1]
+  setdiff(seq_along(columns), base)
+}
+
+# A matrix by kept feature, with rows of zeros for the others.
+all_features <- function(x, moments) {
+  all <- matrix(0, length(moments$encoder$scale), ncol(x))
+  all[moments$kept, ] <- x
+  all
+}
+
+class_prior <- function(prior, classes, mass) {
+  prior <- prior %||% unname(mass / sum(mass))
+  if (!is.null(names(prior)) && setequal(names(prior), classes)) {
+    prior <- unname(prior[classes])
+  }
+  valid <- is.numeric(prior) &&
+    is.null(names(prior)) &&
+    length(prior) == length(classes) &&
+    !anyNA(prior)
+  if (!valid || any(prior < 0) || abs(sum(prior) - 1) > 1e-5) {
+    stop_occam(
+      "{.arg prior} must have a probability for each of {.val {classes}}, and they must add up
+       to 1."
+    )
+  }
+  stats::setNames(as.vector(prior) / sum(prior), classes)
+}

@@ -1,0 +1,106 @@
+# As glm_problem(), for a linear model of a lazy table. C gets a few rows with the same
+# cross-products as the whole table, and `columns` keeps their centres and scales.
+lazy_problem <- function(formula, data, family, weights) {
+  if (family$family != "gaussian" || family$link != "identity") {
+    stop_lazy("data")
+  }
+  named <- lazy_variables(formula, data, weights)
+  training <- lazy_training(data, weights, c(named$columns, named$outcome))
+  shape <- training$shape
+  if (shape$sizes[length(shape$sizes)] > 0) {
+    stop_occam("The outcome {.field {named$outcome}} must be numbers, for a linear model.")
+  }
+  moments <- lazy_moments(training)
+  encoder <- lazy_encoder(training, relative_moments(moments), "numbers")
+  last <- length(encoder$scale)
+  if (encoder$scale[last] == Inf) {
+    stop_occam("The outcome is constant, so there is nothing to explain.")
+  }
+  indicator <- shape$sizes[feature_columns(shape)] > 0
+  center <- replace(encoder$center, indicator, 0)
+  scale <- replace(replace(encoder$scale, indicator, 1), last, 1)
+  gram <- moments$mass * tcrossprod(c(1, moments$mean - center))
+  gram[-1, -1] <- gram[-1, -1] + scaled_scatter(moments$scatter, list(scale = scale))
+  learned <- learn_terms(formula, example_rows(shape), NULL)
+  columns <- design_table(learned$design, learned$frame)
+  columns[c("center", "scale")] <- list(c(0, center), c(1, scale))
+  spectrum <- eigen(gram, symmetric = TRUE)
+  root <- rbind(sqrt(pmax(spectrum$values, 0)) * t(spectrum$vectors), 0)
+  rows <- moments$fitted
+  constant <- rows * (log(2 * pi / rows) + 1) - sum_log_weights(training)
+  list(
+    formula = formula,
+    design = learned$design,
+    frame = learned$frame,
+    labels = learned$design$labels,
+    family = family,
+    linear = TRUE,
+    term_of = columns$term_of,
+    margins = term_margins(learned$design),
+    nobs = rows,
+    observed = rows,
+    columns = columns,
+    gram = gram,
+    start = numeric(last),
+    table = list(
+      values = unname(matrix_columns(root)),
+      sizes = integer(last + 1),
+      rows = nrow(root),
+      center = numeric(last + 1),
+      scale = rep(1, last + 1)
+    ),
+    y = root[, last + 1],
+    weights = rep(1, nrow(root)),
+    offset = numeric(nrow(root)),
+    badness = function(deviance) rows * log(deviance) + constant,
+    deviance_at = function(deviance, rise) deviance * exp(rise / rows),
+    extra = TRUE,
+    family_code = 0L,
+    link_code = 0L,
+    working = NULL,
+    rounds = FALSE,
+    engine = list(rows = moments$rows)
+  )
+}
+
+# A few rows that have every level.
+example_rows <- function(shape) {
+  rows <- max(shape$sizes, 2)
+  columns <- lapply(shape$levels, function(levels) {
+    if (is.null(levels)) seq_len(rows) / 2 else factor(rep_len(levels, rows), levels)
+  })
+  vctrs::new_data_frame(stats::setNames(columns, shape$names))
+}
+
+sum_log_weights <- function(training) {
+  if (is.null(training$weights)) {
+    return(0)
+  }
+  logarithm <- dbplyr::translate_sql(log(!!dbplyr::sql("w")), con = training$source$con)
+  run_aggregates(training$source, sprintf("SUM(CASE WHEN w > 0 THEN %s END)", logarithm))$values[1]
+}
+
+# The linear predictor of a model whose terms are plain columns.
+lazy_fitted <- function(state, newdata, type) {
+  design <- state$design
+  variables <- design$variables[design$labels[state$model$terms]]
+  plain <- vapply(variables, function(each) is.name(each$call) && is.null(each$contrasts), TRUE)
+  if (
+    !all(plain) || length(design$offsets) || (type != "link" && state$family$link != "identity")
+  ) {
+    stop_lazy("newdata")
+  }
+  levels <- unname(lapply(variables, `[[`, "levels"))
+  names <- vapply(variables, function(each) as.character(each$call), "", USE.NAMES = FALSE)
+  encoder <- new_table(
+    NULL,
+    names,
+    design$inputs$kinds[match(names, design$inputs$names)],
+    levels,
+    NA,
+    NULL
+  )
+  model <- lapply(state$model[c("coefficients", "center", "scale")], `[`, -1)
+  score <- linear_sql(c(encoder, model), model$coefficients, state$model$coefficients[1])
+  lazy_predict(encoder, newdata, score, function(source) c(fitted = "s1"))
+}

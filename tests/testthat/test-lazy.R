@@ -1,0 +1,151 @@
+con <- connect_engine()
+stored <- function(data, name) dplyr::copy_to(con, data, name, overwrite = TRUE)
+in_order <- function(table) as.data.frame(dplyr::collect(dplyr::arrange(table, id)))
+book <- withr::with_seed(1, {
+  group <- sample(3, 600, TRUE)
+  data.frame(
+    a = 1e9 + 4 * group + rnorm(600),
+    b = rpois(600, 3 * group),
+    fuel = sample(c("it's", "a\"b", "x\\'); DROP TABLE book; --"), 600, TRUE),
+    cover = sample(c("full", "part"), 600, TRUE),
+    y = c("low", "mid", "high")[group],
+    years = c(0, runif(599)),
+    id = 1:600
+  )
+})
+everything <- stored(book, "book")
+features <- c("a", "b", "fuel", "cover", "years")
+remote <- dplyr::select(everything, dplyr::all_of(features))
+
+test_that("PCA in the engine equals PCA in memory, with a column offset by 1e9", {
+  for (settings in list(list(weights = "years"), list(scale = "all", rank = 2))) {
+    expected <- do.call(fit_pca, c(list(book[features]), settings))
+    fit <- do.call(fit_pca, c(list(remote), settings))
+    expect_equal(fit[1:4], expected[1:4], tolerance = 1e-8)
+    expect_equal(capture.output(fit), capture.output(expected))
+  }
+  scored <- in_order(predict(fit, everything))
+  expect_equal(scored[names(book)], book)
+  expect_equal(
+    as.matrix(scored[c("PC1", "PC2")]),
+    predict(fit, book),
+    tolerance = 1e-8,
+    ignore_attr = TRUE
+  )
+  expect_equal(tidy(choose_rank(remote)), tidy(choose_rank(book[features])), tolerance = 1e-8)
+  expect_null(fit[["x"]])
+  expect_refusal(predict(fit), "database")
+  withr::local_pdf(NULL)
+  expect_equal(nrow(biplot(fit)$scores), 600)
+})
+
+test_that("discriminants in the engine equal those in memory", {
+  withr::local_pdf(NULL)
+  for (method in list(fit_lda, fit_qda)) {
+    expected <- method(y ~ a + b + fuel + cover, book, weights = "years")
+    fit <- method(y ~ a + b + fuel + cover, everything, weights = "years")
+    # Means near 1e9 are themselves rounded to 1e-7.
+    expect_equal(fit[1:5], expected[1:5], tolerance = 1e-6)
+    expect_equal(in_order(predict(fit, everything))$class, as.character(predict(fit, book)))
+    prob <- in_order(predict(fit, everything, "prob"))[paste0("prob_", fit$lev)]
+    expect_equal(as.matrix(prob), predict(fit, book, "prob"), tolerance = 1e-8, ignore_attr = TRUE)
+    expect_output(print(fit), "600 weighted rows")
+    expect_s3_class(plot(fit), "data.frame")
+  }
+})
+
+test_that("k-means refines a sample's centres on all rows", {
+  withr::local_seed(1)
+  expected <- fit_kmeans(book[features], 3, weights = "years")
+  fit <- fit_kmeans(remote, 3, weights = "years")
+  expect_equal(
+    fit[c("totss", "withinss", "size")],
+    expected[c("totss", "withinss", "size")],
+    tolerance = 1e-6
+  )
+  expect_equal(capture.output(fit), capture.output(expected))
+  expect_equal(in_order(predict(fit, everything))$cluster, as.integer(predict(fit, book)))
+  expect_refusal(cluster_profile(fit), "database")
+  withr::local_pdf(NULL)
+  expect_equal(nrow(plot(fit)$scores), 600)
+  many <- data.frame(a = rnorm(12e4, c(0, 3, 7)), b = rnorm(12e4, c(0, 4, 1)))
+  expect_equal(
+    fit_kmeans(stored(many, "many"), 3)$tot.withinss,
+    fit_kmeans(many, 3)$tot.withinss,
+    tolerance = 1e-3
+  )
+})
+
+test_that("choose_k() and linear selection equal those in memory", {
+  withr::local_seed(1)
+  expect_equal(
+    choose_k(remote, 1:3)$tot_withinss,
+    choose_k(book[features], 1:3)$tot_withinss,
+    tolerance = 1e-3
+  )
+  for (method in list(select_stepwise, select_exhaustive)) {
+    expected <- method(b ~ cover + a + fuel + y + id, book, weights = "years")
+    fit <- method(b ~ cover + a + fuel + y + id, everything, weights = "years")
+    expect_equal(fit[1:3], expected[1:3], tolerance = 1e-8)
+    expect_equal(
+      in_order(predict(fit, everything))$fitted,
+      predict(expected, book),
+      tolerance = 1e-8
+    )
+  }
+  expect_equal(
+    coef(select_stepwise(a ~ b + cover, everything, min_size = 2)),
+    coef(lm(a ~ b + cover, book)),
+    tolerance = 1e-5
+  )
+})
+
+test_that("summaries and audits equal those in memory", {
+  stats <- c("n", "sd", "sum", "mean", "max")
+  for (weights in list(NULL, "years")) {
+    expect_equal(
+      group_summary(everything, c(y, cover), c(a, b), stats, weights),
+      group_summary(book, c(y, cover), c(a, b), stats, weights),
+      tolerance = 1e-8
+    )
+  }
+  expect_equal(tidy(audit_variables(remote)), tidy(audit_variables(book[features])))
+  many <- stored(data.frame(x = c(NA, -5, seq_len(12e4))), "many")
+  expect_equal(
+    unlist(audit_variables(many)[c("distinct", "missing", "min")]),
+    c(distinct = 120001, missing = 1, min = -5)
+  )
+})
+
+test_that("a wide table is split over several queries", {
+  wide <- withr::with_seed(1, as.data.frame(matrix(rnorm(100 * 24), 100)))
+  expect_equal(fit_pca(stored(wide, "wide"))$sdev, prcomp(wide, scale. = TRUE)$sdev)
+})
+
+test_that("odd column names stay names", {
+  odd <- dplyr::select(everything, id, "'a' \"b\"; c" = b, "from x" = cover)
+  local <- in_order(odd)
+  fit <- fit_pca(odd)
+  expect_equal(fit$rotation, fit_pca(local)$rotation, tolerance = 1e-8)
+  expect_equal(in_order(predict(fit, odd))$PC1, predict(fit, local)[, 1], tolerance = 1e-8)
+})
+
+test_that("NULL and unseen levels act as they do in memory", {
+  gaps <- stored(data.frame(id = 1:3, b = c(1, NA, 3), cover = c("full", "part", "none")), "gaps")
+  expect_refusal(fit_pca(gaps), "b", "NULL")
+  fit <- fit_kmeans(book[c("b", "cover")], 2)
+  expect_warning(scored <- in_order(predict(fit, gaps)), "none")
+  expect_equal(is.na(scored$cluster), c(FALSE, TRUE, TRUE))
+})
+
+test_that("other functions refuse a lazy table", {
+  for (method in list(fit_hclust, fit_mds, distance_matrix, split_folds)) {
+    expect_refusal(method(remote), "collect")
+  }
+  expect_refusal(fit_pam(remote, 2, weights = "years"), "collect")
+  expect_refusal(fit_knn(y ~ a, everything), "collect")
+  expect_refusal(select_stepwise(b ~ a, everything, poisson), "collect")
+  expect_refusal(select_filter(b ~ a, everything), "collect")
+  expect_refusal(group_summary(everything, y, b, "median"), "collect")
+  expect_refusal(fit_lda(y ~ log(b), everything), "mutate")
+})
