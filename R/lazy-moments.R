@@ -63,7 +63,7 @@ lazy_ranges <- function(training, numbers) {
   by_column <- matrix(found[-(1:4)], 4)
   names <- c(training$weights %||% "", training$shape$names[numbers])
   for (j in which(by_column[1, ] < found[1] | !is.finite(by_column[2, ]))) {
-    stop_null(names[j], if (by_column[1, j] < found[1]) "NULL" else "not finite")
+    stop_null(names[j], if (by_column[1, j] < found[1]) "NULL or text" else "not finite")
   }
   if (found[3] < 0) {
     stop_null(training$weights, "negative")

@@ -44,7 +44,12 @@ sql_number <- function(values) {
 }
 
 sql_double <- function(source, names) {
-  sprintf("CAST(%s AS DOUBLE)", sql_name(source, names))
+  cast <- "CAST(%1$s AS DOUBLE)"
+  if (is_sqlite(source)) {
+    # Its numeric columns can hold text, which a cast would read as 0.
+    cast <- paste("CASE WHEN TYPEOF(%1$s) IN ('integer', 'real') THEN", cast, "END")
+  }
+  sprintf(cast, sql_name(source, names))
 }
 
 # NULL for any other value.

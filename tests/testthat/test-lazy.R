@@ -149,3 +149,11 @@ test_that("other functions refuse a lazy table", {
   expect_refusal(group_summary(everything, y, b, "median"), "collect")
   expect_refusal(fit_lda(y ~ log(b), everything), "mutate")
 })
+
+if (inherits(con, "SQLiteConnection")) {
+  test_that("stray text in a numeric column is refused", {
+    stray <- stored(book[c("b", "id")], "stray")
+    DBI::dbExecute(con, "UPDATE stray SET b = 'n/a' WHERE id = 500")
+    expect_refusal(fit_pca(stray), "b", "text")
+  })
+}
