@@ -48,21 +48,24 @@ progress_reporter <- function(frame) {
       return()
     }
     first <- is.null(bar)
-    bar <<- bar %||%
-      cli::cli_progress_bar(
-        total = 1000,
-        format = "{cli::pb_status} {cli::pb_bar} {cli::pb_percent}",
-        auto_terminate = FALSE,
-        current = FALSE,
+    # cli cannot close a bar that an interrupt left half made.
+    suspendInterrupts({
+      bar <<- bar %||%
+        cli::cli_progress_bar(
+          total = 1000,
+          format = "{cli::pb_status} {cli::pb_bar} {cli::pb_percent}",
+          auto_terminate = FALSE,
+          current = FALSE,
+          .envir = frame
+        )
+      cli::cli_progress_update(
+        id = bar,
+        set = floor(999 * share),
+        status = stage,
+        force = first || cli::is_dynamic_tty(),
         .envir = frame
       )
-    cli::cli_progress_update(
-      id = bar,
-      set = floor(999 * share),
-      status = stage,
-      force = first || cli::is_dynamic_tty(),
-      .envir = frame
-    )
+    })
   }
 }
 

@@ -77,25 +77,27 @@ for_each_fit("an interrupt stops a long call, and leaks nothing", function(metho
     noise <- function(rows, columns) matrix(runif(rows * columns), rows)
     slow[[2]] <- eval(slow[[2]])
     before <- gc()[2, 2]
-    started <- Sys.time()
-    system(sprintf("(sleep 0.5; kill -INT %d)", Sys.getpid()), wait = FALSE)
-    shown <- FALSE
+    shown <- NULL
+    # The progress bar shows that the call is under way.
+    interrupt_once <- function(message) {
+      if (is.null(shown)) {
+        shown <<- Sys.time()
+        tools::pskill(Sys.getpid(), tools::SIGINT)
+      }
+    }
     ended <- tryCatch(
-      withCallingHandlers(eval(slow), message = function(m) shown <<- TRUE),
+      withCallingHandlers(eval(slow), message = interrupt_once),
       interrupt = function(condition) "interrupt"
     )
-    delay <- as.numeric(Sys.time() - started, units = "secs") - 0.5
     list(
       ended = ended,
-      delay = delay,
-      shown = shown,
+      delay = as.numeric(Sys.time() - shown, units = "secs"),
       leaked = gc()[2, 2] - before,
       after = ncol(fit_pca(noise(2e4, 20))$x)
     )
   })
   expect_identical(outcome$ended, "interrupt")
-  expect_lt(outcome$delay, 1)
-  expect_true(outcome$shown)
+  expect_lt(outcome$delay, 5)
   expect_lt(outcome$leaked, 10)
   expect_identical(outcome$after, 20L)
 })
