@@ -44,7 +44,7 @@ read_levels <- function(values, name, allow_missing = FALSE) {
   found <- read_labels(values, name)
   labels <- replace(found$labels, !occurring(found), NA)
   check_spellings(found$spellings, labels, name)
-  ordered <- if (is.factor(values)) labels else labels[order(found$raw, method = "radix")]
+  ordered <- if (is.factor(values)) labels else labels[sorting_order(found$raw)]
   levels <- unique(ordered[!is.na(ordered)])
   codes <- recode(found$codes, match(labels, levels))
   if (!allow_missing) {

@@ -145,7 +145,7 @@ key_groups <- function(keys) {
       return(found)
     }
     found <- .Call(C_number_keys, vctrs::vec_group_id(values))
-    order <- order(values[found$examples], method = "radix")
+    order <- sorting_order(values[found$examples])
     list(labels = order(order)[found$labels], examples = found$examples[order])
   }
   groups <- Reduce(x = lapply(keys, number), function(a, b) {

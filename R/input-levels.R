@@ -18,6 +18,11 @@ occurring <- function(found) {
   .Call(C_occurring, found$codes, length(found$labels))
 }
 
+# The same in every locale. A radix sort refuses text of unmarked encoding, as read.csv() gives it.
+sorting_order <- function(values) {
+  order(if (is.character(values)) enc2utf8(values) else values, method = "radix")
+}
+
 stop_encoding <- function(where) {
   stop_occam(
     "{where} has text in an unknown encoding.",

@@ -99,7 +99,7 @@ work_labels <- function(labels, rows, arg = "labels") {
   if (length(labels) != rows) {
     stop_occam("{.arg {arg}} has {length(labels)} label{?s}, but there are {rows} rows.")
   }
-  values <- sort(unique(labels), method = "radix")
+  values <- unique(labels)[sorting_order(unique(labels))]
   list(codes = match(labels, values), values = values, names = as.character(values))
 }
 

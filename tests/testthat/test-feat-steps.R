@@ -179,3 +179,12 @@ test_that("ages come from dates typed as year-month-day, and from no other spell
   expect_refusal(age("01-03-00", "02-03-00"), "dates")
   expect_refusal(age("2000-03-01", "2000-13-02"), "dates")
 })
+
+test_that("accented levels work as read.csv() gives them, with no marked encoding", {
+  withr::local_locale(c(LC_CTYPE = "C.UTF-8"))
+  place <- `Encoding<-`(c("\u00e9vora", "li\u00e8ge", "\u00e9vora"), "unknown")
+  data <- data.frame(place, y = c(1, 2, 5))
+  expect_equal(made(feat_onehot(feat_plan(~place), place), data)[[1]], c(0, 1, 0))
+  expect_equal(group_summary(data, place, y)$y_mean, c(2, 3))
+  expect_equal(work_variation(data$y, place)$answer[["within"]], 8)
+})
