@@ -3,7 +3,7 @@
 #' Describes each column, says what would trip a fit, and suggests the step that would help. It
 #' refuses nothing.
 #'
-#' @param data A data frame.
+#' @param data A data frame, or a table in a database: see `vignette("databases")`.
 #' @param ... Must be empty.
 #' @return A data frame of class `occam_audit`, with a row for each column:
 #' * `column`, `type`, `distinct`, `missing` (blanks too), `min`, `max` and `skew`.

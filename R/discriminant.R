@@ -118,7 +118,7 @@ pooled_whitening <- function(moments) {
     residuals <- svd(t(t(moments$residuals) / within), nu = 0)
     list(values = residuals$d^2, vectors = residuals$v)
   } else {
-    .Call(C_eigen, t(moments$pooled / within) / within, job())
+    .Call(C_eigen, scaled_scatter(moments$pooled, within), job())
   }
   real <- spectrum$values > null_variance
   vectors <- spectrum$vectors[, real, drop = FALSE]

@@ -7,7 +7,7 @@ number_stats <- c("n", "sum", "mean", "sd", "min", "max", "median")
 #'
 #' `NA` is a group of its own, and comes last. Missing values are left out of each statistic.
 #'
-#' @param data A data frame.
+#' @param data A data frame, or a table in a database: see `vignette("databases")`.
 #' @param by,cols The columns to group by and to summarise, as in [tidyselect::language]. By default
 #'   `cols` is every other column that `stats` suits.
 #' @param stats A character vector. For numbers: `"n"`, `"sum"`, `"mean"`, `"sd"`, `"min"`, `"max"`,

@@ -23,7 +23,7 @@ as_outcome <- function(y, name, rows) {
   if (data$sizes == 0) {
     as.double(values)
   } else {
-    structure(values, levels = as.character(data$levels[[1]]), class = "factor")
+    coded_factor(values, as.character(data$levels[[1]]))
   }
 }
 

@@ -35,7 +35,11 @@ lazy_pca <- function(x, weights, keep, center, scaling) {
   encoder <- lazy_encoder(training, moments, scaling, center)
   most <- max_rank(encoder, moments$fitted, center)
   scatter <- moments$scatter + if (center) 0 else moments$fitted * tcrossprod(moments$mean)
-  result <- covariance_components(scaled_scatter(scatter, encoder) / moments$freedom, keep, most)
+  result <- covariance_components(
+    scaled_scatter(scatter, encoder$scale) / moments$freedom,
+    keep,
+    most
+  )
   rownames(result$rotation) <- encoder$features
   sample <- lazy_sample(training, moments$rows, plot_sample)
   result$x <- project_table(encoder, result$rotation, sample$data)
@@ -107,7 +111,7 @@ measure_lazy_classes <- function(training) {
     freedom = unname(part("freedom")),
     means = unname(do.call(cbind, lapply(each, `[[`, "mean"))),
     scatter = unlist(
-      lapply(each, function(class) scaled_scatter(class$scatter, encoder)),
+      lapply(each, function(class) scaled_scatter(class$scatter, encoder$scale)),
       use.names = FALSE
     )
   )

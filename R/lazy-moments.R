@@ -98,7 +98,3 @@ lazy_encoder <- function(training, moments, scaling, center = TRUE) {
   check_magnitude(encoder$ranges, shape)
   encoder
 }
-
-scaled_scatter <- function(scatter, encoder) {
-  t(scatter / encoder$scale) / encoder$scale
-}

@@ -20,7 +20,7 @@ lazy_problem <- function(formula, data, family, weights) {
   center <- replace(encoder$center, indicator, 0)
   scale <- replace(replace(encoder$scale, indicator, 1), last, 1)
   gram <- moments$mass * tcrossprod(c(1, moments$mean - center))
-  gram[-1, -1] <- gram[-1, -1] + scaled_scatter(moments$scatter, list(scale = scale))
+  gram[-1, -1] <- gram[-1, -1] + scaled_scatter(moments$scatter, scale)
   learned <- learn_terms(formula, example_rows(shape), NULL)
   columns <- design_table(learned$design, learned$frame)
   columns[c("center", "scale")] <- list(c(0, center), c(1, scale))

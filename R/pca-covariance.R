@@ -5,7 +5,7 @@ covariance_pca <- function(covariance, keep, center, scaling) {
   deviations <- sqrt(diag(covariance))
   scale <- if (scaling == "none") rep(1, size) else deviations
   scale[deviations == 0] <- Inf
-  result <- covariance_components(t(covariance / scale) / scale, keep)
+  result <- covariance_components(scaled_scatter(covariance, scale), keep)
   names <- data$names %||% data$row_names
   rownames(result$rotation) <- names
   means <- covariance_means(center, names, size)
@@ -28,6 +28,10 @@ covariance_pca <- function(covariance, keep, center, scaling) {
     rows = NA_integer_,
     covariance = covariance
   )
+}
+
+scaled_scatter <- function(scatter, scale) {
+  t(scatter / scale) / scale
 }
 
 covariance_components <- function(covariance, keep, most = Inf) {

@@ -20,7 +20,7 @@
 #' @export
 step_features <- function(recipe, plan, id = recipes::rand_id("features"), ...) {
   check_dots(...)
-  rlang::check_installed("recipes")
+  need_package("recipes", "A recipe step")
   if (missing(recipe) || !inherits(recipe, "recipe")) {
     stop_occam("{.arg recipe} must be a recipe.", i = "Start one with {.fn recipes::recipe}.")
   }

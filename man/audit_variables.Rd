@@ -7,7 +7,7 @@
 audit_variables(data, ...)
 }
 \arguments{
-\item{data}{A data frame.}
+\item{data}{A data frame, or a table in a database: see \code{vignette("databases")}.}
 
 \item{...}{Must be empty.}
 }

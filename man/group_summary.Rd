@@ -16,7 +16,7 @@ group_summary(
 )
 }
 \arguments{
-\item{data}{A data frame.}
+\item{data}{A data frame, or a table in a database: see \code{vignette("databases")}.}
 
 \item{by, cols}{The columns to group by and to summarise, as in \link[tidyselect:language]{tidyselect::language}. By default
 \code{cols} is every other column that \code{stats} suits.}
