@@ -119,8 +119,8 @@ kmeans_trials <- function(
       } else {
         stats::weighted.mean(own, source$weights)
       }
-      all <- if (is_lazy(x)) refine_kmeans(fit, problem, request) else fit
-      score(unname(fit$cluster), within = all$tot.withinss, total = all$totss, distance = distance)
+      all <- if (is_lazy(x)) refine_kmeans(result, problem, request) else result
+      score(unname(fit$cluster), within = sum(all$withinss), total = all$totss, distance = distance)
     })
   }
   list(title = "k-means", source = source, run = run, rows = problem$moments$rows)

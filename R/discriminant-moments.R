@@ -1,6 +1,6 @@
 # Each class's `counts`, `mass`, `freedom`, `means` and scaled `scatter`, with the `training` data,
 # its `encoder`, and a function to `finish` the fit. Wide data gives its `residuals` instead of
-# a scatter.
+# a scatter. The means are about the encoder's centre, where a large offset cannot round them.
 measure_classes <- function(x, ..., weights, pooled) {
   given <- c(if (!missing(x)) list(x), rlang::dots_list(..., .ignore_empty = "all"))
   if (any(vapply(given, is_lazy, TRUE))) {
@@ -28,8 +28,9 @@ measure_classes <- function(x, ..., weights, pooled) {
     matrices,
     job()
   )
+  found$means <- found$means - encoder$center * is_indicator(encoder)
   if (matrices == 0) {
-    means <- t((found$means - encoder$center) / encoder$scale)
+    means <- t(found$means / encoder$scale)
     residuals <- feature_matrix(encoder, fitted$data) - means[fitted$y, , drop = FALSE]
     found$residuals <- residuals * sqrt(fitted$weights %||% 1)
   }
@@ -67,8 +68,8 @@ class_moments <- function(found, prior, shrinkage) {
       labels = feature_labels(encoder)[kept],
       scale = encoder$scale[kept],
       prior = class_prior(prior, names(found$counts), found$mass),
-      means = t((found$means - encoder$center) / encoder$scale)[, kept, drop = FALSE],
-      original_means = t(found$means[kept, , drop = FALSE])
+      means = t(found$means / encoder$scale)[, kept, drop = FALSE],
+      original_means = t(found$means + encoder$center)[, kept, drop = FALSE]
     )
   )
   if (is.null(found$residuals)) {

@@ -65,25 +65,59 @@ group_summary <- function(
     if (chosen) select_columns(rlang::enquo(cols), columns) else names(columns),
     if (!chosen) reserved
   )
-  if (!is.null(source)) {
-    return(lazy_group_summary(source, by, cols, stats, weights, c(bins, pivot)))
+  rows <- if (is.null(source)) {
+    grouped_rows(data, by, pivot, weights, bins)
+  } else {
+    lazy_grouped_rows(source, by, pivot, weights, bins)
   }
+  summarize_by(rows, columns[cols], stats, chosen)
+}
+
+# What summarize_by() needs of a table.
+#   rows      the length of the columns whose types are shown
+#   keys      the columns to group by
+#   pivot     a list of one column, or none
+#   numbers   a function that gives the `stats` of each column in `names`, for each of `count`
+#             cells, from the cell that `labels` gives to each row of the keys
+#   levels    the same for one column, by level
+grouped_rows <- function(data, by, pivot, weights, bins) {
   if (!is.null(weights)) {
     weights <- check_weights(row_values(weights, data, "weights"), nrow(data))
   }
-  summarize_by(
-    binned_keys(columns[by], bins, weights),
-    columns[cols],
-    columns[pivot],
-    stats,
-    weights,
-    chosen
+  keys <- .subset(data, by)
+  if (!is.null(bins)) {
+    name <- binned_column(keys)
+    values <- read_numbers(keys[[name]], name, allow_missing = TRUE)
+    cuts <- bin_cuts(bins, values, weights)
+    keys[[name]] <- coded_factor(
+      bin_codes(values, cuts),
+      bin_labels(cuts, number_kind(keys[[name]]))
+    )
+  }
+  list(
+    rows = nrow(data),
+    keys = keys,
+    pivot = .subset(data, pivot),
+    numbers = function(names, labels, count, stats) {
+      which <- rep(seq_along(names), each = length(stats))
+      summarize_numbers(
+        .subset(data, names),
+        labels,
+        count,
+        rep(stats, length(names)),
+        weights,
+        which
+      )
+    },
+    levels = function(name, labels, count, stats) {
+      summarize_levels(.subset2(data, name), name, labels, count, stats, weights)
+    }
   )
 }
 
-# `pivot` is a list of one column, or none.
-summarize_by <- function(keys, columns, pivot, stats, weights, chosen) {
-  groups <- key_groups(keys)
+summarize_by <- function(rows, columns, stats, chosen) {
+  groups <- key_groups(rows$keys)
+  pivot <- rows$pivot
   count <- length(groups$keys[[1]])
   labels <- groups$labels
   spread <- if (length(pivot)) read_levels(pivot[[1]], names(pivot), allow_missing = TRUE)
@@ -95,7 +129,7 @@ summarize_by <- function(keys, columns, pivot, stats, weights, chosen) {
   if (length(pivot)) {
     labels <- labels + count * (spread$codes - 1L)
   }
-  summaries <- summarize_columns(columns, labels, count * width, stats, weights, chosen)
+  summaries <- summarize_columns(rows, columns, labels, count * width, stats, chosen)
   if (length(pivot)) {
     parts <- lapply(summaries, function(values) {
       stats::setNames(vctrs::vec_chop(values, row_blocks(count * width, count)), spread$levels)
@@ -111,30 +145,20 @@ summarize_by <- function(keys, columns, pivot, stats, weights, chosen) {
   ))
 }
 
-binned_keys <- function(keys, bins, weights) {
-  if (is.null(bins)) {
-    return(keys)
-  }
-  numeric <- which(vapply(
-    keys,
-    function(values) is.numeric(values) || inherits(values, "Date"),
-    TRUE
-  ))
-  if (length(numeric) != 1) {
+binned_column <- function(keys) {
+  numeric <- vapply(keys, function(values) is.numeric(values) || inherits(values, "Date"), TRUE)
+  if (sum(numeric) != 1) {
     stop_occam("{.arg bins} needs exactly one numeric column in {.arg by}.")
   }
-  values <- read_numbers(keys[[numeric]], names(keys)[numeric], allow_missing = TRUE)
-  known <- !is.na(values)
-  cuts <- if (length(bins) == 1) {
-    equal_weight_cuts(values[known], weights[known], min(check_count(bins, "bins"), 1000L))
-  } else {
-    sort(unique(read_numbers(bins[is.finite(bins)], "bins")))
+  names(keys)[numeric]
+}
+
+bin_cuts <- function(bins, values, weights) {
+  if (length(bins) != 1) {
+    return(sort(unique(read_numbers(bins[is.finite(bins)], "bins"))))
   }
-  keys[[numeric]] <- coded_factor(
-    bin_codes(values, cuts),
-    bin_labels(cuts, number_kind(keys[[numeric]]))
-  )
-  keys
+  known <- !is.na(values)
+  equal_weight_cuts(values[known], weights[known], min(check_count(bins, "bins"), 1000L))
 }
 
 # Each row's group, as `labels`, and the groups' `keys`, in increasing order.
@@ -187,8 +211,8 @@ summarize_numbers <- function(
   matrix_columns(found, NULL)
 }
 
-summarize_columns <- function(columns, labels, count, stats, weights, chosen) {
-  data <- raw_table(unname(columns), names(columns), length(labels), NULL)
+summarize_columns <- function(rows, columns, labels, count, stats, chosen) {
+  data <- raw_table(unname(columns), names(columns), rows$rows, NULL)
   check_kinds(data, "data")
   text <- is_categorical(data$kinds)
   for_numbers <- intersect(stats, number_stats)
@@ -198,27 +222,14 @@ summarize_columns <- function(columns, labels, count, stats, weights, chosen) {
     read_numbers(columns[[idle[1]]], names(columns)[idle[1]])
   }
   numbers <- if (length(for_numbers) && !all(text)) {
-    summarize_numbers(
-      columns[!text],
-      labels,
-      count,
-      rep(for_numbers, sum(!text)),
-      weights,
-      rep(seq_len(sum(!text)), each = length(for_numbers))
-    )
+    rows$numbers(names(columns)[!text], labels, count, for_numbers)
   }
   summaries <- lapply(seq_along(columns), function(j) {
     values <- columns[[j]]
     # Counts and shares go to numbers only when there is no other column for them.
     by_level <- if (text[j] || !any(text)) for_text else intersect(stats, "mode")
-    own <- summarize_levels(
-      values,
-      names(columns)[j],
-      labels,
-      count,
-      setdiff(by_level, if (!text[j]) "n"),
-      weights
-    )
+    by_level <- setdiff(by_level, if (!text[j]) "n")
+    own <- if (length(by_level)) rows$levels(names(columns)[j], labels, count, by_level) else list()
     if (!text[j]) {
       found <- stats::setNames(
         numbers[(sum(!text[seq_len(j)]) - 1) * length(for_numbers) + seq_along(for_numbers)],
@@ -230,7 +241,7 @@ summarize_columns <- function(columns, labels, count, stats, weights, chosen) {
         }
       }
       if ("n" %in% for_numbers) {
-        found$n <- as.integer(found$n)
+        found$n <- as_row_counts(found$n)
       }
       own <- c(found, own)
     }
@@ -243,16 +254,14 @@ summarize_columns <- function(columns, labels, count, stats, weights, chosen) {
   do.call(c, summaries)
 }
 
-summarize_levels <- function(values, name, labels, count, stats, weights) {
-  if (length(stats) == 0) {
-    return(list())
-  }
+# Each value may stand for several `copies`, whose weights it then sums.
+summarize_levels <- function(values, name, labels, count, stats, weights, copies = NULL) {
   found <- read_levels(values, name, allow_missing = TRUE)
   known <- which(!is.na(found$codes))
   size <- length(found$levels)
   out <- list()
   if ("n" %in% stats) {
-    out$n <- tabulate(labels[known], count)
+    out$n <- as_row_counts(cluster_sums(labels[known], count, copies[known]))
   }
   if ("mode" %in% stats) {
     best <- rep(NA_integer_, count)
@@ -285,12 +294,14 @@ summarize_levels <- function(values, name, labels, count, stats, weights) {
       cluster_sums(
         labels[known] + count * (found$codes[known] - 1L),
         count * size,
-        if (stat == "share") weights[known]
+        if (stat == "share") weights[known] else copies[known]
       ),
       count
     )
     if (stat == "share") {
       table <- table / replace(rowSums(table), rowSums(table) == 0, NA)
+    } else if (is.double(table)) {
+      table <- matrix(as_row_counts(table), count)
     }
     out <- c(out, matrix_columns(table, paste0(stat, "_", found$levels)[seq_len(size)]))
   }

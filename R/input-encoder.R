@@ -15,7 +15,7 @@ encoder_of <- function(moments, data, scaling, center) {
     constant <- reach == 0
     ranges <- reach
   }
-  indicator <- data$sizes[feature_columns(data)] > 0
+  indicator <- is_indicator(data)
   scaled <- switch(scaling, none = FALSE, numbers = !indicator, all = TRUE)
   scale <- rep_len(1, length(spread))
   scale[scaled] <- spread[scaled]

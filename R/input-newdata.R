@@ -70,18 +70,27 @@ match_columns <- function(encoder, data, arg) {
   positions
 }
 
-match_number <- function(data, j, kind, arg) {
-  if (kind == data$kinds[j] || all(c(kind, data$kinds[j]) %in% c("number", "logical"))) {
-    return(data)
-  }
-  values <- table_column(data, j)
-  if (!all(is.na(values))) {
-    found <- if (is_categorical(data$kinds[j])) "text" else data$kinds[j]
+is_same_kind <- function(found, kind) {
+  found == kind || all(c(found, kind) %in% c("number", "logical"))
+}
+
+check_same_kind <- function(found, kind, name, arg) {
+  if (!is_same_kind(found, kind)) {
     stop_occam(
-      "Column {.field {column_label(data, j)}} of {.arg {arg}} is of type
-       {found}, and was of type {kind} in the training data.",
+      "Column {.field {name}} of {.arg {arg}} is of type
+       {if (is_categorical(found)) 'text' else found}, and was of type {kind} in the training data.",
       i = "Convert it in the same way."
     )
+  }
+}
+
+# A column with nothing but NA suits any kind.
+match_number <- function(data, j, kind, arg) {
+  if (is_same_kind(data$kinds[j], kind)) {
+    return(data)
+  }
+  if (!all(is.na(table_column(data, j)))) {
+    check_same_kind(data$kinds[j], kind, column_label(data, j), arg)
   }
   data$values <- column_list(data)
   data$values[[j]] <- rep(NA_real_, data$rows)

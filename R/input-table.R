@@ -225,6 +225,10 @@ feature_columns <- function(data) {
   rep.int(seq_along(data$sizes), data$sizes + (data$sizes == 0L))
 }
 
+is_indicator <- function(data) {
+  data$sizes[feature_columns(data)] > 0
+}
+
 # The table as a user would see it.
 table_frame <- function(data) {
   columns <- Map(

@@ -53,8 +53,11 @@ fit_kmeans <- function(
   k <- if (is.null(centers) || !missing(k)) check_count(k, "k")
   problem <- problem_of(x, weights, check_scale(scale))
   request <- with_start(request, problem, k, centers)
-  fit <- new_kmeans(warn_unconverged(solve_kmeans(problem, request), request), problem, request)
-  if (is_lazy(x)) refine_kmeans(fit, problem, request) else fit
+  result <- solve_kmeans(problem, request)
+  if (is_lazy(x)) {
+    return(lazy_kmeans(result, problem, request))
+  }
+  new_kmeans(warn_unconverged(result, request), problem, request)
 }
 
 problem_of <- function(x, weights, scaling) {
@@ -199,15 +202,21 @@ original_centers <- function(fit) {
   decode(state$encoder, state$centers)
 }
 
+# By decreasing weight, unless the user gave the centres.
+cluster_order <- function(result, problem, request) {
+  k <- request$k
+  if (request$starts == 0) {
+    return(seq_len(k))
+  }
+  mass <- result$mass %||% cluster_sums(result$cluster, k, problem$fitted$weights)
+  order(-signif(mass, 12), first_rows(result$cluster, k))
+}
+
 new_kmeans <- function(result, problem, request) {
   encoder <- problem$encoder
   data <- problem$training$data
   k <- request$k
-  mass <- cluster_sums(result$cluster, k, problem$fitted$weights)
-  order <- seq_len(k)
-  if (request$starts > 0) {
-    order <- order(-signif(mass, 12), first_rows(result$cluster, k))
-  }
+  order <- cluster_order(result, problem, request)
   centers <- result$centers[order, , drop = FALSE]
   dimnames(centers) <- list(seq_len(k), encoder$features)
   cluster <- match(seq_len(k), order)[result$cluster]
@@ -224,7 +233,7 @@ new_kmeans <- function(result, problem, request) {
     withinss = result$withinss[order],
     tot.withinss = within,
     betweenss = max(result$totss - within, 0),
-    size = tabulate(cluster, k),
+    size = result$size[order] %||% tabulate(cluster, k),
     iter = as.integer(result$iter),
     ifault = if (result$converged) 0L else 2L
   )

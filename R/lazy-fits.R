@@ -30,7 +30,7 @@ describe_rows <- function(state, encoder = state$encoder, rows = state$data$rows
 }
 
 lazy_pca <- function(x, weights, keep, center, scaling) {
-  training <- lazy_training(x, weights)
+  training <- lazy_training(lazy_source(x), weights)
   moments <- relative_moments(lazy_moments(training))
   encoder <- lazy_encoder(training, moments, scaling, center)
   most <- max_rank(encoder, moments$fitted, center)
@@ -56,11 +56,11 @@ lazy_pca <- function(x, weights, keep, center, scaling) {
 }
 
 # The `columns` and the `outcome` that a formula, or the outcome's name, chooses.
-lazy_variables <- function(outcome, table, weights) {
+lazy_variables <- function(outcome, source, weights) {
   columns <- NULL
   if (inherits(outcome, "formula")) {
     check_formula(outcome)
-    terms <- formula_terms(outcome, lazy_source(table)$first, weights)
+    terms <- formula_terms(outcome, source$first, weights)
     parts <- c(outcome[[2]], as.list(str2expression(attr(terms, "term.labels"))))
     plain <- all(vapply(parts, is.name, TRUE)) && is.null(attr(terms, "offset"))
     columns <- if (plain) vapply(parts[-1], as.character, "")
@@ -76,10 +76,10 @@ lazy_variables <- function(outcome, table, weights) {
 }
 
 lazy_supervised <- function(given, weights) {
-  table <- Find(is_lazy, given)
+  source <- lazy_source(Find(is_lazy, given))
   rest <- Filter(Negate(is_lazy), given)
-  named <- lazy_variables(if (length(rest) == 1) rest[[1]], table, weights)
-  c(lazy_training(table, weights, named$columns, named$outcome), outcome = named$outcome)
+  named <- lazy_variables(if (length(rest) == 1) rest[[1]], source, weights)
+  c(lazy_training(source, weights, named$columns, named$outcome), outcome = named$outcome)
 }
 
 # As measure_classes(). Each class is centred on its own means.
@@ -109,7 +109,10 @@ measure_lazy_classes <- function(training) {
     counts = part("fitted"),
     mass = part("mass"),
     freedom = unname(part("freedom")),
-    means = unname(do.call(cbind, lapply(each, `[[`, "mean"))),
+    means = unname(do.call(
+      cbind,
+      lapply(each, function(class) class$origin - encoder$center + class$shift)
+    )),
     scatter = unlist(
       lapply(each, function(class) scaled_scatter(class$scatter, encoder$scale)),
       use.names = FALSE

@@ -1,6 +1,6 @@
 # As kmeans_problem(), for a sample of a lazy table, with the encoder of all its rows.
 lazy_kmeans_problem <- function(x, weights, scaling) {
-  training <- lazy_training(x, weights)
+  training <- lazy_training(lazy_source(x), weights)
   moments <- relative_moments(lazy_moments(training, cross = FALSE))
   encoder <- center_roundly(lazy_encoder(training, moments, scaling))
   sample <- lazy_sample(training, moments$rows, search_sample)
@@ -13,35 +13,32 @@ lazy_kmeans_problem <- function(x, weights, scaling) {
   )
 }
 
-# From a `fit` to the sample, takes Lloyd's steps on all rows while they gain enough.
-refine_kmeans <- function(fit, problem, request) {
-  training <- problem$table
-  moments <- problem$moments
+# From the `result` of a search of the sample, takes Lloyd's steps on all rows while they gain
+# enough. Gives a result like it, with the `size` and `mass` of each cluster.
+refine_kmeans <- function(result, problem, request) {
   encoder <- problem$encoder
-  centers <- state_of(fit)$centers
-  for (iteration in seq_len(min(request$max_iter, 20))) {
-    step <- lloyd_step(training$source, encoder, centers)
-    settled <- sum(step$gain) <= max(request$tol, 2e-5) * sum(step$within)
-    if (settled || iteration == min(request$max_iter, 20)) {
+  most <- min(request$max_iter, 20)
+  for (iteration in seq_len(most)) {
+    step <- lloyd_step(problem$table$source, encoder, result$centers)
+    result$converged <- sum(step$gain) <= max(request$tol, 2e-5) * sum(step$within)
+    if (result$converged || iteration == most) {
       break
     }
-    centers[] <- step$means
+    result$centers <- step$means
   }
-  unit <- moments$mass / moments$fitted
-  fit$occam$centers <- centers
-  fit$centers <- if (encoder$scaling == "none") decode(encoder, centers) else centers
-  fit$cluster <- as.integer(predict(fit, table_frame(problem$training$data)))
-  fit$totss <- sum(encoder$spread^2) * encoder$freedom
-  fit$withinss <- step$within / unit
-  fit$tot.withinss <- sum(fit$withinss)
-  fit$betweenss <- max(fit$totss - fit$tot.withinss, 0)
-  fit[c("size", "iter", "ifault")] <- list(
-    as_row_counts(step$size),
-    iteration,
-    if (settled) 0L else 2L
-  )
-  warn_unconverged(list(converged = settled), list(max_iter = iteration))
-  without_rows(fit, "cluster", moments, training, mass = step$mass)
+  sample <- encode(encoder, problem$fitted$data)
+  result$cluster <- .Call(C_kmeans_assign, sample, result$centers, FALSE, job())
+  result$totss <- sum(encoder$spread^2) * encoder$freedom
+  result$withinss <- step$within * problem$moments$fitted / problem$moments$mass
+  result[c("size", "mass", "iter")] <- list(as_row_counts(step$size), step$mass, iteration)
+  warn_unconverged(result, list(max_iter = most))
+}
+
+lazy_kmeans <- function(result, problem, request) {
+  result <- refine_kmeans(result, problem, request)
+  fit <- new_kmeans(result, problem, request)
+  mass <- result$mass[cluster_order(result, problem, request)]
+  without_rows(fit, "cluster", problem$moments, problem$table, mass = mass)
 }
 
 # Each centre's squared distance from a row, less the row's own squared length.
@@ -54,17 +51,14 @@ center_scores <- function(encoder, centers) {
 lloyd_step <- function(source, encoder, centers) {
   k <- nrow(centers)
   columns <- feature_columns(encoder)
-  values <- ifelse(
-    encoder$sizes[columns] > 0,
-    sprintf("CASE WHEN c%d = %d THEN 1 ELSE 0 END", columns, sequence(pmax(encoder$sizes, 1))),
-    paste0("c", columns)
+  level <- sprintf(
+    "(CASE WHEN c%d = %d THEN 1 ELSE 0 END - %s)",
+    columns,
+    sequence(pmax(encoder$sizes, 1)),
+    sql_number(encoder$center)
   )
-  features <- sprintf(
-    "((%s - %s) * %s)",
-    values,
-    sql_number(encoder$center),
-    sql_number(1 / encoder$scale)
-  )
+  centred <- ifelse(is_indicator(encoder), level, centred_sql(columns, encoder$center))
+  features <- sprintf("(%s * %s)", centred, sql_number(1 / encoder$scale))
   source <- with_scores(source, center_scores(encoder, centers))
   source <- select_from(source, c("*", paste(least_sql(seq_len(k)), "AS nearest")))
   squares <- sql_sum(c("least_score", paste(features, "*", features)))

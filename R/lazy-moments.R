@@ -1,5 +1,6 @@
 # Moments of a lazy table's features, in its own weights. One pass finds the means, and the
 # next multiplies about them. Each factor, and each pair of factors, takes a pass of its own.
+# The `mean` is also given unrounded, as an `origin` and a `shift`.
 lazy_moments <- function(training, cross = TRUE) {
   shape <- training$shape
   numbers <- which(shape$sizes == 0)
@@ -13,7 +14,7 @@ lazy_moments <- function(training, cross = TRUE) {
   weighted <- function(terms) {
     sprintf(if (is.null(training$weights)) "SUM(%s)" else "SUM(w * %s)", terms)
   }
-  centred <- sprintf("(c%d - %s)", numbers, sql_number(moments$mean))
+  centred <- centred_sql(numbers, moments$mean)
   sums <- numeric(length(columns))
   products <- diag(0, length(columns))
   if (length(numbers)) {
@@ -47,7 +48,9 @@ lazy_moments <- function(training, cross = TRUE) {
   full <- indicator & shift > 1 - 1e-12
   moments$low <- replace(as.double(full), own, moments$low)
   moments$high <- replace(as.double(shift > 0), own, moments$high)
-  moments$mean <- replace(shift, own, moments$mean + shift[own])
+  moments$origin <- replace(numeric(length(columns)), own, moments$mean)
+  moments$shift <- shift
+  moments$mean <- moments$origin + shift
   varying <- moments$low < moments$high
   moments$scatter <- (products - tcrossprod(sums, shift)) * tcrossprod(varying)
   moments

@@ -1,17 +1,13 @@
 # The lazy table `newdata` with columns added. `scores` are computed from the encoder's columns,
-# and `results(source)` gives the new columns from those, as named SQL.
-lazy_predict <- function(encoder, newdata, scores, results) {
+# and the new columns from those, by the named SQL in `added`. An incomplete row gets NULL.
+lazy_predict <- function(encoder, newdata, scores, added) {
   source <- lazy_source(newdata)
   given <- names(source$first)
   positions <- match_columns(encoder, list(names = given, kinds = given), "newdata")
   inputs <- vapply(seq_along(positions), FUN.VALUE = "", function(j) {
     name <- given[positions[j]]
     if (encoder$sizes[j] == 0) {
-      if (
-        is_categorical(lazy_kind(name, source)) || !encoder$kinds[j] %in% c("number", "logical")
-      ) {
-        stop_occam("In a database, column {.field {name}} must hold plain numbers, as in training.")
-      }
+      check_same_kind(lazy_kind(name, source), encoder$kinds[j], name, "newdata")
       return(sql_double(source, name))
     }
     values <- lazy_distinct(source, name)
@@ -28,15 +24,16 @@ lazy_predict <- function(encoder, newdata, scores, results) {
   })
   # The user's columns travel under names that cannot clash with those used here.
   kept <- paste0("u", seq_along(given))
-  source <- select_from(
-    source,
-    paste(c(sql_name(source, given), inputs), "AS", c(kept, paste0("c", seq_along(inputs))))
-  )
-  added <- results(source)
+  columns <- paste0("c", seq_along(inputs))
+  source <- select_from(source, paste(c(sql_name(source, given), inputs), "AS", c(kept, columns)))
   names <- make.unique(c(given, names(added)), sep = "_")
   query <- select_text(
-    with_scores(source, scores, kept),
-    paste(c(kept, added), "AS", sql_name(source, names))
+    with_scores(source, scores),
+    paste(
+      c(kept, sprintf("CASE WHEN %s IS NOT NULL THEN %s END", sql_sum(columns), added)),
+      "AS",
+      sql_name(source, names)
+    )
   )
   dplyr::tbl(source$con, dbplyr::sql(query))
 }
@@ -52,9 +49,7 @@ lazy_scores <- function(encoder, newdata, loadings, names, offsets = 0) {
     stop_lazy("newdata")
   }
   scores <- mapply(linear_sql, list(encoder), matrix_columns(loadings), -offsets)
-  lazy_predict(encoder, newdata, scores, function(source) {
-    stats::setNames(paste0("s", seq_along(names)), names)
-  })
+  lazy_predict(encoder, newdata, scores, stats::setNames(paste0("s", seq_along(names)), names))
 }
 
 lazy_clusters <- function(state, newdata, type) {
@@ -63,9 +58,7 @@ lazy_clusters <- function(state, newdata, type) {
     state$encoder,
     newdata,
     center_scores(state$encoder, state$centers),
-    function(source) {
-      c(cluster = least_sql(seq_len(nrow(state$centers))))
-    }
+    c(cluster = least_sql(seq_len(nrow(state$centers))))
   )
 }
 
@@ -103,15 +96,14 @@ lazy_classes <- function(fit, newdata, type, cutoff) {
     seq_along(scores)
   )
   prob <- stats::setNames(paste(odds, "/", sql_sum(odds)), paste0("prob_", fit$lev))
-  lazy_predict(state$encoder, newdata, scores, function(source) {
-    classes <- sql_value(source, fit$lev)
-    if (type == "prob") {
-      return(prob)
-    }
-    if (is.null(cutoff)) {
-      return(c(class = least_sql(classes)))
-    }
+  classes <- sql_value(list(con = dbplyr::remote_con(newdata)), fit$lev)
+  added <- if (type == "prob") {
+    prob
+  } else if (is.null(cutoff)) {
+    c(class = least_sql(classes))
+  } else {
     check_cutoff(cutoff, length(classes))
     c(class = sql_case("", paste(prob[2], c("<=", ">"), sql_number(cutoff)), classes))
-  })
+  }
+  lazy_predict(state$encoder, newdata, scores, added)
 }

@@ -4,8 +4,9 @@ lazy_problem <- function(formula, data, family, weights) {
   if (family$family != "gaussian" || family$link != "identity") {
     stop_lazy("data")
   }
-  named <- lazy_variables(formula, data, weights)
-  training <- lazy_training(data, weights, c(named$columns, named$outcome))
+  source <- lazy_source(data)
+  named <- lazy_variables(formula, source, weights)
+  training <- lazy_training(source, weights, c(named$columns, named$outcome))
   shape <- training$shape
   if (shape$sizes[length(shape$sizes)] > 0) {
     stop_occam("The outcome {.field {named$outcome}} must be numbers, for a linear model.")
@@ -16,7 +17,7 @@ lazy_problem <- function(formula, data, family, weights) {
   if (encoder$scale[last] == Inf) {
     stop_occam("The outcome is constant, so there is nothing to explain.")
   }
-  indicator <- shape$sizes[feature_columns(shape)] > 0
+  indicator <- is_indicator(shape)
   center <- replace(encoder$center, indicator, 0)
   scale <- replace(replace(encoder$scale, indicator, 1), last, 1)
   gram <- moments$mass * tcrossprod(c(1, moments$mean - center))
@@ -27,8 +28,8 @@ lazy_problem <- function(formula, data, family, weights) {
   spectrum <- eigen(gram, symmetric = TRUE)
   root <- rbind(sqrt(pmax(spectrum$values, 0)) * t(spectrum$vectors), 0)
   rows <- moments$fitted
-  constant <- rows * (log(2 * pi / rows) + 1) - sum_log_weights(training)
-  list(
+  likelihood <- gaussian_likelihood(rows, sum_log_weights(training))
+  problem <- list(
     formula = formula,
     design = learned$design,
     frame = learned$frame,
@@ -52,15 +53,9 @@ lazy_problem <- function(formula, data, family, weights) {
     y = root[, last + 1],
     weights = rep(1, nrow(root)),
     offset = numeric(nrow(root)),
-    badness = function(deviance) rows * log(deviance) + constant,
-    deviance_at = function(deviance, rise) deviance * exp(rise / rows),
-    extra = TRUE,
-    family_code = 0L,
-    link_code = 0L,
-    working = NULL,
-    rounds = FALSE,
     engine = list(rows = moments$rows)
   )
+  c(problem, likelihood)
 }
 
 # A few rows that have every level.
@@ -102,5 +97,5 @@ lazy_fitted <- function(state, newdata, type) {
   )
   model <- lapply(state$model[c("coefficients", "center", "scale")], `[`, -1)
   score <- linear_sql(c(encoder, model), model$coefficients, state$model$coefficients[1])
-  lazy_predict(encoder, newdata, score, function(source) c(fitted = "s1"))
+  lazy_predict(encoder, newdata, score, c(fitted = "s1"))
 }

@@ -17,7 +17,12 @@ lazy_source <- function(x) {
   source <- list(con = con, from = as.character(dbplyr::sql_render(dplyr::ungroup(x))))
   source$first <- run_select(source, "*", limit = 100)
   names(source$first) <- colnames(x)
+  source$first[] <- lapply(source$first, plain_numbers)
   source
+}
+
+plain_numbers <- function(values) {
+  if (inherits(values, "integer64")) as.double(values) else values
 }
 
 sql_name <- function(source, names) {
@@ -30,7 +35,7 @@ sql_value <- function(source, values) {
   if (is.numeric(values)) {
     return(sql_number(values))
   }
-  if (inherits(source$con, "spark_connection")) {
+  if (is_spark(source)) {
     # sparklyr leaves backslashes unescaped, and Spark reads them. Bytes need no escaping.
     bytes <- lapply(enc2utf8(as.character(values)), charToRaw)
     return(sprintf("CAST(X'%s' AS STRING)", vapply(bytes, paste, "", collapse = "")))
@@ -43,8 +48,14 @@ sql_number <- function(values) {
   sprintf("(%.17e)", as.double(values))
 }
 
+# Dates count days, and times seconds, as in R.
 sql_double <- function(source, names) {
-  cast <- "CAST(%1$s AS DOUBLE)"
+  kinds <- vapply(source$first[names], number_kind, "")
+  cast <- rep("CAST(%1$s AS DOUBLE)", length(names))
+  cast[kinds == "date"] <- if (is_spark(source)) "1e0 * UNIX_DATE(%1$s)" else "EPOCH(%1$s) / 864e2"
+  if (!is_spark(source)) {
+    cast[kinds == "date-time"] <- "EPOCH(%1$s)"
+  }
   if (is_sqlite(source)) {
     # Its numeric columns can hold text, which a cast would read as 0.
     cast <- paste("CASE WHEN TYPEOF(%1$s) IN ('integer', 'real') THEN", cast, "END")
@@ -71,6 +82,10 @@ sql_sum <- function(terms) {
 
 is_sqlite <- function(source) {
   inherits(source$con, "SQLiteConnection")
+}
+
+is_spark <- function(source) {
+  inherits(source$con, "spark_connection")
 }
 
 sql_least <- function(source, terms) {
@@ -101,12 +116,14 @@ select_from <- function(source, ...) {
   source
 }
 
-# Few enough for Spark to compile, and far below SQLite's 2,000 columns.
-query_width <- 250
+# Spark compiles a query of up to 100 fields, and interprets a wider one. SQLite allows 2,000.
+query_width <- function(source) {
+  if (is_spark(source)) 90 else 500
+}
 
 # The `keys` that occur, and a matrix of the aggregates in `values`, with a row for each.
 run_aggregates <- function(source, values, by = character()) {
-  parts <- lapply(split(values, (seq_along(values) - 1) %/% query_width), function(part) {
+  parts <- lapply(split(values, (seq_along(values) - 1) %/% query_width(source)), function(part) {
     columns <- c(
       sprintf("%s AS k%d", by, seq_along(by)),
       sprintf("CAST(%s AS DOUBLE) AS v%d", part, seq_along(part))
@@ -115,11 +132,23 @@ run_aggregates <- function(source, values, by = character()) {
     if (length(by)) found[vctrs::vec_order(found[seq_along(by)]), , drop = FALSE] else found
   })
   values <- lapply(parts, function(part) lapply(part[seq_along(part) > length(by)], as.double))
-  list(keys = parts[[1]][seq_along(by)], values = unname(do.call(cbind, unlist(values, FALSE))))
+  keys <- parts[[1]][seq_along(by)]
+  keys[] <- lapply(keys, plain_numbers)
+  list(keys = keys, values = unname(do.call(cbind, unlist(values, FALSE))))
 }
 
-# About `size` of the source's `rows`, drawn by the engine.
+# About `size` of the source's `rows`, and the same ones each time. Spark takes a seed. Elsewhere,
+# steps of the golden ratio spread the sample evenly, in step with no period in the rows.
 sample_rows <- function(source, rows, size) {
-  chance <- if (is_sqlite(source)) "ABS(RANDOM() / 9.223372036854775807e18)" else "RANDOM()"
-  run_select(source, "*", where = if (rows > size) paste(chance, "<", sql_number(size / rows)))
+  if (rows <= size) {
+    return(run_select(source, "*"))
+  }
+  chance <- if (is_spark(source)) {
+    "RAND(1)"
+  } else {
+    "(ROW_NUMBER() OVER () % 2147483647) * 1327217885 % 2147483647 / 2147483647e0"
+  }
+  source <- select_from(source, c("*", paste(chance, "AS occam_chance")))
+  found <- run_select(source, "*", where = paste("occam_chance <", sql_number(size / rows)))
+  found[-length(found)]
 }

@@ -1,103 +1,119 @@
-# group_summary() and audit_variables() for a lazy table.
-
-# `layout` holds any bins or pivot, which need the rows.
-lazy_group_summary <- function(source, by, cols, stats, weights, layout) {
-  if (
-    length(layout) ||
-      !all(stats %in% setdiff(number_stats, "median")) ||
-      !(is.null(weights) || is_column_name(weights))
-  ) {
-    stop_lazy("data")
-  }
-  cols <- cols[!is_categorical(vapply(cols, lazy_kind, "", source))]
-  if (length(cols) == 0) {
-    stop_occam("In a database, only columns of numbers can be summarised.")
-  }
-  keys <- paste0("g", seq_along(by))
-  values <- paste0("c", seq_along(cols))
-  weight <- sql_number(1)
+# As grouped_rows(), for a lazy table. Its keys have a row for each cell that occurs.
+lazy_grouped_rows <- function(source, by, pivot, weights, bins) {
+  weight <- lazy_weight(source, weights)
   if (!is.null(weights)) {
-    named_column(source$first, weights, "weights")
-    weight <- sql_double(source, weights)
+    lazy_ranges(
+      list(source = select_from(source, paste(weight, "AS w")), weights = weights),
+      integer()
+    )
   }
-  source <- select_from(
-    source,
-    paste(c(sql_name(source, by), sql_double(source, cols), weight), "AS", c(keys, values, "w"))
+  keys <- sql_name(source, by)
+  if (!is.null(bins)) {
+    binned <- binned_column(source$first[by])
+    cuts <- lazy_cuts(source, binned, weight, bins)
+    keys[by == binned] <- bin_sql(sql_double(source, binned), cuts)
+  }
+  if (length(pivot)) {
+    values <- lazy_distinct(source, pivot)
+    spread <- read_levels(values, pivot, allow_missing = TRUE)
+    keys <- c(keys, code_sql(source, pivot, values, spread$codes))
+  }
+  groups <- paste0("g", seq_along(keys))
+  with_values <- function(values) {
+    select_from(
+      source,
+      paste(c(keys, values, weight), "AS", c(groups, sprintf("c%d", seq_along(values)), "w"))
+    )
+  }
+  cells <- run_aggregates(with_values(NULL), "COUNT(*)", groups)$keys
+  shown <- stats::setNames(as.list(cells), c(by, pivot))
+  if (!is.null(bins)) {
+    shown[[binned]] <- coded_factor(
+      shown[[binned]],
+      bin_labels(cuts, number_kind(source$first[[binned]]))
+    )
+  }
+  list(
+    rows = nrow(source$first),
+    keys = shown[seq_along(by)],
+    pivot = lapply(shown[-seq_along(by)], coded_factor, spread$levels),
+    numbers = function(names, labels, count, stats) {
+      found <- lazy_number_stats(
+        with_values(sql_double(source, names)),
+        groups,
+        length(names),
+        stats
+      )
+      all <- matrix(rep(ifelse(stats %in% c("n", "sum"), 0, NA), each = count), count, ncol(found))
+      all[labels, ] <- found
+      matrix_columns(all, NULL)
+    },
+    levels = function(name, labels, count, stats) {
+      lazy_distinct(source, name)
+      found <- run_aggregates(
+        with_values(sql_name(source, name)),
+        c("SUM(w)", "COUNT(*)"),
+        c(groups, "c1")
+      )
+      labels <- labels[vctrs::vec_match(found$keys[seq_along(groups)], cells)]
+      values <- found$keys[[length(groups) + 1]]
+      summarize_levels(values, name, labels, count, stats, found$values[, 1], found$values[, 2])
+    }
   )
-  if (!is.null(weights)) {
-    lazy_ranges(list(source = source, weights = weights), integer())
+}
+
+# Cuts of equal weight come from the weight of each distinct value.
+lazy_cuts <- function(source, name, weight, bins) {
+  if (length(bins) != 1) {
+    return(bin_cuts(bins))
+  }
+  source <- select_from(source, paste(c(sql_double(source, name), weight), "AS", c("c1", "w")))
+  found <- run_select(source, c("c1", "SUM(w)"), by = "c1", limit = "1000001")
+  if (nrow(found) > 1e6) {
+    stop_occam(
+      "Column {.field {name}} has over a million values, too many to bin by weight in a database.",
+      i = "Give the cuts as {.arg bins}."
+    )
+  }
+  bin_cuts(bins, as.double(found[[1]]), as.double(found[[2]]))
+}
+
+bin_sql <- function(column, cuts) {
+  tests <- c(sprintf("%s <= %s", column, sql_number(cuts)), paste(column, "IS NOT NULL"))
+  sql_case("", tests, seq_along(tests))
+}
+
+# A row for each group, and the `stats` of `c1`, then of `c2`, and so on. In the templates, `@` is
+# the column.
+lazy_number_stats <- function(source, groups, columns, stats) {
+  fill <- function(templates) {
+    unlist(
+      lapply(paste0("c", seq_len(columns)), gsub, pattern = "@", x = templates),
+      use.names = FALSE
+    )
   }
   mass <- "SUM(CASE WHEN @ IS NOT NULL AND w > 0 THEN w END)"
-  each <- function(template) vapply(values, function(value) gsub("@", value, template), "")
-  if ("sd" %in% stats) {
-    over <- paste0("OVER (PARTITION BY ", toString(keys), ")")
-    source <- select_from(
-      source,
-      c("*", each(paste("@ - SUM(w * @)", over, "/", mass, over, "AS d@")))
-    )
+  over <- function(order = "") sprintf("OVER (PARTITION BY %s%s)", toString(groups), order)
+  windows <- c(
+    sd = paste("@ - SUM(w * @)", over(), "/", mass, over(), "AS gap_@"),
+    median = paste(mass, over(" ORDER BY @"), "/", mass, over(), "AS passed_@")
+  )
+  first_past <- function(share) {
+    sprintf("MIN(CASE WHEN passed_@ >= %s THEN @ END) / 2", sql_number(share))
   }
   templates <- c(
     n = "COUNT(@)",
     sum = "COALESCE(SUM(@), 0)",
     mean = paste("SUM(w * @) /", mass),
+    sd = sprintf(
+      "CASE WHEN COUNT(CASE WHEN w > 0 THEN @ END) > 1 THEN SQRT(SUM(w * gap_@ * gap_@) / (%1$s - %2$s / %1$s)) END",
+      mass,
+      "SUM(CASE WHEN @ IS NOT NULL THEN w * w END)"
+    ),
     min = "MIN(@)",
     max = "MAX(@)",
-    sd = paste(
-      "CASE WHEN COUNT(CASE WHEN w > 0 THEN @ END) > 1 THEN SUM(w * d@ * d@) / (",
-      mass,
-      "- SUM(CASE WHEN @ IS NOT NULL THEN w * w END) /",
-      mass,
-      ") END"
-    )
+    median = paste(first_past(0.5 - 5e-13), "+", first_past(0.5 + 5e-13))
   )
-  found <- run_aggregates(source, as.vector(do.call(rbind, lapply(templates[stats], each))), keys)
-  stat <- rep(stats, length(cols))
-  summaries <- Map(matrix_columns(found$values, NULL), stat, f = function(values, stat) {
-    switch(stat, n = as_row_counts(values), sd = sqrt(values), values)
-  })
-  keys <- stats::setNames(as.list(found$keys), by)
-  names(summaries) <- names_beside(paste(rep(cols, each = length(stats)), stat, sep = "_"), keys)
-  vctrs::new_data_frame(c(keys, summaries))
-}
-
-as_row_counts <- function(counts) {
-  if (max(counts, 0) <= .Machine$integer.max) as.integer(counts) else counts
-}
-
-# The audit of a sample, with the counts and ranges of all rows.
-lazy_audit <- function(data) {
-  source <- lazy_source(data)
-  names <- names(source$first)
-  columns <- sql_name(source, names)
-  numbers <- vapply(source$first, is.numeric, TRUE)
-  counts <- c("COUNT(*)", sprintf("COUNT(%s)", columns), sprintf("COUNT(DISTINCT %s)", columns))
-  found <- run_aggregates(
-    source,
-    c(
-      counts,
-      outer(columns[numbers], c("MIN(", "MAX("), function(column, stat) paste0(stat, column, ")"))
-    )
-  )$values
-  rows <- found[1]
-  sample <- sample_rows(source, rows, search_sample)
-  sample[numbers] <- lapply(sample[numbers], as.double)
-  audit <- audit_variables(stats::setNames(sample, names))
-  exact <- matrix(found[seq_along(counts)][-1], ncol = 2)
-  shapes <- attr(audit, "occam")$shapes
-  audit <- plain_frame(audit)
-  unnoticed <- exact[, 1] < rows & audit$missing %in% 0
-  audit$suggestion[unnoticed] <- sub(
-    "^; ",
-    "",
-    paste0(audit$suggestion[unnoticed], "; feat_impute()")
-  )
-  if (rows > search_sample) {
-    audit$missing <- as_row_counts(rows - exact[, 1])
-    audit$distinct <- as_row_counts(exact[, 2])
-    audit[numbers, c("min", "max")] <- matrix(found[-seq_along(counts)], ncol = 2)
-    audit$outliers <- as_row_counts(round(
-      replace(audit$outliers, is.na(audit$outliers), 0) * rows / nrow(sample)
-    ))
-  }
-  new_result_frame(audit, "occam_audit", rows = rows, shapes = shapes)
+  source <- select_from(source, c("*", fill(windows[names(windows) %in% stats])))
+  run_aggregates(source, fill(templates[stats]), groups)$values
 }

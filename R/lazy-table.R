@@ -1,29 +1,23 @@
 # A lazy table's features, as SQL.
 #   source   a query with the weight `w`, and for each column a number or a code: `c1`, `c2`, ...
 #   shape    a table like as_table()'s, with no values
-lazy_training <- function(x, weights, columns = NULL, outcome = NULL) {
-  if (!is.null(weights) && !is_column_name(weights)) {
-    stop_argument(weights, "weights", "the name of a column, for a table in a database")
-  }
-  source <- lazy_source(x)
-  for (name in c(weights, outcome)) {
-    named_column(source$first, name, if (identical(name, weights)) "weights" else "y")
+lazy_training <- function(source, weights, columns = NULL, outcome = NULL) {
+  weight <- lazy_weight(source, weights)
+  if (!is.null(outcome)) {
+    named_column(source$first, outcome, "y")
   }
   names <- c(columns %||% setdiff(names(source$first), c(weights, outcome)), outcome)
   if (nrow(source$first) == 0 || length(names) == length(outcome)) {
     stop_occam("{.arg x} has no {if (nrow(source$first)) 'columns' else 'rows'}.")
   }
-  kinds <- vapply(c(names, weights), lazy_kind, "", source, USE.NAMES = FALSE)
-  if (!is.null(weights) && is_categorical(kinds[length(kinds)])) {
-    stop_occam("{.arg weights} must name a column of numbers.")
-  }
-  coded <- is_categorical(kinds[seq_along(names)]) | names %in% outcome
+  kinds <- vapply(names, lazy_kind, "", source, USE.NAMES = FALSE)
+  coded <- is_categorical(kinds) | names %in% outcome
   parts <- Map(names, coded, f = function(name, coded) {
     if (!coded) {
       return(list(sql = sql_double(source, name)))
     }
     values <- lazy_distinct(source, name)
-    found <- if (is.numeric(values) || is.logical(values)) {
+    found <- if (!is.character(values) && !is.factor(values)) {
       read_levels(values, name)
     } else {
       learn_levels(values, name)
@@ -33,7 +27,6 @@ lazy_training <- function(x, weights, columns = NULL, outcome = NULL) {
     }
     list(sql = code_sql(source, name, values, found$codes), levels = as.vector(found$levels))
   })
-  weight <- if (is.null(weights)) sql_number(1) else sql_double(source, weights)
   selected <- paste(
     c(vapply(parts, `[[`, "", "sql"), weight),
     "AS",
@@ -43,24 +36,30 @@ lazy_training <- function(x, weights, columns = NULL, outcome = NULL) {
   features <- !names %in% outcome
   list(
     source = select_from(source, selected),
-    shape = new_table(
-      NULL,
-      names[features],
-      kinds[seq_along(names)][features],
-      levels[features],
-      NA,
-      NULL
-    ),
+    shape = new_table(NULL, names[features], kinds[features], levels[features], NA, NULL),
     weights = weights,
     classes = if (!is.null(outcome)) levels[[length(levels)]]
   )
 }
 
+lazy_weight <- function(source, weights) {
+  if (is.null(weights)) {
+    return(sql_number(1))
+  }
+  if (!is_column_name(weights)) {
+    stop_argument(weights, "weights", "the name of a column, for a table in a database")
+  }
+  if (!number_kind(named_column(source$first, weights, "weights")) %in% c("number", "logical")) {
+    stop_occam("{.arg weights} must name a column of numbers.")
+  }
+  sql_double(source, weights)
+}
+
 lazy_kind <- function(name, source) {
-  kind <- sub("!integer64", "number", number_kind(source$first[[name]]), fixed = TRUE)
-  if (!kind %in% c("number", "logical", "factor")) {
+  kind <- number_kind(source$first[[name]])
+  if (!kind %in% c("number", "logical", "factor", "date", "date-time")) {
     stop_occam(
-      "In a database, column {.field {name}} must hold numbers or text.",
+      "In a database, column {.field {name}} must hold numbers, dates or text.",
       i = "Convert it with {.fn dplyr::mutate}, or leave it out."
     )
   }
@@ -76,12 +75,12 @@ lazy_distinct <- function(source, name) {
       i = "Merge the rare ones, or leave it out if it is an identifier."
     )
   }
-  if (inherits(values, "integer64")) as.double(values) else values
+  plain_numbers(values)
 }
 
 code_sql <- function(source, name, values, codes) {
   known <- !is.na(codes)
-  if (is.numeric(values) || is.logical(values)) {
+  if (!is.character(values) && !is.factor(values)) {
     return(sql_case(sql_double(source, name), sql_number(values[known]), codes[known]))
   }
   sql_case(sql_name(source, name), sql_value(source, values[known]), codes[known])
@@ -112,33 +111,31 @@ lazy_sample <- function(training, rows, size) {
   )
 }
 
-# `constant` plus the encoded features times `slopes`. NULL where a column is.
+# NULL counts as the centre. Spark runs a query over ten times as fast once it knows that no
+# term is NULL, so callers deal with NULL beforehand.
+centred_sql <- function(columns, centers) {
+  sprintf("COALESCE(c%d - %s, 0e0)", columns, sql_number(centers))
+}
+
+# `constant` plus the encoded features times `slopes`.
 linear_sql <- function(encoder, slopes, constant = 0) {
   slopes <- slopes / encoder$scale
   features <- split(seq_along(slopes), feature_columns(encoder))
   terms <- vapply(seq_along(features), FUN.VALUE = "", function(j) {
     own <- features[[j]]
     if (encoder$sizes[j] == 0) {
-      return(sprintf(
-        "%s * (c%d - %s)",
-        sql_number(slopes[own]),
-        j,
-        sql_number(encoder$center[own])
-      ))
+      return(paste(sql_number(slopes[own]), "*", centred_sql(j, encoder$center[own])))
     }
-    sql_case(
-      paste0("c", j),
-      seq_along(own),
-      sql_number(slopes[own] - sum(slopes[own] * encoder$center[own]))
-    )
+    effects <- slopes[own] - sum(slopes[own] * encoder$center[own])
+    sprintf("COALESCE(%s, 0e0)", sql_case(paste0("c", j), seq_along(own), sql_number(effects)))
   })
   sql_sum(c(terms, sql_number(constant)))
 }
 
-# Adds the `scores` as `s1`, `s2`, ... to the columns `kept`, and their `least`.
-with_scores <- function(source, scores, kept = "*") {
+# Adds the `scores` as `s1`, `s2`, ... and their `least_score`.
+with_scores <- function(source, scores) {
   names <- paste0("s", seq_along(scores))
-  source <- select_from(source, c(kept, paste(scores, "AS", names)))
+  source <- select_from(source, c("*", paste(scores, "AS", names)))
   select_from(source, c("*", paste(sql_least(source, names), "AS least_score")))
 }
 

@@ -87,3 +87,7 @@ tidy.occam_frame <- function(x, ...) {
   check_dots(...)
   as_tidy(x)
 }
+
+as_row_counts <- function(counts) {
+  if (max(counts, 0) <= .Machine$integer.max) as.integer(counts) else counts
+}

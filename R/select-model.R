@@ -70,7 +70,7 @@ glm_moments <- function(table, problem) {
   }
   weights <- relative_weights(problem$weights, table$rows)
   encoder <- learn_encoder(table[c("values", "sizes", "rows")], weights, "numbers")
-  plain <- table$sizes[feature_columns(table)] > 0 | seq_along(encoder$scale) == 1
+  plain <- is_indicator(table) | seq_along(encoder$scale) == 1
   table$center <- replace(encoder$center, plain, 0)
   table$scale <- replace(encoder$scale, plain, 1)
   last <- length(table$scale)
@@ -109,10 +109,13 @@ glm_likelihood <- function(problem) {
   family <- problem$family
   y <- problem$y
   weights <- problem$weights
-  mass <- sum(weights)
+  if (problem$linear) {
+    return(gaussian_likelihood(length(y), sum(log(weights))))
+  }
+  mass <- if (family$family == "gaussian") length(y) else sum(weights)
   shape <- switch(
     family$family,
-    gaussian = function(deviance) length(y) * log(deviance),
+    gaussian = ,
     inverse.gaussian = function(deviance) mass * log(deviance),
     Gamma = function(deviance) {
       2 * mass * (lgamma(mass / deviance) - mass / deviance * (log(mass / deviance) - 1))
@@ -121,7 +124,7 @@ glm_likelihood <- function(problem) {
   )
   deviance_at <- switch(
     family$family,
-    gaussian = function(deviance, rise) deviance * exp(rise / length(y)),
+    gaussian = ,
     inverse.gaussian = function(deviance, rise) deviance * exp(rise / mass),
     Gamma = function(deviance, rise) {
       # In logarithms its slope is between one and two times the mass.
@@ -134,11 +137,7 @@ glm_likelihood <- function(problem) {
     `+`
   )
   extra <- family$family %in% c("gaussian", "inverse.gaussian", "Gamma")
-  null_mean <- if (problem$linear) {
-    problem$offset + problem$table$center[length(problem$table$center)]
-  } else {
-    family$linkinv(problem$offset + problem$start[1])
-  }
+  null_mean <- family$linkinv(problem$offset + problem$start[1])
   deviance <- sum(family$dev.resids(y, null_mean, weights))
   if (!is.finite(deviance)) {
     stop_occam(
@@ -166,6 +165,16 @@ glm_likelihood <- function(problem) {
     # binomial() rounds its weights, so its AIC then needs the means themselves.
     rounds = family$family == "binomial" &&
       max(abs(c(weights, weights * y) - round(c(weights, weights * y)))) > 1e-7
+  )
+}
+
+# That of a linear model needs no pass over the rows.
+gaussian_likelihood <- function(rows, log_weights) {
+  list(
+    badness = function(deviance) rows * (log(2 * pi * deviance / rows) + 1) - log_weights,
+    deviance_at = function(deviance, rise) deviance * exp(rise / rows),
+    extra = TRUE,
+    rounds = FALSE
   )
 }
 

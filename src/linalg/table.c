@@ -46,22 +46,26 @@ static void copy_column(void *context, size_t index, int worker) {
   const row_copy *job = context;
   const column *from = job->x->columns + index;
   double *reals = job->room + index * job->count;
-  int *integers = (int *)reals;
-  for (size_t i = 0; from->reals && i < job->count; i++) reals[i] = from->reals[job->rows[i]];
-  for (size_t i = 0; from->integers && i < job->count; i++)
-    integers[i] = from->integers[job->rows[i]];
-  job->columns[index] = (column){from->reals ? reals : NULL, from->reals ? NULL : integers,
-                                 from->levels, from->feature};
+  if (from->levels) {
+    int *codes = (int *)reals;
+    for (size_t i = 0; i < job->count; i++) codes[i] = from->integers[job->rows[i]];
+    job->columns[index] = (column){NULL, codes, from->levels, from->feature};
+    return;
+  }
+  const double center = table_center(job->x, from->feature);
+  for (size_t i = 0; i < job->count; i++)
+    reals[i] = (from->reals ? from->reals[job->rows[i]] : from->integers[job->rows[i]]) - center;
+  job->columns[index] = (column){reals, NULL, 0, from->feature};
 }
 
-table table_of_rows(const table *x, const int *rows, size_t count, double *room) {
+table centred_rows(const table *x, const int *rows, size_t count, double *room) {
   const size_t columns = x->numbers + x->factors;
   row_copy job = {x, rows, count, room, scratch(columns, sizeof(column))};
   parallel_for(columns, (double)(columns * count), copy_column, &job);
   const column **source = scratch(x->width, sizeof(const column *));
   for (size_t j = 0; j < x->width; j++) source[j] = job.columns + (x->source[j] - x->columns);
-  return (table){count,  x->width,  x->numbers, x->factors, job.columns,
-                 source, x->center, x->scale,   NULL};
+  return (table){count,  x->width, x->numbers, x->factors, job.columns,
+                 source, NULL,     x->scale,   NULL};
 }
 
 const double *column_values(const column *from, span rows, double *buffer) {

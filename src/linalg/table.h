@@ -39,8 +39,8 @@ static inline double table_scale(const table *x, size_t feature) {
 table table_of_columns(const column *columns, size_t count, size_t rows);
 table table_of_matrix(const double *values, size_t rows, size_t width);
 
-// A copy of some rows, in `room`: a double for each of their cells.
-table table_of_rows(const table *x, const int *rows, size_t count, double *room);
+// A copy of some complete rows with their numbers centred, in `room`: a double for each cell.
+table centred_rows(const table *x, const int *rows, size_t count, double *room);
 
 // A column's own values as doubles, NA as NaN: in place, or else in `buffer`.
 const double *column_values(const column *from, span rows, double *buffer);

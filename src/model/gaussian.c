@@ -23,7 +23,7 @@ void measure_classes(const table *x, const int *labels, size_t classes, const do
   for (size_t c = 0; c < classes; c++) {
     const void *mark = scratch_mark();
     const int *rows = groups.members + groups.starts[c];
-    table own = table_of_rows(x, rows, groups.starts[c + 1] - groups.starts[c], room);
+    table own = centred_rows(x, rows, groups.starts[c + 1] - groups.starts[c], room);
     for (size_t i = 0; masses && i < own.rows; i++) masses[i] = weights[rows[i]];
     own.center = out.means + c * width;
     measure_features(

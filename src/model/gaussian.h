@@ -7,7 +7,7 @@
 #include "linalg/table.h"
 
 typedef struct {
-  double *means; // by feature, then class, before any centring or scaling
+  double *means; // by feature, then class: unscaled, and for numbers about their centre
   double *freedom; // by class
   double *scatter; // scaled cross-products about the class means, or NULL
   bool pooled; // one matrix, or one for each class

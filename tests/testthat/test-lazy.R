@@ -44,8 +44,7 @@ test_that("discriminants in the engine equal those in memory", {
   for (method in list(fit_lda, fit_qda)) {
     expected <- method(y ~ a + b + fuel + cover, book, weights = "years")
     fit <- method(y ~ a + b + fuel + cover, everything, weights = "years")
-    # Means near 1e9 are themselves rounded to 1e-7.
-    expect_equal(fit[1:5], expected[1:5], tolerance = 1e-6)
+    expect_equal(fit[1:5], expected[1:5], tolerance = 1e-8)
     expect_equal(in_order(predict(fit, everything))$class, as.character(predict(fit, book)))
     prob <- in_order(predict(fit, everything, "prob"))[paste0("prob_", fit$lev)]
     expect_equal(as.matrix(prob), predict(fit, book, "prob"), tolerance = 1e-8, ignore_attr = TRUE)
@@ -61,7 +60,7 @@ test_that("k-means refines a sample's centres on all rows", {
   expect_equal(
     fit[c("totss", "withinss", "size")],
     expected[c("totss", "withinss", "size")],
-    tolerance = 1e-6
+    tolerance = 1e-8
   )
   expect_equal(capture.output(fit), capture.output(expected))
   expect_equal(in_order(predict(fit, everything))$cluster, as.integer(predict(fit, book)))
@@ -69,11 +68,11 @@ test_that("k-means refines a sample's centres on all rows", {
   withr::local_pdf(NULL)
   expect_equal(nrow(plot(fit)$scores), 600)
   many <- data.frame(a = rnorm(12e4, c(0, 3, 7)), b = rnorm(12e4, c(0, 4, 1)))
-  expect_equal(
-    fit_kmeans(stored(many, "many"), 3)$tot.withinss,
-    fit_kmeans(many, 3)$tot.withinss,
-    tolerance = 1e-3
-  )
+  table <- stored(many, "many")
+  fit <- withr::with_seed(2, fit_kmeans(table, 3))
+  expect_equal(fit$tot.withinss, fit_kmeans(many, 3)$tot.withinss, tolerance = 1e-3)
+  expect_equal(withr::with_seed(2, fit_kmeans(table, 3))$centers, fit$centers, tolerance = 1e-12)
+  expect_equal(fit$size, sort(tabulate(predict(fit, many)), decreasing = TRUE))
 })
 
 test_that("choose_k() and linear selection equal those in memory", {
@@ -94,21 +93,30 @@ test_that("choose_k() and linear selection equal those in memory", {
     )
   }
   expect_equal(
-    coef(select_stepwise(a ~ b + cover, everything, min_size = 2)),
-    coef(lm(a ~ b + cover, book)),
-    tolerance = 1e-5
+    coef(select_stepwise(a ~ b + cover, everything, min_size = 2))[-1],
+    coef(lm(a - 1e9 ~ b + cover, book))[-1],
+    tolerance = 1e-8
   )
 })
 
 test_that("summaries and audits equal those in memory", {
-  stats <- c("n", "sd", "sum", "mean", "max")
+  stats <- c("n", "sd", "sum", "mean", "max", "median", "count", "share")
+  gappy <- book
+  gappy[cbind(1:60, rep(1:4, 15))] <- NA
+  table <- stored(gappy, "gappy")
   for (weights in list(NULL, "years")) {
-    expect_equal(
-      group_summary(everything, c(y, cover), c(a, b), stats, weights),
-      group_summary(book, c(y, cover), c(a, b), stats, weights),
-      tolerance = 1e-8
-    )
+    expect_same <- function(...) {
+      expect_equal(
+        group_summary(table, ..., weights = weights),
+        group_summary(gappy, ..., weights = weights),
+        tolerance = 1e-8
+      )
+    }
+    expect_same(c(y, cover), c(a, b, fuel), stats)
+    expect_same(b, c(id, y), c("n", "median", "mode"), bins = 4, pivot = fuel)
+    expect_same(b, id, c("sum", "min"), bins = c(2, 5.5), pivot = y)
   }
+  expect_refusal(group_summary(table, y, c(b, fuel)), "fuel", "text")
   expect_equal(tidy(audit_variables(remote)), tidy(audit_variables(book[features])))
   many <- stored(data.frame(x = c(NA, -5, seq_len(12e4))), "many")
   expect_equal(
@@ -118,7 +126,7 @@ test_that("summaries and audits equal those in memory", {
 })
 
 test_that("a wide table is split over several queries", {
-  wide <- withr::with_seed(1, as.data.frame(matrix(rnorm(100 * 24), 100)))
+  wide <- withr::with_seed(1, as.data.frame(matrix(rnorm(100 * 32), 100)))
   expect_equal(fit_pca(stored(wide, "wide"))$sdev, prcomp(wide, scale. = TRUE)$sdev)
 })
 
@@ -146,8 +154,16 @@ test_that("other functions refuse a lazy table", {
   expect_refusal(fit_knn(y ~ a, everything), "collect")
   expect_refusal(select_stepwise(b ~ a, everything, poisson), "collect")
   expect_refusal(select_filter(b ~ a, everything), "collect")
-  expect_refusal(group_summary(everything, y, b, "median"), "collect")
   expect_refusal(fit_lda(y ~ log(b), everything), "mutate")
+})
+
+test_that("dates are numbers, as in memory", {
+  dated <- data.frame(id = 1:40, start = as.Date("2020-01-01") + (1:40)^2, b = book$b[1:40])
+  table <- stored(dated, "dated")
+  local <- in_order(table)
+  fit <- fit_pca(table)
+  expect_equal(fit[1:4], fit_pca(dated)[1:4], tolerance = 1e-8)
+  expect_equal(in_order(predict(fit, table))$PC1, predict(fit, local)[, 1], tolerance = 1e-8)
 })
 
 if (inherits(con, "SQLiteConnection")) {
