@@ -26,6 +26,7 @@
 #' * `mean_distance`: from a row to its cluster's mean, or for k-medoids its medoid.
 #' * `silhouette`: the mean width, `NA` for one cluster.
 #' * `chosen`: `TRUE` in one row.
+#' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
 #' @examples
 #' choice <- choose_k(faithful, k = 1:6)
 #' choice

@@ -22,6 +22,7 @@
 #' @return A data frame of class `occam_choose_rank`, with a row for each `rank`: its
 #'   `variance`, `share` and `cumulative` share, for `"cv"` the `mean` held-out
 #'   deviance and its standard error `se`, and `chosen`.
+#' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
 #' @examples
 #' choose_rank(mtcars)
 #' set.seed(1)

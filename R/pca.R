@@ -30,6 +30,7 @@
 #'   methods to [predict][predict.occam_pca], [plot][plot.occam_pca] and
 #'   [tidy][tidy.occam_pca].
 #' @seealso [component_variance()], [scree()]
+#' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
 #' @examples
 #' pca <- fit_pca(USArrests)
 #' pca

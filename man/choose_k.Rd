@@ -56,3 +56,6 @@ choice
 plot(choice)
 choose_k(USArrests, method = "hclust", linkage = "ward", rule = "silhouette")
 }
+\seealso{
+\code{vignette("databases")}, for a table in DuckDB or Spark.
+}

@@ -68,3 +68,6 @@ choice <- choose_rank(mtcars, y = "mpg", folds = 5)
 choice
 plot(choice)
 }
+\seealso{
+\code{vignette("databases")}, for a table in DuckDB or Spark.
+}

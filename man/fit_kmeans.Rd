@@ -75,3 +75,6 @@ fit_kmeans(iris[1:4], centers = iris[c(1, 51, 101), ])
 Arthur and Vassilvitskii (2007), k-means++: the advantages of
 careful seeding. Fritzke (2020), Breathing k-means.
 }
+\seealso{
+\code{vignette("databases")}, for a table in DuckDB or Spark.
+}

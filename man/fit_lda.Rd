@@ -70,3 +70,6 @@ fit
 biplot(fit)
 predict(fit_qda(iris[1:4], iris$Species), iris[c(71, 134), ], type = "prob")
 }
+\seealso{
+\code{vignette("databases")}, for a table in DuckDB or Spark.
+}

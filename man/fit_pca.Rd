@@ -65,4 +65,6 @@ fit_pca(covariance = cov(USArrests), center = colMeans(USArrests))
 }
 \seealso{
 \code{\link[=component_variance]{component_variance()}}, \code{\link[=scree]{scree()}}
+
+\code{vignette("databases")}, for a table in DuckDB or Spark.
 }

@@ -88,3 +88,6 @@ best <- select_exhaustive(carb ~ hp + wt + factor(cyl) + qsec, mtcars, poisson()
 formula(best)
 plot(select_exhaustive(mpg ~ ., mtcars))
 }
+\seealso{
+\code{vignette("databases")}, for a table in DuckDB or Spark.
+}

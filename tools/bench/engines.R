@@ -5,6 +5,11 @@ seconds <- function(expression) {
   system.time(expression)[["elapsed"]]
 }
 
+# Of the whole process, on Linux.
+peak_megabytes <- function() {
+  as.numeric(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE))) / 1024
+}
+
 # Twenty columns around eight centres.
 write_rows <- function(con, rows) {
   path <- tempfile(fileext = ".parquet")
@@ -19,16 +24,23 @@ for (rows in c(5e6, 5e7)) {
   path <- write_rows(duck, rows)
   table <- dplyr::tbl(duck, dbplyr::sql(sprintf("SELECT * FROM '%s'", path)))
   gc(reset = TRUE)
+  cat("5", file = "/proc/self/clear_refs") # forgets the peak
   taken <- seconds(fit_pca(table))
   heap <- sum(gc()[, 6])
-  cat(sprintf("DuckDB PCA, %.0f million rows: %.1f s, R's heap %.0f MB\n", rows / 1e6, taken, heap))
+  cat(sprintf(
+    "DuckDB PCA, %.0f million rows: %.1f s, R's heap %.0f MB, peak with DuckDB %.0f MB\n",
+    rows / 1e6,
+    taken,
+    heap,
+    peak_megabytes()
+  ))
   unlink(path)
 }
 
 spark <- sparklyr::spark_connect("local[2]")
 table <- sparklyr::spark_read_parquet(spark, "book", write_rows(duck, 2e6), memory = FALSE)
 compare <- function(name, ours, theirs) {
-  times <- replicate(2, c(seconds(ours()), seconds(theirs())))
+  times <- replicate(3, c(seconds(ours()), seconds(theirs())))
   best <- apply(times, 1, min)
   cat(sprintf(
     "Spark %s: occam %.1f s, MLlib %.1f s, ratio %.1f\n",
