@@ -117,7 +117,7 @@ audit_numbers <- function(values, name, kind, identifier) {
     } else {
       0L
     }
-    gaps <- (known - mean(known)) / (row$max - row$min)
+    gaps <- (known / 2 - mean(known / 2)) / (row$max / 2 - row$min / 2)
     row$skew <- mean(gaps^2 * gaps) / mean(gaps^2)^1.5
   }
   advice <- c(
@@ -138,7 +138,7 @@ audit_numbers <- function(values, name, kind, identifier) {
 }
 
 audit_text <- function(values, name) {
-  found <- distinct_labels(values)
+  found <- distinct_labels(values, name)
   if (!all(utf8::utf8_valid(found$labels), na.rm = TRUE)) {
     return(list(advice = "read again with its fileEncoding"))
   }

@@ -66,9 +66,8 @@ back_transform <- function(
     ),
     naive = 1
   )
-  exp(log$stretch * if (is.null(newdata)) predict(model) else predict(model, newdata)) *
-    correction -
-    log$shift
+  call <- if (is.null(newdata)) quote(predict(model)) else quote(predict(model, newdata))
+  exp(log$stretch * evaluate_in(call, NULL, environment())) * correction - log$shift
 }
 
 # The outcome is log(y + shift) / stretch.

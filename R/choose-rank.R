@@ -67,7 +67,7 @@ choose_rank <- function(
     y <- named_column(x, name, "y")
     x <- without_columns(x, name)
   }
-  if (is.null(dim(x))) {
+  if (is_plain_vector(x) && is.null(dim(x)) && !is.object(x)) {
     x <- as.matrix(x)
   }
   scaling <- check_scale(scale)

@@ -55,7 +55,7 @@ choose_class <- function(prob, cutoff = NULL, prior = NULL) {
     order <- order(-prior)
     chosen <- order[max.col(round(prob[, order, drop = FALSE], 12), "first")]
   }
-  structure(chosen, names = rownames(prob), levels = colnames(prob), class = "factor")
+  coded_factor(chosen, colnames(prob), rownames(prob))
 }
 
 check_cutoff <- function(cutoff, classes) {

@@ -2,7 +2,7 @@
 cluster_types <- c("cluster", "center", "distance")
 
 as_cluster_factor <- function(labels, k, names = NULL) {
-  structure(as.integer(labels), names = names, levels = as.character(seq_len(k)), class = "factor")
+  coded_factor(labels, as.character(seq_len(k)), names)
 }
 
 # `centers` is evaluated only when it is asked for.

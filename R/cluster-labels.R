@@ -25,7 +25,7 @@ as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
   if (inherits(labels, c("kmeans", "partition"))) {
     labels <- labels[["clustering"]] %||% labels[["cluster"]]
   }
-  if (!is.atomic(labels) || length(labels) == 0 || NCOL(labels) > 1) {
+  if (!is_plain_vector(labels) || length(labels) == 0 || NCOL(labels) > 1) {
     stop_argument(labels, arg, "a vector with a cluster for each row, or a fit")
   }
   if (!is.null(rows) && length(labels) != rows) {
@@ -39,6 +39,9 @@ as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
       "{.arg {arg}} is NA in row {which(is.na(labels))[1]}.",
       i = "Give every row a cluster."
     )
+  }
+  if (is.character(labels)) {
+    clean_labels(distinct_labels(labels, arg)$labels, arg)
   }
   factor(labels)
 }

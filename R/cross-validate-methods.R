@@ -4,7 +4,7 @@ fold_summary <- function(scores, mass) {
   share <- mass[mass > 0] / sum(mass)
   mean <- colSums(scores * share)
   spread <- colSums(t(t(scores) - mean)^2 * share) / (1 - sum(share^2))
-  new_frame(mean = mean, se = sqrt(spread * sum(share^2)))
+  new_frame(mean = mean, se = replace(sqrt(spread * sum(share^2)), is.nan(spread), NA))
 }
 
 new_cv <- function(candidates, results, measure) {

@@ -221,7 +221,7 @@ prepare_fold <- function(recipe, train, test, reserved) {
     ) {
       next
     }
-    known <- vctrs::vec_count(train[[name]])$key
+    known <- train[[name]][by_frequency(train[[name]], name)]
     new <- !test[[name]] %in% known & !is.na(test[[name]])
     test[[name]][new] <- known[1]
     unseen <- unseen | new
@@ -233,6 +233,12 @@ prepare_fold <- function(recipe, train, test, reserved) {
     unseen = sum(unseen),
     size = length(attr(terms, "term.labels") %||% used)
   )
+}
+
+# The first row of each distinct value, the most common first.
+by_frequency <- function(values, name) {
+  groups <- value_groups(values, name)
+  match(order(-tabulate(groups)), groups)
 }
 
 # The `estimate` of each candidate, and for a GLM its `family`.

@@ -59,7 +59,11 @@ distance_matrix <- function(x, y = NULL, metric = "euclidean", p = 2, ...) {
     "Take a sample, or measure a few rows at a time against the rest with `y`."
   )
   space <- learn_space(data, metric)
-  distances <- .Call(C_distances, locate(space, data, "x"), measure_of(space, data), job())
+  measure <- measure_of(space, data)
+  distances <- .Call(C_distances, locate(space, data, "x"), measure, job())
+  if (measure$missing) {
+    distances[is.nan(distances)] <- NA
+  }
   # structure() would copy the triangle.
   attributes(distances) <- list(
     Size = data$rows,
@@ -96,6 +100,9 @@ cross_distances <- function(data, y, metric) {
     measure_of(space, both$x, both$y),
     job()
   )
+  if (!is.null(space$gower)) {
+    distances[is.nan(distances)] <- NA
+  }
   name_matrix(distances, data$row_names, both$y$row_names)
 }
 

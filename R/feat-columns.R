@@ -21,8 +21,8 @@ number_kind <- function(values) {
 
 # Any column as `codes` and `labels`, in which a blank is NA.
 read_labels <- function(values, name) {
-  check_kinds(raw_table(list(values), name, NROW(values), NULL), "data")
-  found <- distinct_labels(values)
+  check_columns(stats::setNames(list(values), name), "data")
+  found <- distinct_labels(values, name)
   labels <- found$labels
   if (inherits(values, "Date")) {
     labels <- format(.Date(labels))
@@ -70,9 +70,6 @@ match_codes <- function(values, name, levels, unseen = NULL) {
   recode(found$codes, replace(codes, new, unseen %||% NA))
 }
 
-coded_factor <- function(codes, levels) {
-  `attributes<-`(as.integer(codes), list(levels = levels, class = "factor"))
-}
 
 # The one other column that an argument such as `per` names.
 one_column <- function(selection, context, arg) {

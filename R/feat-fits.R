@@ -31,29 +31,31 @@ feat_reduce <- function(plan, cols, with = fit_pca, ...) {
     plan,
     "reduce",
     rlang::enquo(cols),
-    with = check_function(with),
+    with = plan_function(with),
     arguments = list(...),
     supervised = supervised
   )
 }
 
-check_function <- function(with) {
+# One of occam's own is kept by name, so that a saved plan runs the installed version of it.
+plan_function <- function(with) {
   if (!is.function(with)) {
     stop_argument(with, "with", "a function, such as fit_pca")
   }
-  with
+  Find(function(name) identical(with, get(name, topenv())), getNamespaceExports(topenv())) %||% with
 }
 
 # `first` are the leading arguments. They go by name, so that the call holds no data.
 call_with <- function(step, first, weights) {
-  takes_weights <- !is.null(weights) && "weights" %in% names(formals(step$with))
+  with <- if (is.function(step$with)) step$with else get(step$with, topenv())
+  takes_weights <- !is.null(weights) && "weights" %in% names(formals(with))
   call <- as.call(c(
     quote(with),
     lapply(names(first), as.name),
     step$arguments,
     if (takes_weights) list(weights = quote(weights))
   ))
-  eval(call, c(first, list(with = step$with, weights = weights)))
+  eval(call, c(first, list(with = with, weights = weights)))
 }
 
 outcome_rate <- function(context) {
@@ -111,12 +113,13 @@ feat_cluster <- function(
   ...
 ) {
   k <- check_count(k, "k")
-  arguments <- c(if ("k" %in% names(formals(check_function(with)))) list(k = k), list(...))
+  kept <- plan_function(with)
+  arguments <- c(if ("k" %in% names(formals(with))) list(k = k), list(...))
   add_step(
     plan,
     "cluster",
     rlang::enquo(cols),
-    with = with,
+    with = kept,
     arguments = arguments,
     k = k,
     output = check_choice(output, cluster_types, "output"),
@@ -167,7 +170,7 @@ feat_select <- function(plan, with = select_filter, ...) {
     plan,
     "select",
     NULL,
-    with = check_function(with),
+    with = plan_function(with),
     arguments = list(...),
     supervised = TRUE
   )

@@ -33,7 +33,7 @@ kind_onehot <- each_column(
   learn = function(values, name, step, context) {
     if (is.character(values) || is.factor(values)) {
       learn_levels(
-        if (is.character(values) && all(looks_like(unique(values), "plain"))) {
+        if (is.character(values) && all(looks_like(read_labels(values, name)$labels, "plain"))) {
           factor(values)
         } else {
           values

@@ -157,6 +157,9 @@ plot.occam_features <- function(x, step = NULL, column = NULL, ...) {
     return(draw_credibility(own$state$each[[column]], state, settings, main = title))
   }
   after <- after %||% own$before[[column]]
+  if (!is_plain_vector(after) || all(is.na(after))) {
+    stop_occam("Column {.field {column}} has no numbers or levels to draw.")
+  }
   if (!is.numeric(unclass(after)) || is.factor(after)) {
     return(draw_levels(factor(after), state, settings, main = title))
   }
@@ -188,7 +191,7 @@ draw_levels <- function(levels, state, settings, ...) {
     exposure = sums(state$exposure %||% rep(1, length(levels)))
   )
   if (!is.null(state$y) && nlevels(state$y) <= 2) {
-    rows$rate <- sums(outcome_matrix(state$y)) / rows$exposure
+    rows$rate <- ratio_or_na(sums(outcome_matrix(state$y)), rows$exposure)
   }
   draw_rates(rows, state, settings, ...)
 }

@@ -49,7 +49,7 @@ experience <- function(codes, count, context) {
 
 # One outcome's `rates` by level, then for an unseen one. Each argument is levels by folds.
 credible_rates <- function(rows, mass, totals, squares, smoothing) {
-  own <- rowSums(totals) / rowSums(mass)
+  own <- ratio_or_na(rowSums(totals), rowSums(mass))
   within <- sum(squares) + sum(mass * (totals / mass - own)^2, na.rm = TRUE)
   mass <- rowSums(mass)
   overall <- sum(totals) / sum(mass)

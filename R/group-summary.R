@@ -51,6 +51,7 @@ group_summary <- function(
   if (length(by) == 0 || length(pivot) > 1) {
     stop_occam("{.arg by} needs a column, and {.arg pivot} takes at most one.")
   }
+  check_columns(columns[by], "data")
   stats <- unique(vapply(
     stats,
     check_choice,
@@ -163,16 +164,16 @@ bin_cuts <- function(bins, values, weights) {
 
 # Each row's group, as `labels`, and the groups' `keys`, in increasing order.
 key_groups <- function(keys) {
-  number <- function(values) {
+  number <- function(values, name = "") {
     found <- if (typeof(values) %in% c("integer", "logical")) .Call(C_number_keys, values)
     if (!is.null(found)) {
       return(found)
     }
-    found <- .Call(C_number_keys, vctrs::vec_group_id(values))
+    found <- .Call(C_number_keys, value_groups(values, name))
     order <- sorting_order(values[found$examples])
     list(labels = order(order)[found$labels], examples = found$examples[order])
   }
-  groups <- Reduce(x = lapply(keys, number), function(a, b) {
+  groups <- Reduce(x = Map(number, keys, rlang::names2(keys)), function(a, b) {
     size <- length(b$examples)
     number(
       (a$labels - 1L) *

@@ -36,6 +36,10 @@ is_number <- function(value) {
   is.numeric(value) && length(value) == 1 && !is.na(value)
 }
 
+is_plain_vector <- function(value) {
+  typeof(value) %in% c("logical", "integer", "double", "character")
+}
+
 check_count <- function(value, arg, min = 1) {
   if (missing(value)) {
     stop_occam("{.arg {arg}} is missing: give a whole number.")

@@ -22,10 +22,15 @@ training_data <- function(x, weights = NULL, allow_missing = FALSE, sparse = FAL
   )
 }
 
+# Beyond this, even the difference of two numbers may overflow.
+largest_number <- 1e300
+
+# The columns that may hold NA, or a number beyond the largest.
 columns_with_gaps <- function(data) {
   if (isS4(data$values)) {
     entries <- data$values@x
-    gaps <- if (anyNA(.Call(C_finite_range, entries, job()))) which(!is.finite(entries))
+    usable <- isTRUE(max(abs(.Call(C_finite_range, entries, job()))) <= largest_number)
+    gaps <- if (!usable) which(is.na(entries) | abs(entries) > largest_number)
     return(unique(findInterval(gaps - 1, data$values@p)))
   }
   data$sizes[] <- 0L # codes are scanned as numbers
@@ -35,20 +40,24 @@ columns_with_gaps <- function(data) {
 check_complete <- function(data, arg, allow_missing = FALSE) {
   for (j in columns_with_gaps(data)) {
     values <- table_column(data, j)
-    bad <- which(if (allow_missing) is.infinite(values) else !is.finite(values))
+    bad <- which(abs(values) > largest_number | (!allow_missing & is.na(values)))
     if (length(bad) == 0) {
       next
     }
     value <- if (data$sizes[j]) "NA or blank" else format(values[bad[1]])
     stop_occam(
       paste0(
-        "Column {.field {column_label(data, j)}} of {.arg {arg}} is ",
+        "Column {.field {column_label(data, j)}} ",
+        if (!is.null(arg)) "of {.arg {arg}} ",
+        "is ",
         value,
         " in row {bad[1]}",
         if (length(bad) > 1) ", and in {format_count(length(bad) - 1)} more",
         "."
       ),
-      i = if (length(bad) == data$rows) {
+      i = if (is.finite(values[bad[1]])) {
+        "That is too large to compute with. If it marks a missing value, make it NA."
+      } else if (length(bad) == data$rows) {
         "Leave the column out."
       } else {
         "Fill those values in, as {.fn feat_impute} does, or remove their rows."
@@ -97,14 +106,14 @@ check_no_row_numbers <- function(data) {
   }
 }
 
-check_magnitude <- function(ranges, data) {
+check_magnitude <- function(ranges, data, fix = "Change its units, or standardise it.") {
   widest <- max(ranges)
   if (widest > 1e140 || (widest > 0 && widest < 1e-140)) {
     stop_occam(
       "Column {.field {column_label(data, feature_columns(data)[
        which.max(ranges)])}} has a range of {format(widest, digits = 2)}, whose
        square is beyond the reach of double precision.",
-      i = "Change its units, or standardise it."
+      i = fix
     )
   }
 }

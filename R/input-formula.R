@@ -55,7 +55,11 @@ as_frame <- function(data, arg = "data") {
   if (!is.data.frame(data)) {
     stop_argument(data, arg, "a data frame")
   }
-  check_names(names(data), arg)
+  names <- usable_names(names(data))
+  check_names(names, arg)
+  if (!identical(names, names(data))) {
+    names(data) <- names
+  }
   data
 }
 

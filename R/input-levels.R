@@ -2,15 +2,26 @@
 # Checks look at the distinct values alone.
 
 # `codes` index `labels`, and a label may be NA.
-distinct_labels <- function(values) {
+distinct_labels <- function(values, column) {
   if (is.factor(values)) {
     return(list(codes = unclass(values), labels = levels(values)))
   }
   values <- as.vector(values)
-  codes <- as.integer(vctrs::vec_group_id(values))
+  codes <- value_groups(values, column)
   first <- integer(max(codes, 0L))
   first[codes] <- seq_along(codes)
   list(codes = codes, labels = values[first])
+}
+
+# Numbers the distinct values, in order of first appearance. Only text marked as bytes fails.
+value_groups <- function(values, column) {
+  tryCatch(as.integer(vctrs::vec_group_id(values)), error = function(error) {
+    stop_encoding(paste("Column", column))
+  })
+}
+
+coded_factor <- function(codes, levels, names = NULL) {
+  `attributes<-`(as.integer(codes), list(names = names, levels = levels, class = "factor"))
 }
 
 # Which of those labels some row has.
@@ -40,7 +51,7 @@ clean_labels <- function(labels, column) {
 }
 
 learn_levels <- function(values, column) {
-  found <- distinct_labels(values)
+  found <- distinct_labels(values, column)
   used <- occurring(found)
   labels <- clean_labels(replace(found$labels, !used, NA), column)
   check_not_numbers(labels, found$codes, column, is.factor(values))

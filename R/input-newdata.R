@@ -99,7 +99,7 @@ match_number <- function(data, j, kind, arg) {
 
 match_levels <- function(data, j, levels, keep_unseen) {
   values <- data$values[[j]]
-  found <- distinct_labels(values)
+  found <- distinct_labels(values, column_label(data, j))
   labels <- clean_labels(as.character(found$labels), column_label(data, j))
   codes <- match(labels, levels)
   if (is.numeric(values) && !any(looks_like(levels, "code"))) {

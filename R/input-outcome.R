@@ -15,12 +15,13 @@ as_outcome <- function(y, name, rows) {
   }
   data$names <- name
   data <- checked_table(data, name)
-  check_complete(data, "the outcome")
+  check_complete(data, NULL)
   values <- as.vector(table_column(data, 1))
   if (data$kinds == "logical") {
     return(factor(values))
   }
   if (data$sizes == 0) {
+    check_magnitude(max(max(values), -min(values)), data, "Change its units.")
     as.double(values)
   } else {
     coded_factor(values, as.character(data$levels[[1]]))

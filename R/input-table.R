@@ -95,12 +95,21 @@ raw_table <- function(values, names, rows, row_names) {
   } else {
     rep(if (isS4(values)) "number" else column_kind(values, length(values)), ncol(values))
   }
-  if (!is.null(names)) {
-    blank <- is.na(names) | !nzchar(names)
-    if (any(blank)) names[blank] <- paste0("V", which(blank))
+  new_table(values, usable_names(names), kinds, vector("list", length(kinds)), rows, row_names)
+}
+
+usable_names <- function(names) {
+  if (is.null(names)) {
+    return(NULL)
   }
-  levels <- vector("list", length(kinds))
-  new_table(values, names, kinds, levels, rows, row_names)
+  if (!all(validEnc(names))) {
+    stop_encoding(paste("The name of column", which(!validEnc(names))[1]))
+  }
+  blank <- is.na(names) | !nzchar(names)
+  if (any(blank)) {
+    names[blank] <- paste0("V", which(blank))
+  }
+  names
 }
 
 # New data must have the same kind as the training data. A kind that starts
@@ -161,6 +170,12 @@ check_names <- function(names, arg) {
       i = "Give each column a name of its own, as {.fn make.unique} does."
     )
   }
+}
+
+# For a list of columns that are not yet a table.
+check_columns <- function(columns, arg) {
+  rows <- NROW(columns[[1]])
+  check_kinds(raw_table(unname(columns), names(columns), rows, NULL), arg)
 }
 
 column_label <- function(data, j = seq_along(data$kinds)) {
@@ -233,11 +248,7 @@ is_indicator <- function(data) {
 table_frame <- function(data) {
   columns <- Map(
     function(values, levels) {
-      if (is.null(levels)) {
-        values
-      } else {
-        structure(values, levels = as.character(levels), class = "factor")
-      }
+      if (is.null(levels)) values else coded_factor(values, as.character(levels))
     },
     column_list(data),
     data$levels

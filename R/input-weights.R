@@ -29,6 +29,9 @@ without_columns <- function(x, names) {
 
 check_weights <- function(weights, rows, arg = "weights") {
   plain <- is.numeric(weights) || is.logical(weights)
+  if (is.character(weights) || is.factor(weights)) {
+    check_not_numbers(as.character(weights), seq_along(weights), arg, FALSE)
+  }
   if (!plain || inherits(weights, "integer64")) {
     stop_argument(weights, arg, "plain numbers or the name of a numeric column")
   }
@@ -49,6 +52,12 @@ check_weights <- function(weights, rows, arg = "weights") {
   }
   if (range[2] == 0) {
     stop_occam("{.arg {arg}} are all zero.", i = "Some row must have weight.")
+  }
+  if (range[2] > 1e50 || range[2] < 1e-50) {
+    stop_occam(
+      "The largest of {.arg {arg}} is {format(range[2], digits = 2)}, in row {which.max(weights)}.",
+      i = "Change their units, so that it lies between 1e-50 and 1e50."
+    )
   }
   if (length(weights) == rows) weights else rep(weights, rows)
 }

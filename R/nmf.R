@@ -47,6 +47,9 @@ fit_nmf <- function(x, rank, max_iter = 2000, tol = 1e-5, ...) {
   check_memory(8 * rank * (data$rows + width), "This factorisation", "Ask for a lower `rank`.")
   # C sees the same numbers whatever the units.
   unit <- max(encoder$high)
+  if (unit < 1e-300) {
+    check_magnitude(encoder$high, data, "Change its units.")
+  }
   encoder$scale[] <- unit
   request$total <- sum((encoder$spread / unit)^2) * max(data$rows - 1, 1)
   result <- .Call(C_nmf, encode(encoder, data), request, job())

@@ -166,12 +166,7 @@ new_pam <- function(fit, source, call) {
     id.med = fit$medoids,
     clustering = stats::setNames(fit$labels, source$row_names),
     objective = c(build = fit$built, swap = fit$mean_distance),
-    isolation = structure(
-      isolation,
-      names = seq_len(k),
-      levels = c("no", "L", "L*"),
-      class = "factor"
-    ),
+    isolation = coded_factor(isolation, c("no", "L", "L*"), seq_len(k)),
     clusinfo = cbind(
       size = tabulate(fit$labels, k),
       max_diss = cluster_extremes(fit$distances, fit$labels, max),

@@ -51,7 +51,8 @@ component_simplify <- function(fit, component = 1, threshold = NULL, ...) {
     crossprod(cbind(coefficients, loadings / encoder$scale), state$covariance) %*%
       cbind(coefficients, loadings / encoder$scale)
   } else {
-    stats::cov.wt(cbind(values, fit$x[, component]), state$weights %||% rep(1, length(values)))$cov
+    both <- cbind(values, fit$x[, component])
+    stats::cov.wt(both, state$weights %||% rep(1, length(values)), method = "ML")$cov
   }
   used <- coefficients != 0
   fields <- list(

@@ -51,10 +51,9 @@ components_of.occam_lsi <- function(fit) {
 #' @export
 components_of.occam_nmf <- function(fit) {
   state <- state_of(fit)
-  list(
-    loadings = t(fit$h),
-    spectrum = variance_table(state$shares * state$mean_square, state$mean_square)
-  )
+  spectrum <- variance_table(state$shares, 1)
+  spectrum$variance <- ifelse(state$shares > 0, state$shares * state$mean_square, 0)
+  list(loadings = t(fit$h), spectrum = spectrum)
 }
 
 # Loadings are per standard deviation within classes, so that they can be compared.

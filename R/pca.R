@@ -29,8 +29,7 @@
 #' @return A [`prcomp`][stats::prcomp] object of class `occam_pca`. It has
 #'   methods to [predict][predict.occam_pca], [plot][plot.occam_pca] and
 #'   [tidy][tidy.occam_pca].
-#' @seealso [component_variance()], [scree()]
-#' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
+#' @seealso [component_variance()], [scree()], and `vignette("databases")` for DuckDB and Spark.
 #' @examples
 #' pca <- fit_pca(USArrests)
 #' pca

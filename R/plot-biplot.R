@@ -135,13 +135,17 @@ draw_view <- function(view, title, clusters, ...) {
 draw_plane <- function(view, settings, title, marked) {
   scores <- view$scores
   loadings <- view$loadings
-  limits <- if (nrow(scores)) {
+  limits <- if (any(scores$x != scores$x[1] | scores$y != scores$y[1])) {
     lapply(scores[c("x", "y")], scatter_limits)
+  } else if (nrow(scores)) {
+    lapply(scores[c("x", "y")], range, -1, 1)
   } else {
     list(x = c(-1, 1), y = c(-1, 1))
   }
   reach <- max(sqrt(loadings$x^2 + loadings$y^2), 0)
-  stretch <- if (nrow(scores)) 0.4 * max(vapply(limits, diff, 0)) / reach else 1
+  # Arrows start at the origin, so it is in view.
+  span <- max(vapply(limits, function(ends) diff(range(0, ends)), 0))
+  stretch <- if (nrow(scores)) 0.4 * span / reach else 1
   tips <- list(x = loadings$x * stretch, y = loadings$y * stretch)
   limits <- Map(function(a, b) range(a, 1.2 * b), limits, tips)
   open_plot(

@@ -37,6 +37,9 @@ plot.occam_knn <- function(x, columns = NULL, ...) {
   values <- lapply(columns, function(j) as.double(table_column(inputs, j)))
   limits <- lapply(values, function(v) grDevices::extendrange(r = scatter_limits(v), f = 0.04))
   steps <- lapply(limits, function(r) seq(r[1], r[2], length.out = 160))
+  if (any(vapply(steps, is.unsorted, TRUE, strictly = TRUE))) {
+    stop_undrawable()
+  }
   grid <- grid_frame(inputs, columns, expand.grid(steps))
   # A transformed column may have no value on part of the grid.
   prob <- suppressWarnings(predict(x, grid, "prob"))

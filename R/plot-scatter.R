@@ -97,6 +97,7 @@ draw_density <- function(x, y, group, colors) {
 # For rows with a single coordinate.
 draw_histogram <- function(values, groups, settings, ...) {
   limits <- scatter_limits(values)
+  check_drawable(limits)
   breaks <- pretty(limits, min(60, max(10, 2 * sqrt(length(values)))))
   if (length(breaks) == 1) {
     breaks <- breaks + c(-0.5, 0.5)

@@ -58,6 +58,8 @@ lines_for <- function(labels, cex = 0.85) {
 # positions, which may be named.
 open_plot <- function(settings, ..., x_axis = TRUE, y_axis = TRUE, asp = NA, title_line = 1) {
   frame <- utils::modifyList(list(...), settings)
+  check_drawable(frame$xlim)
+  check_drawable(frame$ylim)
   graphics::plot.new()
   graphics::plot.window(frame$xlim, frame$ylim, asp = asp)
   draw_axis(1, x_axis)
@@ -73,6 +75,20 @@ open_plot <- function(settings, ..., x_axis = TRUE, y_axis = TRUE, asp = NA, tit
     adj = 0,
     col.main = ink$text,
     cex.main = min(1.1, room / width)
+  )
+}
+
+check_drawable <- function(limits) {
+  reach <- max(abs(as.double(limits)))
+  if (!is.finite(reach) || (reach > 0 && reach < 1e-300)) {
+    stop_undrawable()
+  }
+}
+
+stop_undrawable <- function() {
+  stop_occam(
+    "These numbers are too large, too small or too close together to draw.",
+    i = "Change their units, or subtract a round amount."
   )
 }
 

@@ -236,5 +236,5 @@ score_classes <- function(truth, estimate, weights, cutoff, declared) {
 }
 
 ratio_or_na <- function(above, below) {
-  ifelse(below > 0, above / below, NA_real_)
+  replace(above / below, below <= 0, NA)
 }

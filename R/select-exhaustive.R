@@ -91,13 +91,20 @@ select_lasso <- function(formula, data, family = stats::gaussian(), weights = NU
   native <- paste(family$family, family$link) %in%
     c("gaussian identity", "binomial logit", "poisson log")
   y <- if (native && family$family == "binomial") cbind(1 - problem$y, problem$y) else problem$y
-  lasso <- glmnet::cv.glmnet(
-    x,
-    y,
-    weights = problem$weights,
-    offset = if (any(problem$offset != 0)) problem$offset,
-    family = if (native) family$family else family,
-    ...
+  # With under three rows in a fold, glmnet would make this choice with a warning.
+  fit <- function(..., nfolds = 10, grouped = nrow(x) >= 3 * nfolds) {
+    glmnet::cv.glmnet(x, y, nfolds = nfolds, grouped = grouped, ...)
+  }
+  lasso <- tryCatch(
+    fit(
+      weights = problem$weights,
+      offset = if (any(problem$offset != 0)) problem$offset,
+      family = if (native) family$family else family,
+      ...
+    ),
+    error = function(error) {
+      stop_occam("{.pkg glmnet} could not fit these rows: {conditionMessage(error)}")
+    }
   )
   membership <- outer(seq_along(problem$labels) - 1, problem$term_of[used], "==")
   models <- membership %*%

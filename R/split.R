@@ -84,7 +84,7 @@ deal_rows <- function(data, shares, strata, group) {
   }
   strata <- row_values(strata, data, "strata")
   group <- row_values(group, data, "group")
-  unit <- if (is.null(group)) seq_len(nrow(data)) else as.integer(vctrs::vec_group_id(group))
+  unit <- if (is.null(group)) seq_len(nrow(data)) else value_groups(group, "group")
   units <- if (is.null(group)) nrow(data) else max(unit, 0L)
   if (units < length(shares)) {
     stop_occam(
@@ -103,7 +103,7 @@ deal_rows <- function(data, shares, strata, group) {
       left.open = TRUE
     )
   }
-  strata <- as.integer(vctrs::vec_group_id(strata))
+  strata <- value_groups(strata, "strata")
   common_first <- order(-tabulate(strata)[strata])
   stratum <- integer(units)
   stratum[unit[common_first]] <- strata[common_first]

@@ -33,7 +33,7 @@ work_points <- function(x, instead, arg = "x", columns = NULL, most = 50) {
   }
   dimnames(points) <- list(
     make.unique(as.character(data$row_names %||% seq_len(data$rows))),
-    colnames(x) %||% paste0("x", seq_len(ncol(points)))
+    data$names %||% paste0("x", seq_len(ncol(points)))
   )
   if (is.null(columns)) points else in_columns(points, columns, arg)
 }
@@ -93,13 +93,14 @@ work_distances <- function(a, b) {
 
 # `codes` index the `values`, which keep the type that the user gave.
 work_labels <- function(labels, rows, arg = "labels") {
-  if (missing(labels) || !is.atomic(labels) || is.null(labels) || anyNA(labels)) {
+  if (missing(labels) || !is_plain_vector(labels) || anyNA(labels)) {
     stop_occam("{.arg {arg}} must be a vector with a label for each row, and no NA.")
   }
   if (length(labels) != rows) {
     stop_occam("{.arg {arg}} has {length(labels)} label{?s}, but there are {rows} rows.")
   }
-  values <- unique(labels)[sorting_order(unique(labels))]
+  values <- labels[!duplicated(value_groups(labels, arg))]
+  values <- unname(values[sorting_order(values)])
   list(codes = match(labels, values), values = values, names = as.character(values))
 }
 

@@ -20,7 +20,7 @@ ignored, and a blank one counts as missing.
 Rows are never dropped. A table is refused, with the column and the row, when
 it has:
 \itemize{
-\item \code{NA}, \code{NaN} or \code{Inf} (Gower's distance takes \code{NA});
+\item \code{NA}, \code{NaN}, \code{Inf} or a number beyond 1e300 (Gower's distance takes \code{NA});
 \item numbers or dates that arrived as text, such as \code{"1,234.50"}. A factor of
 plain numbers, and digits with leading zeros, are categories;
 \item an identifier (over 50 rows, over 90\% distinct) or over 1,000 levels in a
@@ -39,7 +39,7 @@ Some functions also take a table in a database: see \code{vignette("databases")}
 indicators, so that a rare level does not dominate. \code{scale = "all"}
 standardises the indicators too. A constant column contributes nothing.
 Unscaled numbers whose squares would overflow or vanish (a range beyond
-1e140, or all ranges below 1e-140) are refused.
+1e140, or all ranges below 1e-140) are refused, and so is such an outcome.
 }
 
 \section{Weights}{
@@ -47,7 +47,7 @@ Unscaled numbers whose squares would overflow or vanish (a range beyond
 \code{weights} is a vector, or the name of a column, which is then not a feature.
 Weights are relative: the positive ones are rescaled to mean 1. Variances are
 those of \code{stats::cov.wt(method = "unbiased")}. A row of weight zero is
-labelled but not fitted.
+labelled but not fitted. The largest weight must lie between 1e-50 and 1e50.
 }
 
 \section{Prediction}{

@@ -7,6 +7,10 @@
 #include <sys/mman.h>
 #endif
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 enum { CACHE_LINE = 64, HUGE_PAGE = 1 << 21 };
 
 static size_t gap_to_boundary(const void *address, size_t boundary) {
@@ -24,10 +28,16 @@ void prefer_huge_pages(void *start, size_t bytes) {
 #endif
 }
 
+// The padding takes the block out of R's pools of small ones, where a sanitizer cannot see it.
 void *scratch(size_t count, size_t size) {
-  char *block = R_alloc(count * size + CACHE_LINE, 1);
-  prefer_huge_pages(block, count * size);
-  return block + gap_to_boundary(block, CACHE_LINE);
+  const size_t bytes = count * size, padded = bytes + 3 * (size_t)CACHE_LINE;
+  char *block = R_alloc(padded, 1), *start = block + gap_to_boundary(block, CACHE_LINE);
+  prefer_huge_pages(block, bytes);
+#ifdef __SANITIZE_ADDRESS__
+  ASAN_POISON_MEMORY_REGION(block, padded);
+  ASAN_UNPOISON_MEMORY_REGION(start, bytes);
+#endif
+  return start;
 }
 
 void *scratch_zeroed(size_t count, size_t size) {

@@ -113,9 +113,9 @@ void measure_features(const table *x, const double *weights, feature_moments out
   parallel_for(columns, (double)(x->rows * columns), measure_column, &job);
 }
 
-// Zero times anything else is NaN.
-static bool all_finite(const double *values, size_t count) {
-  return kernels->sum_deviations(values, NULL, count, 0, 0, false) == 0;
+// With a `unit` of zero, whether each value is finite, as zero times any other is NaN.
+static bool sum_is_finite(const double *values, size_t count, double unit) {
+  return isfinite(kernels->sum_deviations(values, NULL, count, 0, unit, false));
 }
 
 typedef struct {
@@ -127,7 +127,8 @@ static void scan_column(void *context, size_t index, int worker) {
   (void)worker;
   const gap_scan *job = context;
   const column *from = job->x->columns + index;
-  bool gap = from->reals && !all_finite(from->reals, job->x->rows);
+  const double overflows_past_1e300 = 1.8e8;
+  bool gap = from->reals && !sum_is_finite(from->reals, job->x->rows, overflows_past_1e300);
   for (size_t i = 0; from->integers && i < job->x->rows; i++) {
     gap |= from->integers[i] == MISSING_INTEGER;
   }
@@ -155,7 +156,7 @@ static void scan_block(void *context, size_t index, int worker) {
   const double *values = job->values + block.first;
   value_range range = {INFINITY, -INFINITY};
   kernels->extend_range(values, block.count, &range);
-  if (!all_finite(values, block.count)) range.low = NAN;
+  if (!sum_is_finite(values, block.count, 0)) range.low = NAN;
   job->ranges[index] = range;
 }
 

@@ -1,0 +1,34 @@
+# tools/save-objects.R writes these files, one for each format version.
+paths <- list.files(test_path("saved"), full.names = TRUE)
+
+test_that("the present format has a saved object of every class", {
+  saved <- readRDS(test_path(
+    "saved",
+    sprintf("format-%d.rds", asNamespace("occam")$format_version)
+  ))
+  printed <- sub("^print[.]", "", ls(asNamespace("occam"), pattern = "^print[.]occam_"))
+  held <- unlist(lapply(saved, function(each) class(each$object)))
+  expect_identical(setdiff(printed, held), "occam_report")
+})
+
+for (path in paths) {
+  test_that(paste("the objects of", basename(path), "open, and answer as they did"), {
+    skip_if_not_installed("Matrix")
+    local_null_device()
+    saved <- readRDS(path)
+    for (name in names(saved)) {
+      with(saved[[name]], {
+        expect_equal(answer_of(object, case), answer, tolerance = 1e-6, label = name)
+        expect_null(faults_of(function(case) object, case), label = name)
+      })
+    }
+  })
+}
+
+test_that("a plan holds none of occam's code", {
+  plan <- feat_select(feat_cluster(feat_reduce(feat_plan(y ~ .), 1:2), 1:2, 3))
+  expect_identical(
+    vapply(plan$steps, `[[`, "", "with"),
+    c("fit_pca", "fit_kmeans", "select_filter")
+  )
+})
