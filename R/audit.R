@@ -76,7 +76,7 @@ audit_column <- function(values, name, kind, identifier) {
     if (isTRUE(row$missing > 0) && row$distinct > 1) "feat_impute()"
   )
   list(
-    row = vctrs::new_data_frame(c(
+    row = frame_of(c(
       row,
       suggestion = paste(
         advice[seq_len(min(length(advice), 2 - isTRUE(row$distinct <= 1)))],

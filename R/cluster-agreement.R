@@ -40,10 +40,7 @@ agreement_report <- function(x) {
       formatC(x$ari, digits = 3, format = "f"),
       " (1 is the same, 0 is chance)."
     ),
-    table = vctrs::new_data_frame(c(
-      list("a by b" = shorten(rownames(counts))),
-      matrix_columns(counts)
-    ))
+    table = frame_of(c(list("a by b" = shorten(rownames(counts))), matrix_columns(counts)))
   )
 }
 

@@ -94,7 +94,7 @@ cluster_rows <- function(labels, k, weights, centers, encoder, ...) {
 sized_rows <- function(sizes, mass, centers, encoder, ...) {
   share <- list(format_share(prop.table(mass %||% sizes)))
   names(share) <- if (is.null(mass)) "share" else "weight"
-  vctrs::new_data_frame(c(
+  frame_of(c(
     list(cluster = seq_along(sizes), rows = sizes),
     share,
     list(...),

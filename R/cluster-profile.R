@@ -61,7 +61,7 @@ cluster_profile <- function(fit, data = NULL, k = NULL, h = NULL, rates = NULL, 
   columns[dates] <- lapply(columns[dates], .Date)
   distinctive <- apply(apart, 1, distinctive_features, table)
   new_result_frame(
-    vctrs::new_data_frame(c(own, columns, list(distinctive = unname(distinctive)))),
+    frame_of(c(own, columns, list(distinctive = unname(distinctive)))),
     "occam_profile",
     means = means,
     overall = overall,
@@ -171,11 +171,11 @@ profile_report <- function(x) {
         paste0("Passed over: ", toString(shorten(state$passed_over), width = 70), ".")
       }
     ),
-    clusters = vctrs::new_data_frame(c(
+    clusters = frame_of(c(
       sizes,
       list("what sets it apart" = format(shorten(x$distinctive, getOption("width") - 28)))
     )),
-    means = vctrs::new_data_frame(c(sizes[1], center_columns(state$means, state$columns)))
+    means = frame_of(c(sizes[1], center_columns(state$means, state$columns)))
   )
 }
 

@@ -94,7 +94,7 @@ cv_rows <- function(x) {
   settings <- lapply(x[attr(x, "occam")$settings], function(values) {
     ifelse(is.na(values), "", shorten(values))
   })
-  vctrs::new_data_frame(c(
+  frame_of(c(
     settings,
     list(mean = format_numbers(x$mean, 5), se = x$se),
     if (nrow(x) > 1) list(" " = format(marks))

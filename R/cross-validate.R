@@ -144,7 +144,7 @@ shared_outcome <- function(recipes, data) {
 
 as_grid <- function(grid) {
   if (is.null(grid)) {
-    return(vctrs::new_data_frame(n = 1L))
+    return(frame_of(n = 1L))
   }
   if (
     !is.list(grid) ||
@@ -186,7 +186,7 @@ cv_candidates <- function(recipes, models, grid, fixed) {
   recipe <- rep(seq_along(recipes), each = nrow(table))
   labels <- new_frame(formula = names(recipes)[recipe], model = names(models)[table$model[rows]])
   list(
-    table = vctrs::new_data_frame(c(labels, vctrs::vec_slice(table[-1], rows)), n = length(rows)),
+    table = frame_of(c(labels, vctrs::vec_slice(table[-1], rows)), n = length(rows)),
     recipe = recipe,
     model = table$model[rows],
     arguments = unlist(lapply(each, `[[`, "arguments"), FALSE)[rows]

@@ -16,7 +16,7 @@ class_rows <- function(fit) {
     rows = unname(fit$counts),
     prior = format_share(unname(fit$prior))
   )
-  vctrs::new_data_frame(c(own, matrix_columns(fit$means, loading_names(t(fit$means)))))
+  frame_of(c(own, matrix_columns(fit$means, loading_names(t(fit$means)))))
 }
 
 #' @export

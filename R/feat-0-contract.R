@@ -62,7 +62,7 @@ each_column <- function(learn, apply, words, table, hold_out = NULL) {
 }
 
 select_columns <- function(selection, columns, arg = "cols") {
-  frame <- vctrs::new_data_frame(columns)
+  frame <- frame_of(columns)
   found <- tryCatch(
     tidyselect::eval_select(selection, frame, allow_rename = FALSE),
     error = function(error) {

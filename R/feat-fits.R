@@ -68,10 +68,7 @@ outcome_rate <- function(context) {
 
 kind_reduce <- list(
   learn = function(columns, step, context) {
-    first <- c(
-      list(x = vctrs::new_data_frame(columns)),
-      if (step$supervised) list(y = outcome_rate(context))
-    )
+    first <- c(list(x = frame_of(columns)), if (step$supervised) list(y = outcome_rate(context)))
     list(
       fit = call_with(step, first, context$exposure),
       columns = names(columns),
@@ -79,7 +76,7 @@ kind_reduce <- list(
     )
   },
   apply = function(columns, state, all) {
-    rows <- vctrs::new_data_frame(columns)
+    rows <- frame_of(columns)
     matrix_columns(
       if (state$supervised) predict(state$fit, rows, type = "scores") else predict(state$fit, rows)
     )
@@ -129,7 +126,7 @@ feat_cluster <- function(
 
 kind_cluster <- list(
   learn = function(columns, step, context) {
-    fit <- call_with(step, list(x = vctrs::new_data_frame(columns)), context$exposure)
+    fit <- call_with(step, list(x = frame_of(columns)), context$exposure)
     c(
       step[c("k", "output", "name")],
       list(fit = fit, columns = names(columns), cut = if (inherits(fit, "hclust")) step$k)
@@ -139,7 +136,7 @@ kind_cluster <- list(
     predicted <- rlang::exec(
       predict,
       state$fit,
-      vctrs::new_data_frame(columns),
+      frame_of(columns),
       state$output,
       !!!if (!is.null(state$cut)) list(k = state$cut)
     )
@@ -184,7 +181,7 @@ kind_select <- list(
   learn = function(columns, step, context) {
     offset <- !is.null(context$exposure) && has_log_link(step$arguments)
     names <- make.unique(c(names(columns), context$outcome, "exposure"))[length(columns) + 1:2]
-    data <- vctrs::new_data_frame(c(
+    data <- frame_of(c(
       columns,
       stats::setNames(
         list(if (offset) context$y else outcome_rate(context), exposure_or_ones(context)),

@@ -94,7 +94,7 @@ check_name <- function(name) {
 
 # The columns' labels, as a data frame of text.
 label_frame <- function(columns) {
-  vctrs::new_data_frame(Map(
+  frame_of(Map(
     function(values, name) {
       found <- read_labels(values, name)
       found$labels[found$codes]
@@ -110,7 +110,7 @@ kind_combine <- list(
     keys <- key_groups(lapply(found, `[[`, "codes"))$keys
     list(
       name = step$name %||% paste(names(columns), collapse = "_"),
-      keys = vctrs::new_data_frame(Map(function(one, codes) one$levels[codes], found, keys))
+      keys = frame_of(Map(function(one, codes) one$levels[codes], found, keys))
     )
   },
   apply = function(columns, state, all) {

@@ -194,11 +194,7 @@ neighbor_features <- function(state, usable, queries) {
 kind_neighbors <- list(
   keeps = TRUE,
   learn = function(columns, step, context) {
-    training <- training_data(
-      vctrs::new_data_frame(columns),
-      context$exposure,
-      step$metric$name == "gower"
-    )
+    training <- training_data(frame_of(columns), context$exposure, step$metric$name == "gower")
     fitted <- weighted_part(training)
     space <- learn_space(fitted$data, step$metric, "numbers", fitted$weights)
     list(
@@ -210,12 +206,12 @@ kind_neighbors <- list(
     )
   },
   apply = function(columns, state, all) {
-    neighbor_features(state, TRUE, match_space(state$space, vctrs::new_data_frame(columns)))
+    neighbor_features(state, TRUE, match_space(state$space, frame_of(columns)))
   },
   hold_out = function(columns, state, context) {
     held <- split(seq_len(context$rows), context$folds)
     parts <- map_steps(seq_along(held), "Fold", function(fold) {
-      vctrs::new_data_frame(neighbor_features(
+      frame_of(neighbor_features(
         state,
         context$folds != fold,
         table_rows(state$data, held[[fold]])

@@ -140,10 +140,7 @@ summarize_by <- function(rows, columns, stats, chosen) {
       paste(rep(names(parts), each = width), spread$levels, sep = "_")
     )
   }
-  vctrs::new_data_frame(c(
-    groups$keys,
-    stats::setNames(summaries, names_beside(names(summaries), groups$keys))
-  ))
+  frame_of(c(groups$keys, stats::setNames(summaries, names_beside(names(summaries), groups$keys))))
 }
 
 binned_column <- function(keys) {

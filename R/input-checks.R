@@ -37,7 +37,13 @@ columns_with_gaps <- function(data) {
   which(.Call(C_gaps, data[c("values", "sizes", "rows")], job()))
 }
 
-check_complete <- function(data, arg, allow_missing = FALSE) {
+# `what` is the message's template for column `j`.
+check_complete <- function(
+  data,
+  arg,
+  allow_missing = FALSE,
+  what = "Column {.field {column_label(data, j)}} of {.arg {arg}}"
+) {
   for (j in columns_with_gaps(data)) {
     values <- table_column(data, j)
     bad <- which(abs(values) > largest_number | (!allow_missing & is.na(values)))
@@ -47,9 +53,8 @@ check_complete <- function(data, arg, allow_missing = FALSE) {
     value <- if (data$sizes[j]) "NA or blank" else format(values[bad[1]])
     stop_occam(
       paste0(
-        "Column {.field {column_label(data, j)}} ",
-        if (!is.null(arg)) "of {.arg {arg}} ",
-        "is ",
+        what,
+        " is ",
         value,
         " in row {bad[1]}",
         if (length(bad) > 1) ", and in {format_count(length(bad) - 1)} more",

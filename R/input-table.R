@@ -254,7 +254,7 @@ table_frame <- function(data) {
     data$levels
   )
   names(columns) <- column_label(data)
-  frame <- vctrs::new_data_frame(columns, n = data$rows)
+  frame <- frame_of(columns, n = data$rows)
   if (!anyDuplicated(data$row_names) && !anyNA(data$row_names)) {
     rownames(frame) <- data$row_names
   }
@@ -265,7 +265,7 @@ table_frame <- function(data) {
 row_groups <- function(data) {
   columns <- lapply(column_list(data), as.vector)
   names(columns) <- seq_along(columns)
-  as.integer(vctrs::vec_group_id(vctrs::new_data_frame(columns)))
+  as.integer(vctrs::vec_group_id(frame_of(columns)))
 }
 
 # The row numbers, in runs of at most `size`.

@@ -64,7 +64,7 @@ example_rows <- function(shape) {
   columns <- lapply(shape$levels, function(levels) {
     if (is.null(levels)) seq_len(rows) / 2 else factor(rep_len(levels, rows), levels)
   })
-  vctrs::new_data_frame(stats::setNames(columns, shape$names))
+  frame_of(stats::setNames(columns, shape$names))
 }
 
 sum_log_weights <- function(training) {

@@ -39,7 +39,7 @@ describe_mds <- function(fit) {
 
 point_rows <- function(fit) {
   labels <- rownames(fit$points) %||% seq_len(nrow(fit$points))
-  vctrs::new_data_frame(c(list(row = labels), matrix_columns(fit$points)))
+  frame_of(c(list(row = labels), matrix_columns(fit$points)))
 }
 
 #' @export

@@ -120,7 +120,7 @@ print.occam_neighbors <- function(x, ...) {
   print_report(
     x,
     describe_neighbors(x),
-    screen_table(vctrs::new_data_frame(nearest))$table,
+    screen_table(frame_of(nearest))$table,
     "$index and $distance have them all."
   )
 }

@@ -21,14 +21,23 @@ state_of <- function(fit) {
   state
 }
 
+# vctrs trusts a data frame's columns to be of one length, and a damaged fit's may not be.
+frame_of <- function(columns = list(), n = NULL, ...) {
+  sizes <- c(n, vctrs::list_sizes(.subset(columns, seq_along(columns))))
+  if (any(sizes != sizes[1])) {
+    stop_damaged()
+  }
+  vctrs::new_data_frame(columns, n, ...)
+}
+
 new_frame <- function(...) {
   columns <- Filter(Negate(is.null), list(...))
-  vctrs::new_data_frame(lapply(columns, unname))
+  frame_of(lapply(columns, unname))
 }
 
 # The tidiers return tibbles, as broom's do, without needing the package.
 as_tidy <- function(columns) {
-  vctrs::new_data_frame(.subset(columns, TRUE), class = c("tbl_df", "tbl"))
+  frame_of(.subset(columns, TRUE), class = c("tbl_df", "tbl"))
 }
 
 matrix_columns <- function(x, names = colnames(x)) {

@@ -41,7 +41,7 @@ medoid_rows <- function(fit, ...) {
   medoids <- lapply(medoids, function(values) {
     if (is.numeric(values)) values else shorten(values, 16)
   })
-  vctrs::new_data_frame(c(clusters, medoids))
+  frame_of(c(clusters, medoids))
 }
 
 #' @export

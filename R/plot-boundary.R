@@ -119,7 +119,7 @@ grid_frame <- function(inputs, columns, points) {
       mean(values)
     }
   })
-  grid <- vctrs::new_data_frame(lapply(typical, rep, nrow(points)))
+  grid <- frame_of(lapply(typical, rep, nrow(points)))
   grid[columns] <- points
   grid
 }

@@ -9,10 +9,7 @@ confusion_rows <- function(x) {
   if (all(counts == round(counts))) {
     storage.mode(counts) <- "integer"
   }
-  vctrs::new_data_frame(c(
-    list("predicted, by truth" = shorten(rownames(counts))),
-    matrix_columns(counts)
-  ))
+  frame_of(c(list("predicted, by truth" = shorten(rownames(counts))), matrix_columns(counts)))
 }
 
 scores_report <- function(x) {
@@ -23,7 +20,7 @@ scores_report <- function(x) {
       paste0("Predictions for ", count_of(state_of(x)$rows, "row"), "."),
       if (length(classes) == 2) paste0("The event is ", shorten(classes[2]), ".")
     ),
-    measures = vctrs::new_data_frame(measures),
+    measures = frame_of(measures),
     confusion = if (length(classes)) confusion_rows(x),
     classes = if (length(classes) > 2) {
       new_frame(class = classes, sensitivity = x$sensitivity, specificity = x$specificity)

@@ -13,9 +13,9 @@ glm_problem <- function(formula, data, family, weights) {
   learned <- learn_terms(formula, data, if (is_column_name(weights)) weights)
   rows <- glm_rows(formula, data, family, weights)
   rows$offset <- design_offset(learned$design, learned$frame)
-  check_complete(as_table(data.frame(offset = rows$offset)), NULL)
+  check_complete(as_table(rows$offset), what = "The offset")
   table <- design_table(learned$design, learned$frame)
-  check_complete(table, NULL)
+  check_complete(table, what = "The term {.field {data$names[j]}}")
   check_expandable(table)
   fitted <- which(rows$weights > 0)
   if (length(fitted) < table$rows) {

@@ -97,7 +97,7 @@ compare_texts <- function(a, b, measures, embeddings, frequencies = NULL) {
     )
     out <- c(out, lapply(by_words, replace, gaps, NA))
   }
-  vctrs::new_data_frame(out[measures], n = pairs)
+  frame_of(out[measures], n = pairs)
 }
 
 edit_distances <- function(a, b) {

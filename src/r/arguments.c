@@ -59,6 +59,7 @@ int *as_indices(SEXP values, size_t count, size_t limit) {
 
 stream as_stream(SEXP seed) {
   const double *halves = as_doubles(seed, 2);
+  require(halves[0] >= 0 && halves[0] < 1 && halves[1] >= 0 && halves[1] < 1);
   return (stream){(uint64_t)(halves[0] * 0x1p32) << 32 | (uint64_t)(halves[1] * 0x1p32)};
 }
 

@@ -77,7 +77,8 @@ static void fit_without(search *state, const node *parent, option *choice) {
     in[t] = has_term(parent->terms, t) && t != (size_t)choice->term;
   fit_model(state->fitter, in, parent->coefficients, false, choice->fit);
   choice->deviance = choice->fit->error.deviance;
-  choice->rank = choice->fit->rank;
+  // Where columns nearly repeat, rounding can give a part a higher rank than the whole.
+  choice->rank = smaller(choice->fit->rank, state->max_rank);
   const glm_data *data = state->terms->data;
   state->work += 2000 + pow((double)parent->rank, 3) +
                  (data ? 8 * (double)(data->x.rows * (parent->size + 8)) : 0);

@@ -5,7 +5,7 @@ damages <- list(
   shorten = function(field) field[-1],
   empty = function(field) field[0],
   lengthen = function(field) c(field, field),
-  transpose = function(field) t(field),
+  transpose = function(field) aperm(as.array(field)),
   zero = function(field) replace(field, TRUE, 0L),
   negative = function(field) replace(field, 1, -5L),
   large = function(field) replace(field, length(field), 100000L),
@@ -51,7 +51,7 @@ test_that("a damaged fit cannot make C read out of bounds", {
     uses <- next_calls(fit, table)
     uses <- uses[names(uses) %in% c("predict", "augment", "scree", "summary")]
     trials <- expand.grid(path = numeric_fields(fit), damage = damages)
-    tried <- if (Sys.getenv("OCCAM_EXHAUSTIVE") == "true") 150 else 5
+    tried <- if (Sys.getenv("OCCAM_EXHAUSTIVE") == "true") 400 else 5
     for (i in sample(nrow(trials), min(tried, nrow(trials)))) {
       broken <- suppressWarnings(damaged(fit, trials$path[[i]], trials$damage[[i]]))
       outcomes <- c(
