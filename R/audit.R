@@ -101,12 +101,13 @@ looks_like_codes <- function(known, name, distinct) {
 }
 
 audit_numbers <- function(values, name, kind, identifier) {
-  known <- values[is.finite(values)]
-  row <- list(distinct = vctrs::vec_unique_count(known), missing = sum(is.na(values)))
+  finite <- !anyNA(.Call(C_finite_range, values, job()))
+  known <- if (finite) values else values[is.finite(values)]
+  row <- list(distinct = length(unique(known)), missing = if (finite) 0L else sum(is.na(values)))
   if (row$distinct == 0) {
     return(list(row = row))
   }
-  row[c("min", "max")] <- range(known)
+  row[c("min", "max")] <- .Call(C_finite_range, known, job())
   row$code <- kind == "number" && (identifier || looks_like_codes(known, name, row$distinct))
   if (row$code || row$distinct <= 2) {
     row$outliers <- 0L
@@ -117,11 +118,13 @@ audit_numbers <- function(values, name, kind, identifier) {
     } else {
       0L
     }
-    gaps <- (known / 2 - mean(known / 2)) / (row$max / 2 - row$min / 2)
-    row$skew <- mean(gaps^2 * gaps) / mean(gaps^2)^1.5
+    gaps <- (known / 2 - row$min / 2) / (row$max / 2 - row$min / 2)
+    gaps <- gaps - sum(gaps) / length(gaps)
+    squares <- gaps * gaps
+    row$skew <- sqrt(length(gaps)) * drop(crossprod(squares, gaps)) / sum(squares)^1.5
   }
   advice <- c(
-    if (any(is.infinite(values))) "replace infinite values",
+    if (length(known) + row$missing < length(values)) "replace infinite values",
     if (identifier) "leave out: an identifier",
     if (row$code) "a code: feat_target() or feat_lump()",
     if (kind == "date") "feat_age()",
@@ -182,11 +185,13 @@ near_duplicates <- function(table, audit) {
   )
   twin <- rep(NA_integer_, nrow(audit))
   if (length(numeric) > 1) {
-    alike <- abs(suppressWarnings(stats::cor(
-      do.call(cbind, sample[numeric]),
-      use = "pairwise.complete.obs"
-    ))) >
-      0.99
+    numbers <- read_columns(do.call(cbind, sample[numeric]), "data")
+    correlations <- if (length(columns_with_gaps(numbers))) {
+      suppressWarnings(stats::cor(numbers$values, use = "pairwise.complete.obs"))
+    } else {
+      associations(numbers, numbers, NULL)$correlation
+    }
+    alike <- abs(correlations) > 0.99
     twin[numeric] <- numeric[apply(alike & upper.tri(alike), 2, match, x = TRUE)]
   }
   groups <- lapply(sample[text], function(values) match(values, values))

@@ -48,7 +48,7 @@ back_transform <- function(
       rank = state$parameters - 1
     )
   }
-  if (parts$family$family != "gaussian" || parts$family$link != "identity") {
+  if (!is_linear(parts$family)) {
     stop_occam(
       "{.arg model} is a {parts$family$family} GLM, which needs no correction.",
       i = 'Use {.code predict(model, type = "response")}.'

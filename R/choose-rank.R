@@ -157,46 +157,40 @@ rank_deviances <- function(training, scaling, outcome, folds, most) {
     # A row of weight zero is scored, and plays no part in the fit.
     training$weights <- relative_weights((training$weights %||% 1) * !held, length(held))
     pca <- table_pca(training, rank_rule(most), TRUE, scaling)
-    c(sum(outcome$weights[held]), held_out_deviances(cbind(1, pca$x), outcome, held, most))
+    c(sum(outcome$weights[held]), held_out_deviances(pca$x, outcome, held, most))
   })
   scores <- do.call(rbind, scores)
   fold_summary(scores[, -1, drop = FALSE] / scores[, 1], scores[, 1])
 }
 
 # For each rank up to `most`. Past the fold's own rank, the model stays the same.
-held_out_deviances <- function(design, outcome, held, most) {
-  fitted <- lapply(outcome[c("y", "weights", "offset")], `[`, !held)
-  scored <- lapply(outcome[c("y", "weights", "offset")], `[`, held)
-  start <- NULL
-  deviances <- vapply(seq(2, ncol(design)), FUN.VALUE = 0, function(size) {
-    coefficients <- fit_glm_columns(
-      design[!held, seq_len(size), drop = FALSE],
-      fitted,
-      outcome$family,
-      start
-    )
-    start <<- c(coefficients, 0)
-    mu <- outcome$family$linkinv(
-      drop(design[held, seq_len(size), drop = FALSE] %*% coefficients) + scored$offset
-    )
-    total <- sum(suppressWarnings(outcome$family$dev.resids(scored$y, mu, scored$weights)))
+held_out_deviances <- function(scores, outcome, held, most) {
+  rows <- function(chosen) {
+    values <- c(list(rep(1, sum(chosen))), matrix_columns(scores[chosen, , drop = FALSE], NULL))
+    table <- list(values = values, sizes = integer(length(values)), rows = sum(chosen))
+    c(lapply(outcome[c("y", "weights", "offset")], `[`, chosen), list(table = table))
+  }
+  ranks <- seq_len(ncol(scores))
+  family <- outcome$family
+  problem <- c(
+    rows(!held & outcome$weights > 0),
+    list(family = family, linear = is_linear(family), labels = ranks, term_of = c(-1L, ranks - 1L))
+  )
+  problem[c("table", "gram", "start")] <- glm_moments(problem$table, problem)
+  problem <- c(problem, glm_routines(problem))
+  scored <- rows(held)
+  features <- c(1, ranks + 1)
+  scored$table[c("center", "scale")] <- lapply(problem$table[c("center", "scale")], `[`, features)
+  level <- if (problem$linear) problem$table$center[length(features) + 1] else 0
+  near <- problem$start
+  deviances <- vapply(ranks, FUN.VALUE = 0, function(rank) {
+    fit <- .Call(C_fit_models, problem, as.matrix(ranks <= rank), near, TRUE, job())
+    near <<- fit$coefficients[, 1]
+    eta <- .Call(C_project, scored$table, fit$coefficients, job())[, 1] + level + scored$offset
+    total <- sum(suppressWarnings(family$dev.resids(scored$y, family$linkinv(eta), scored$weights)))
     if (is.na(total)) Inf else total
   })
   deviances[pmin(seq_len(most), length(deviances))]
-}
-
-# Too many components can separate the classes. glm.fit() warns of that, and the
-# held-out deviance shows it.
-fit_glm_columns <- function(design, rows, family, start) {
-  fit <- suppressWarnings(stats::glm.fit(
-    design,
-    rows$y,
-    rows$weights,
-    start,
-    offset = rows$offset,
-    family = family
-  ))
-  replace(fit$coefficients, is.na(fit$coefficients), 0)
 }
 
 describe_rank <- function(x) {

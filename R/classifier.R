@@ -27,6 +27,13 @@ check_classes <- function(classes, outcome) {
   }
 }
 
+# A column for each class, with a row's weight in its own.
+class_indicators <- function(y, weights = 1) {
+  indicators <- matrix(0, length(y), nlevels(y))
+  indicators[seq_along(y) + length(y) * (unclass(y) - 1)] <- weights
+  indicators
+}
+
 supervised_state <- function(training) {
   training[c("data", "weights", "y", "outcome", "design")]
 }

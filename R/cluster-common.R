@@ -38,22 +38,25 @@ first_rows <- function(labels, k) {
 # Weighted means in original units, with a factor as its levels' shares. NA is
 # left out.
 cluster_means <- function(data, labels, k, weights = NULL) {
-  weights <- weights %||% rep(1, data$rows)
-  means <- Map(
-    function(values, size) {
-      known <- !is.na(values)
-      values <- replace(unclass(values), !known, 1)
-      mass <- weights * known
-      sums <- if (size == 0) {
-        cluster_sums(labels, k, mass * values)
-      } else {
-        cluster_sums(labels + k * (values - 1L), k * size, mass)
-      }
-      sums / cluster_sums(labels, k, mass)
-    },
-    column_list(data),
-    data$sizes
-  )
+  means <- column_list(data)
+  numbers <- which(data$sizes == 0)
+  if (length(numbers)) {
+    stats <- rep("mean", length(numbers))
+    means[numbers] <- summarize_numbers(
+      means[numbers],
+      labels,
+      k,
+      stats,
+      weights,
+      seq_along(numbers)
+    )
+  }
+  for (j in which(data$sizes > 0)) {
+    known <- !is.na(means[[j]])
+    cells <- (labels + k * (unclass(means[[j]]) - 1L))[known]
+    mass <- matrix(cluster_sums(cells, k * data$sizes[j], weights[known]), k)
+    means[[j]] <- mass / replace(rowSums(mass), rowSums(mass) == 0, NA)
+  }
   matrix(unlist(means), k, dimnames = list(seq_len(k), feature_names(data)))
 }
 

@@ -40,10 +40,13 @@ as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
       i = "Give every row a cluster."
     )
   }
+  found <- distinct_labels(labels, arg)
   if (is.character(labels)) {
-    clean_labels(distinct_labels(labels, arg)$labels, arg)
+    clean_labels(found$labels, arg)
   }
-  factor(labels)
+  distinct <- factor(labels[match(which(occurring(found)), found$codes)])
+  codes <- replace(integer(length(found$labels)), occurring(found), as.integer(distinct))
+  coded_factor(codes[found$codes], levels(distinct), names(labels))
 }
 
 euclidean_source <- function(training, encoder) {

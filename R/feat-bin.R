@@ -134,7 +134,7 @@ outcome_sums <- function(codes, count, context) {
   totals <- if (rates || !is.factor(y)) {
     outcome_matrix(y)
   } else {
-    diag(nlevels(y))[y, , drop = FALSE] * mass
+    class_indicators(y, mass)
   }
   totals <- totals * (mass > 0)
   # Centring changes no choice, and keeps an offset from cancelling.

@@ -98,7 +98,7 @@ outcome_matrix <- function(y) {
   if (nlevels(y) <= 2) {
     matrix(as.integer(y) - 1)
   } else {
-    name_matrix(diag(nlevels(y))[y, , drop = FALSE], NULL, paste0("_", levels(y)))
+    name_matrix(class_indicators(y), NULL, paste0("_", levels(y)))
   }
 }
 

@@ -32,14 +32,10 @@ feat_onehot <- function(plan, cols, drop_base = FALSE, ...) {
 kind_onehot <- each_column(
   learn = function(values, name, step, context) {
     if (is.character(values) || is.factor(values)) {
-      learn_levels(
-        if (is.character(values) && all(looks_like(read_labels(values, name)$labels, "plain"))) {
-          factor(values)
-        } else {
-          values
-        },
-        name
-      )
+      # Digits as text are categories here, as they are in a factor.
+      text <- read_labels(values, name)
+      digits <- all(looks_like(text$labels, "plain"))
+      check_not_numbers(replace(text$labels, !occurring(text), NA), text$codes, name, digits)
     }
     found <- read_levels(values, name)
     check_expandable(new_table(
@@ -92,16 +88,12 @@ check_name <- function(name) {
   name
 }
 
-# The columns' labels, as a data frame of text.
-label_frame <- function(columns) {
-  frame_of(Map(
-    function(values, name) {
-      found <- read_labels(values, name)
-      found$labels[found$codes]
-    },
-    columns,
-    names(columns)
-  ))
+# The combinations that occur, as a data frame of text `keys`, and each row's place among them.
+label_cells <- function(columns) {
+  found <- Map(read_labels, columns, names(columns))
+  cells <- key_groups(lapply(found, function(one) as.vector(one$codes)))
+  cells$keys <- frame_of(Map(function(one, codes) one$labels[codes], found, cells$keys))
+  cells
 }
 
 kind_combine <- list(
@@ -114,15 +106,11 @@ kind_combine <- list(
     )
   },
   apply = function(columns, state, all) {
-    labels <- label_frame(columns)
-    keys <- vctrs::vec_unique(vctrs::vec_rbind(
-      state$keys,
-      vctrs::vec_slice(labels, stats::complete.cases(labels) & !vctrs::vec_in(labels, state$keys))
-    ))
-    stats::setNames(
-      list(coded_factor(vctrs::vec_match(labels, keys), joined_levels(keys))),
-      state$name
-    )
+    cells <- label_cells(columns)
+    new <- stats::complete.cases(cells$keys) & !vctrs::vec_in(cells$keys, state$keys)
+    keys <- vctrs::vec_unique(vctrs::vec_rbind(state$keys, vctrs::vec_slice(cells$keys, new)))
+    codes <- vctrs::vec_match(cells$keys, keys)[cells$labels]
+    stats::setNames(list(coded_factor(codes, joined_levels(keys))), state$name)
   },
   words = function(state) {
     paste0(
@@ -160,7 +148,8 @@ kind_lookup <- list(
     if (length(absent)) {
       stop_occam("{.arg table} lacks the key column{?s} {.field {absent}}.")
     }
-    keys <- label_frame(.subset(step$table, names(columns)))
+    cells <- label_cells(.subset(step$table, names(columns)))
+    keys <- vctrs::vec_slice(cells$keys, cells$labels)
     if (vctrs::vec_duplicate_any(keys)) {
       stop_occam(
         "Row {which(duplicated(keys))[1]} of {.arg table} repeats the key of an earlier one.",
@@ -174,7 +163,8 @@ kind_lookup <- list(
     )
   },
   apply = function(columns, state, all) {
-    labels <- label_frame(columns)
+    cells <- label_cells(columns)
+    labels <- cells$keys
     rows <- vctrs::vec_match(labels, state$keys)
     absent <- is.na(rows) & stats::complete.cases(labels)
     if (any(absent) && is.null(state$fill)) {
@@ -188,7 +178,10 @@ kind_lookup <- list(
       )
     }
     lapply(state$values, function(values) {
-      if (is.numeric(values)) replace(values[rows], absent, state$fill %||% NA) else values[rows]
+      values <- values[rows]
+      (if (is.numeric(values)) replace(values, absent, state$fill %||% NA) else values)[
+        cells$labels
+      ]
     })
   },
   words = function(state) {

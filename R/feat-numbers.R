@@ -183,9 +183,11 @@ feat_percentile <- function(plan, cols, ...) {
 
 kind_percentile <- number_step(
   learn = function(values, step, context) {
-    keys <- key_groups(list(values))
-    mass <- cluster_sums(keys$labels, length(keys$keys[[1]]), context$exposure)
-    list(values = keys$keys[[1]], below = 100 * c(0, cumsum(mass)) / sum(mass))
+    order <- order(values)
+    values <- values[order]
+    last <- c(which(values[-1] != values[-length(values)]), length(values))
+    passed <- if (is.null(context$exposure)) last else cumsum(context$exposure[order])[last]
+    list(values = values[last], below = 100 * c(0, passed) / passed[length(passed)])
   },
   apply = function(values, state, name) {
     state$below[findInterval(values, state$values, left.open = TRUE) + 1]

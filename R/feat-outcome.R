@@ -164,7 +164,7 @@ neighbor_features <- function(state, usable, queries) {
   rows <- which(usable & state$exposure > 0)
   check_neighbors(max(state$k), length(rows))
   y <- outcome_matrix(state$y)[rows, , drop = FALSE]
-  classes <- if (is.factor(state$y)) diag(nlevels(state$y))[state$y[rows], , drop = FALSE]
+  classes <- if (is.factor(state$y)) class_indicators(state$y[rows])
   values <- cbind(1, state$exposure[rows], y, classes)
   sums <- on_measurable_rows(state$space, queries, function(complete) {
     sum_neighbors(state$space, table_rows(state$data, rows), values, complete, state$k, 0:1)

@@ -7,17 +7,24 @@ distinct_labels <- function(values, column) {
     return(list(codes = unclass(values), labels = levels(values)))
   }
   values <- as.vector(values)
-  codes <- value_groups(values, column)
-  first <- integer(max(codes, 0L))
-  first[codes] <- seq_along(codes)
-  list(codes = codes, labels = values[first])
+  # Most text has few values, and matching is three times as fast as hashing every row.
+  labels <- unique(values[seq_len(min(length(values), 1000))])
+  codes <- match(values, labels)
+  if (anyNA(codes)) {
+    later <- which(is.na(codes))
+    others <- unique(values[later])
+    codes[later] <- length(labels) + match(values[later], others)
+    labels <- c(labels, others)
+  }
+  if (is.character(labels) && any(Encoding(labels) == "bytes")) {
+    stop_encoding(paste("Column", column))
+  }
+  list(codes = codes, labels = labels)
 }
 
-# Numbers the distinct values, in order of first appearance. Only text marked as bytes fails.
+# Numbers the distinct values, in order of first appearance.
 value_groups <- function(values, column) {
-  tryCatch(as.integer(vctrs::vec_group_id(values)), error = function(error) {
-    stop_encoding(paste("Column", column))
-  })
+  distinct_labels(unclass(values), column)$codes
 }
 
 coded_factor <- function(codes, levels, names = NULL) {
@@ -45,7 +52,7 @@ clean_labels <- function(labels, column) {
   if (!all(utf8::utf8_valid(labels), na.rm = TRUE)) {
     stop_encoding(paste("Column", column))
   }
-  labels <- trimws(utf8::utf8_normalize(labels), whitespace = "[\\h\\v]")
+  labels <- gsub("^[\\h\\v]+|[\\h\\v]+$", "", utf8::utf8_normalize(labels), perl = TRUE)
   labels[!nzchar(labels)] <- NA
   labels
 }
@@ -77,8 +84,11 @@ recode <- function(codes, recoding) {
 
 # The first set of spellings that differ only by case or spaces.
 clashing_spellings <- function(spellings, labels) {
-  spellings <- utf8::utf8_normalize(spellings[!is.na(labels)])
   folded <- utf8::utf8_normalize(labels[!is.na(labels)], map_case = TRUE)
+  if (!anyDuplicated(folded)) {
+    return(character())
+  }
+  spellings <- utf8::utf8_normalize(spellings[!is.na(labels)])
   clash <- which(duplicated(folded) & !duplicated(spellings))
   unique(spellings[folded %in% folded[utils::head(clash, 1)]])
 }
@@ -124,11 +134,15 @@ text_holds <- function(labels, is_factor) {
   if (!any(grepl("[0-9]", labels))) {
     return(NULL)
   }
-  if (mean(looks_like(labels, "unsplit") & !grepl("[a-z] [a-z]+ [a-z]", labels)) > 0.9) {
+  unsplit <- looks_like(labels, "unsplit")
+  if (any(unsplit) && mean(unsplit & !grepl("[a-z] [a-z]+ [a-z]", labels)) > 0.9) {
     return("fields")
   }
   date <- looks_like(labels, "date")
   numeric <- looks_like(labels, "number") | date
+  if (!any(numeric)) {
+    return(NULL)
+  }
   other <- !numeric & !looks_like(labels, "placeholder")
   categories <- sum(numeric) <= sum(other) ||
     (is_factor && all(looks_like(labels, "plain"))) ||

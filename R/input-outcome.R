@@ -41,6 +41,10 @@ as_family <- function(family) {
   family
 }
 
+is_linear <- function(family) {
+  family$family == "gaussian" && family$link == "identity"
+}
+
 # The outcome as the numbers that `family` takes. The second class is the event.
 glm_response <- function(y, family, name) {
   binomial <- endsWith(family$family, "binomial")

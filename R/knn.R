@@ -83,13 +83,13 @@ knn_predictions <- function(fit, newdata, k = fit$k) {
   state <- state_of(fit)
   data <- supervised_rows(state, newdata)
   fitted <- weighted_part(state)
-  y <- state$y[fitted$rows %||% TRUE]
+  y <- if (is.null(fitted$rows)) state$y else state$y[fitted$rows]
   weights <- fitted$weights %||% rep(1, length(y))
   if (fit$balance) {
     weights <- weights / cluster_sums(y, nlevels(y), weights)[y]
   }
   values <- if (is.factor(y)) {
-    diag(nlevels(y))[y, , drop = FALSE] * weights
+    class_indicators(y, weights)
   } else {
     cbind(weights * y, weights)
   }

@@ -1,7 +1,7 @@
 # As glm_problem(), for a linear model of a lazy table. C gets a few rows with the same
 # cross-products as the whole table, and `columns` keeps their centres and scales.
 lazy_problem <- function(formula, data, family, weights) {
-  if (family$family != "gaussian" || family$link != "identity") {
+  if (!is_linear(family)) {
     stop_lazy("data")
   }
   source <- lazy_source(data)

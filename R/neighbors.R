@@ -73,7 +73,7 @@ frequent_copies <- function(data) {
 # count_votes() in src/neighbors/nearest.h. `k` increases.
 sum_neighbors <- function(space, targets, values, queries, k, powers) {
   counts <- rep(1, targets$rows)
-  copies <- frequent_copies(targets)
+  copies <- if (queries$rows > 16) frequent_copies(targets)
   if (!is.null(copies)) {
     targets <- table_rows(targets, which(!duplicated(copies)))
     counts <- as.double(tabulate(copies))

@@ -22,7 +22,7 @@ glm_problem <- function(formula, data, family, weights) {
     rows <- lapply(rows, `[`, fitted)
     table <- table_rows(table, fitted)
   }
-  linear <- family$family == "gaussian" && family$link == "identity"
+  linear <- is_linear(family)
   check_memory(6 * length(table$features)^2, "This selection", "Use fewer terms, or merge levels.")
   problem <- c(
     rows,
@@ -41,7 +41,7 @@ glm_problem <- function(formula, data, family, weights) {
     )
   )
   problem <- c(problem, glm_moments(table, problem))
-  c(problem, glm_likelihood(problem))
+  c(problem, glm_routines(problem), glm_likelihood(problem))
 }
 
 # The outcome `y`, its `weights` as glm() takes them, and a binomial's `trials`.
@@ -103,8 +103,7 @@ null_intercept <- function(problem) {
 }
 
 # `badness` is minus twice the log-likelihood, as a function of the deviance.
-# `deviance_at` is where it is higher by `rise`, and `extra` counts an estimated dispersion. For a
-# family that C lacks, `working` does its part.
+# `deviance_at` is where it is higher by `rise`, and `extra` counts an estimated dispersion.
 glm_likelihood <- function(problem) {
   family <- problem$family
   y <- problem$y
@@ -154,14 +153,10 @@ glm_likelihood <- function(problem) {
       i = "Use a family that has one, such as {.fn poisson} for {.fn quasipoisson}."
     )
   }
-  codes <- c(match(family$family, glm_families), match(family$link, glm_links)) - 1L
   list(
     badness = function(deviance) shape(deviance) + constant,
     deviance_at = deviance_at,
     extra = extra,
-    family_code = codes[1],
-    link_code = codes[2],
-    working = if (anyNA(codes)) function(eta) working_values(family, y, weights, eta),
     # binomial() rounds its weights, so its AIC then needs the means themselves.
     rounds = family$family == "binomial" &&
       max(abs(c(weights, weights * y) - round(c(weights, weights * y)))) > 1e-7
@@ -175,6 +170,19 @@ gaussian_likelihood <- function(rows, log_weights) {
     deviance_at = function(deviance, rise) deviance * exp(rise / rows),
     extra = TRUE,
     rounds = FALSE
+  )
+}
+
+# The family as C knows it. For one that C lacks, `working` does its part.
+glm_routines <- function(problem) {
+  family <- problem$family
+  codes <- c(match(family$family, glm_families), match(family$link, glm_links)) - 1L
+  list(
+    family_code = codes[1],
+    link_code = codes[2],
+    working = if (anyNA(codes)) {
+      function(eta) working_values(family, problem$y, problem$weights, eta)
+    }
   )
 }
 

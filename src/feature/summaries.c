@@ -7,6 +7,7 @@
 #include "base/scratch.h"
 #include "base/sort.h"
 #include "base/threads.h"
+#include "simd/kernels.h"
 
 enum { BLOCK = 1024 };
 
@@ -133,11 +134,11 @@ void summarize_groups(grouped_rows by, const summary *summaries, size_t count) {
 }
 
 size_t number_keys(const int *keys, size_t rows, int *labels, int **examples) {
-  int low = INT_MAX, high = MISSING_INTEGER;
-  for (size_t i = 0; i < rows; i++) {
+  const code_range all = kernels->range_of_codes(keys, rows);
+  const int high = all.high;
+  int low = all.low == MISSING_INTEGER ? INT_MAX : all.low;
+  for (size_t i = 0; all.low == MISSING_INTEGER && i < rows; i++)
     low = keys[i] < low && keys[i] != MISSING_INTEGER ? keys[i] : low;
-    high = keys[i] > high ? keys[i] : high;
-  }
   const size_t range = high < low ? 0 : (size_t)((long long)high - low) + 1;
   if (range > 4 * rows + 1024) return 0;
   int *slots = scratch_zeroed(range + 1, sizeof *slots), count = 0;

@@ -128,11 +128,9 @@ static void scan_column(void *context, size_t index, int worker) {
   const gap_scan *job = context;
   const column *from = job->x->columns + index;
   const double overflows_past_1e300 = 1.8e8;
-  bool gap = from->reals && !sum_is_finite(from->reals, job->x->rows, overflows_past_1e300);
-  for (size_t i = 0; from->integers && i < job->x->rows; i++) {
-    gap |= from->integers[i] == MISSING_INTEGER;
-  }
-  job->gaps[from->feature] = gap;
+  job->gaps[from->feature] =
+      from->reals ? !sum_is_finite(from->reals, job->x->rows, overflows_past_1e300)
+                  : kernels->range_of_codes(from->integers, job->x->rows).low == MISSING_INTEGER;
 }
 
 void find_gaps(const table *x, int *by_feature) {

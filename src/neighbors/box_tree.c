@@ -105,9 +105,8 @@ static void enclose(const points *lows, const points *highs, const box_tree *tre
   }
 }
 
-box_tree build_box_tree(points set, const int *rows, size_t count) {
-  box_tree tree = {.set = set, .rows = leaf_order(&set, rows, count)};
-  reorder_points(&tree.set, tree.rows, count);
+static box_tree boxed(points set, int *rows) {
+  box_tree tree = {.set = set, .rows = rows};
   tree.squared = set.shape.form == FORM_EUCLIDEAN || set.shape.form == FORM_EUCLIDEAN_SQUARED;
   if (tree.squared) tree.set.shape.form = FORM_EUCLIDEAN_SQUARED;
   const points *lows = &tree.set, *highs = &tree.set;
@@ -120,6 +119,18 @@ box_tree build_box_tree(points set, const int *rows, size_t count) {
     highs = tree.high + level;
   } while (lows->count > PANEL);
   return tree;
+}
+
+box_tree build_box_tree(points set, const int *rows, size_t count) {
+  int *order = leaf_order(&set, rows, count);
+  reorder_points(&set, order, count);
+  return boxed(set, order);
+}
+
+box_tree unsorted_box_tree(points set) {
+  int *order = scratch(set.count, sizeof *order);
+  for (size_t i = 0; i < set.count; i++) order[i] = (int)i;
+  return boxed(set, order);
 }
 
 void widen_boxes(const box_tree *tree, size_t position) {

@@ -23,6 +23,9 @@ typedef struct {
 // With no `rows`, it takes them all.
 box_tree build_box_tree(points set, const int *rows, size_t count);
 
+// Quick to build, and searched by a scan of all the points.
+box_tree unsorted_box_tree(points set);
+
 // The order that it would put them in, in which neighbours are close together.
 int *leaf_order(const points *set, const int *rows, size_t count);
 

@@ -8,6 +8,8 @@
 
 // Past this k, writing the results matters more than the order of the queries.
 enum { MAX_ORDERED_K = 64, PROBES = 24 };
+// Sorting the points costs about as much as this many scans of them.
+enum { FEW_QUERIES = 64 };
 // The filter is faster than a tree that must scan this share of the points.
 static const double FILTERED_SHARE = 0.12;
 
@@ -147,7 +149,9 @@ static const int *query_order(const neighbor_job *job) {
 
 void find_neighbors(points targets, const points *queries, size_t k, double tolerance,
                     neighbor_reducer reducer) {
-  neighbor_job job = {.tree = build_box_tree(targets, NULL, targets.count),
+  const bool few = queries && queries->count <= FEW_QUERIES;
+  neighbor_job job = {.tree = few ? unsorted_box_tree(targets)
+                                  : build_box_tree(targets, NULL, targets.count),
                       .own = !queries,
                       .k = smaller(k, targets.count),
                       .stretch = pow(1 + tolerance, 2) +

@@ -42,10 +42,11 @@ const int *as_integers(SEXP values, size_t count) {
 }
 
 static void require_codes(const int *codes, size_t count, size_t limit, bool complete) {
-  bool valid = true;
-  for (size_t i = 0; i < count; i++) {
-    valid &= (unsigned)codes[i] - 1 < limit || (!complete && codes[i] == NA_INTEGER);
-  }
+  const code_range range = kernels->range_of_codes(codes, count);
+  require(range.high < 1 || (size_t)range.high <= limit);
+  if (range.low >= 1) return;
+  bool valid = !complete;
+  for (size_t i = 0; i < count; i++) valid &= codes[i] >= 1 || codes[i] == NA_INTEGER;
   require(valid);
 }
 

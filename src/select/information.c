@@ -20,6 +20,7 @@ typedef struct {
   dependence out;
   keyed *rooms; // by worker, as is:
   double *tables;
+  unsigned *counts; // without weights, as integers add faster
   size_t table_size;
 } dependence_job;
 
@@ -111,16 +112,23 @@ static void measure_column(void *context, size_t index, int worker) {
   double *cells = memset(job->tables + worker * job->table_size, 0,
                          levels * (classes + 1) * sizeof(double)),
          *squares = cells + levels * classes;
+  unsigned *counts =
+      memset(job->counts + worker * job->table_size, 0, levels * classes * sizeof *counts);
   for (size_t first = 0; first < job->x->rows; first += BLOCK) {
     const span run = span_from(first, BLOCK, (span){0, job->x->rows});
     const int *codes = codes_of(from, run, cuts, levels, buffer), *outcome = job->outcome + first;
-    for (size_t i = 0; !job->weights && i < run.count; i++)
-      cells[(codes[i] - 1) * classes + outcome[i] - 1]++;
-    for (size_t i = 0; job->weights && i < run.count; i++) {
+    if (!job->weights) {
+#pragma GCC unroll 4
+      for (size_t i = 0; i < run.count; i++) counts[(codes[i] - 1) * classes + outcome[i] - 1]++;
+      continue;
+    }
+    for (size_t i = 0; i < run.count; i++) {
       cells[(codes[i] - 1) * classes + outcome[i] - 1] += job->weights[first + i];
       squares[codes[i] - 1] += job->weights[first + i] * job->weights[first + i];
     }
   }
+  for (size_t cell = 0; !job->weights && cell < levels * classes; cell++)
+    cells[cell] = counts[cell];
   summarize(job, cells, squares, levels, from->feature);
 }
 
@@ -160,6 +168,7 @@ double measure_dependence(const table *x, const column *outcome, const double *w
   for (size_t c = 0; c < columns; c++) levels = larger(x->columns[c].levels, levels);
   job.table_size = round_up(levels * (job.classes + 1), 16);
   job.tables = scratch(job.table_size * parallel_workers(), sizeof(double));
+  job.counts = scratch(job.table_size * parallel_workers(), sizeof(unsigned));
   parallel_for(columns, 4 * (double)(rows * columns), measure_column, &job);
   *classes = job.classes;
   return entropy_of(job.totals, job.classes, job.mass);

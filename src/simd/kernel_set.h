@@ -23,6 +23,7 @@ const kernel_set KERNEL_SET = {
     .add_product = add_product,
     .sum_lookups = sum_lookups,
     .to_doubles = to_doubles,
+    .range_of_codes = range_of_codes,
     .standardize = standardize,
     .take_roots = take_roots,
     .multiply_each = multiply_each,

@@ -73,6 +73,10 @@ typedef struct {
 } value_range;
 
 typedef struct {
+  int low, high;
+} code_range;
+
+typedef struct {
   double *sum, *squares, *low, *high;
 } column_sums;
 
@@ -156,6 +160,7 @@ typedef struct {
 
   // The least integer, which is R's NA, becomes NaN.
   void (*to_doubles)(const int *x, size_t count, double *out);
+  code_range (*range_of_codes)(const int *x, size_t count);
   void (*standardize)(const double *x, size_t count, double center, double scale, double *out);
   void (*take_roots)(double *x, size_t count);
   void (*multiply_each)(const double *x, const double *y, size_t count, double *out);

@@ -16,6 +16,27 @@ KERNEL void to_doubles(const int *x, size_t count, double *out) {
   for (; i < count; i++) out[i] = x[i] == INT32_MIN ? NAN : (double)x[i];
 }
 
+KERNEL code_range range_of_codes(const int *x, size_t count) {
+  typedef int codes __attribute__((vector_size(LANES * 8), aligned(4), may_alias));
+  enum { WIDTH = 2 * LANES };
+  code_range range = {INT32_MAX, INT32_MIN};
+  codes low = (codes){0} + range.low, high = (codes){0} + range.high;
+  size_t i = 0;
+  for (; i + WIDTH <= count; i += WIDTH) {
+    const codes next = *(const codes *)(x + i);
+    low ^= (low ^ next) & (next < low);
+    high ^= (high ^ next) & (next > high);
+  }
+  for (size_t lane = 0; lane < WIDTH; lane++) {
+    const bool left = i + lane < count;
+    range.low = left && x[i + lane] < range.low ? x[i + lane] : range.low;
+    range.high = left && x[i + lane] > range.high ? x[i + lane] : range.high;
+    range.low = low[lane] < range.low ? low[lane] : range.low;
+    range.high = high[lane] > range.high ? high[lane] : range.high;
+  }
+  return range;
+}
+
 KERNEL void standardize(const double *x, size_t count, double center, double scale, double *out) {
   size_t i = 0;
   if (scale == 1) {
