@@ -182,11 +182,10 @@ held_out_deviances <- function(scores, outcome, held, most) {
   features <- c(1, ranks + 1)
   scored$table[c("center", "scale")] <- lapply(problem$table[c("center", "scale")], `[`, features)
   level <- if (problem$linear) problem$table$center[length(features) + 1] else 0
-  near <- problem$start
-  deviances <- vapply(ranks, FUN.VALUE = 0, function(rank) {
-    fit <- .Call(C_fit_models, problem, as.matrix(ranks <= rank), near, TRUE, job())
-    near <<- fit$coefficients[, 1]
-    eta <- .Call(C_project, scored$table, fit$coefficients, job())[, 1] + level + scored$offset
+  fit <- function(models, near) .Call(C_fit_models, problem, models, near, TRUE, job())$coefficients
+  nested <- fit(outer(ranks, ranks, "<="), fit(as.matrix(ranks > 0), problem$start))
+  predictors <- .Call(C_project, scored$table, nested, job()) + level + scored$offset
+  deviances <- apply(predictors, 2, function(eta) {
     total <- sum(suppressWarnings(family$dev.resids(scored$y, family$linkinv(eta), scored$weights)))
     if (is.na(total)) Inf else total
   })

@@ -91,9 +91,11 @@ select_columns <- function(selection, columns, arg = "cols") {
 number_step <- function(learn, apply, words, table) {
   each_column(
     function(values, name, step, context) {
-      c(learn(read_numbers(values, name), step, context), kind = number_kind(values))
+      c(learn(checked_numbers(values, name), step, context), kind = number_kind(values))
     },
-    function(values, name, state, all) apply(read_numbers(values, name, state$kind), state, name),
+    function(values, name, state, all) {
+      apply(checked_numbers(values, name, state$kind), state, name)
+    },
     words,
     table
   )

@@ -82,7 +82,7 @@ bin_labels <- function(cuts, kind = "number") {
 
 kind_bin <- number_step(
   learn = function(values, step, context) {
-    fitted <- if (step$method == "width") range(values[exposure_or_ones(context) > 0])
+    fitted <- if (step$method == "width") as.double(range(values[exposure_or_ones(context) > 0]))
     cuts <- switch(
       step$method,
       weight = equal_weight_cuts(values, context$exposure, step$bins),

@@ -1,7 +1,11 @@
 # How steps read their columns.
 
-# As doubles. Training rows are complete; `kind` is that of the training column.
-read_numbers <- function(values, name, kind = NULL, allow_missing = !is.null(kind)) {
+read_numbers <- function(...) {
+  as.double(checked_numbers(...))
+}
+
+# Doubles or integers, uncopied. Training rows are complete; `kind` is that of the training column.
+checked_numbers <- function(values, name, kind = NULL, allow_missing = !is.null(kind)) {
   data <- raw_table(list(values), name, NROW(values), NULL)
   arg <- if (is.null(kind)) "data" else "newdata"
   check_kinds(data, arg)
@@ -12,7 +16,7 @@ read_numbers <- function(values, name, kind = NULL, allow_missing = !is.null(kin
     stop_occam("Column {.field {name}} is text or a factor, and this step needs numbers.")
   }
   check_complete(data, arg, allow_missing)
-  as.double(table_column(data, 1))
+  as.vector(table_column(data, 1), if (is.logical(values)) "double" else "any")
 }
 
 number_kind <- function(values) {

@@ -42,7 +42,7 @@ kind_impute <- each_column(
     kind <- number_kind(values)
     text <- is_categorical(kind)
     if (!text) {
-      values <- read_numbers(values, name, allow_missing = TRUE)
+      values <- checked_numbers(values, name, allow_missing = TRUE)
     }
     found <- if (text) learn_levels(values, name)
     known <- found$codes %||% values
@@ -59,13 +59,15 @@ kind_impute <- each_column(
     value <- if (method == "mode") {
       keys <- key_groups(list(as.vector(known)))
       keys$keys[[1]][which.max(cluster_sums(keys$labels, length(keys$keys[[1]]), weights))]
+    } else if (method == "median" && is.null(weights)) {
+      .Call(C_median, as_table(known), job())
     } else {
       summarize_numbers(list(known), rep(1L, length(known)), 1L, method, weights)[[1]]
     }
     list(
       kind = kind,
       method = method,
-      value = if (text) found$levels[[value]] else value,
+      value = if (text) found$levels[[value]] else as.double(value),
       levels = as.vector(found$levels),
       indicator = step$indicator
     )
@@ -187,7 +189,7 @@ kind_percentile <- number_step(
     values <- values[order]
     last <- c(which(values[-1] != values[-length(values)]), length(values))
     passed <- if (is.null(context$exposure)) last else cumsum(context$exposure[order])[last]
-    list(values = values[last], below = 100 * c(0, passed) / passed[length(passed)])
+    list(values = as.double(values[last]), below = 100 * c(0, passed) / passed[length(passed)])
   },
   apply = function(values, state, name) {
     state$below[findInterval(values, state$values, left.open = TRUE) + 1]
@@ -218,7 +220,7 @@ feat_cap <- function(plan, cols, quantiles = c(0.01, 0.99), ...) {
 
 kind_cap <- number_step(
   learn = function(values, step, context) {
-    list(limits = weighted_quantiles(values, context$exposure, step$quantiles))
+    list(limits = as.double(weighted_quantiles(values, context$exposure, step$quantiles)))
   },
   apply = function(values, state, name) {
     pmin.int(pmax.int(values, state$limits[1]), state$limits[2])

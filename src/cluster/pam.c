@@ -23,7 +23,7 @@ static const double COSTLY_PAIR = 16;
 // Work to spend past the first optimum, in units of pair_work(): about 0.3 s and
 // 0.02 s. The larger a problem, the nearer its optima are to each other.
 static const double SMALL_EFFORT = 1e9, LARGE_EFFORT = 3e7;
-enum { SHORTLIST = 64 };
+enum { SHORTLIST = 128 };
 
 // Rows that sit on a medoid cannot be added. Among equals the last is taken, as
 // cluster::pam() does.

@@ -7,6 +7,7 @@
 #include "base/scratch.h"
 #include "base/sort.h"
 #include "base/threads.h"
+#include "linalg/quantiles.h"
 #include "simd/kernels.h"
 
 enum { BLOCK = 1024 };
@@ -81,13 +82,7 @@ typedef struct {
 // Where the weight divides exactly, halfway between the two values.
 static double median_of(keyed *entries, keyed *spare, size_t count, const double *weights) {
   if (count == 0) return NAN;
-  if (!weights) {
-    select_least(entries, count, count / 2);
-    double below = -INFINITY, above = INFINITY;
-    for (size_t i = 0; i < count / 2; i++) below = greater(entries[i].key, below);
-    for (size_t i = count / 2; i < count; i++) above = lesser(entries[i].key, above);
-    return count % 2 ? above : below / 2 + above / 2;
-  }
+  if (!weights) return middle_of(entries, count, count / 2, count % 2);
   sort_keyed(entries, spare, count);
   double half = 0, passed = 0;
   for (size_t i = 0; i < count; i++) half += weights[entries[i].row] / 2;
@@ -108,9 +103,7 @@ static void find_medians(void *context, size_t index, int worker) {
     size_t count = 0;
     for (int at = first; at < end; at++) {
       const int row = job->rows.members[at];
-      double buffer;
-      entries[count] = (keyed){
-          from->reals ? from->reals[row] : *column_values(from, (span){row, 1}, &buffer), row};
+      entries[count] = (keyed){value_at(from, row), row};
       count += !isnan(entries[count].key);
     }
     job->asked.out[g] = median_of(entries, entries + job->by.rows, count, job->by.weights);

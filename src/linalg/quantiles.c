@@ -59,6 +59,14 @@ static size_t scan(histogram *counts, keyed *out) {
   return found;
 }
 
+static histogram new_histogram(const column *from, size_t rows, const double *weights,
+                               value_range range) {
+  histogram counts = {
+      from, rows, weights, range.low / 2, BUCKETS / (range.high / 2 - range.low / 2), {0}, {0}};
+  scan(&counts, NULL);
+  return counts;
+}
+
 static value_range range_below(const column *from, size_t rows, double limit) {
   double buffer[BLOCK];
   value_range range = {INFINITY, -INFINITY};
@@ -78,9 +86,7 @@ size_t equal_weight_cuts(const column *values, size_t rows, const double *weight
   const size_t distinct = few_distinct(values, rows, bins, cuts);
   if (distinct <= bins) return distinct - 1;
   const value_range range = range_below(values, rows, INFINITY);
-  histogram counts = {
-      values, rows, weights, range.low / 2, BUCKETS / (range.high / 2 - range.low / 2), {0}, {0}};
-  scan(&counts, NULL);
+  histogram counts = new_histogram(values, rows, weights, range);
   const double share = kernels->sum_deviations(counts.masses, NULL, BUCKETS + 1, 0, 1, false) /
                        (double)bins * (1 - 1e-12);
   double below = 0;
@@ -107,4 +113,27 @@ size_t equal_weight_cuts(const column *values, size_t rows, const double *weight
   const double under_top = reached_top ? range_below(values, rows, range.high).high : -INFINITY;
   if (reached_top && (count == 0 || cuts[count - 1] < under_top)) cuts[count++] = under_top;
   return count;
+}
+
+double middle_of(keyed *entries, size_t count, size_t lower, bool odd) {
+  select_least(entries, count, lower);
+  double below = -INFINITY, above = INFINITY;
+  for (size_t i = 0; i < lower; i++) below = greater(entries[i].key, below);
+  for (size_t i = lower; i < count; i++) above = lesser(entries[i].key, above);
+  return odd ? above : below / 2 + above / 2;
+}
+
+// The buckets on each side of the middle hold both middle values.
+double median_of_column(const column *values, size_t rows, keyed *room) {
+  const value_range range = range_below(values, rows, INFINITY);
+  if (range.low == range.high) return range.low;
+  histogram counts = new_histogram(values, rows, NULL, range);
+  const size_t middle = rows / 2;
+  size_t below = 0, skipped = 0;
+  for (size_t b = 0; b <= BUCKETS && below <= middle; b++) {
+    below += (size_t)counts.masses[b];
+    counts.wanted[b] = below >= middle;
+    if (!counts.wanted[b]) skipped = below;
+  }
+  return middle_of(room, scan(&counts, room), middle - skipped, rows % 2);
 }

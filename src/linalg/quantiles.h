@@ -2,6 +2,8 @@
 #ifndef OCCAM_QUANTILES_H
 #define OCCAM_QUANTILES_H
 
+#include <stdbool.h>
+
 #include "base/sort.h"
 #include "linalg/table.h"
 
@@ -12,5 +14,12 @@ enum { MAX_BINS = 1024 };
 // `weights` may be NULL, and `room` holds twice the rows. Returns how many.
 size_t equal_weight_cuts(const column *values, size_t rows, const double *weights, size_t bins,
                          keyed *room, double *cuts);
+
+// A median, where the `lower` least entries are below it. With an `odd` count of rows it is the
+// next entry, and otherwise halfway to that.
+double middle_of(keyed *entries, size_t count, size_t lower, bool odd);
+
+// For complete numbers. `room` has an entry for each row, and one more.
+double median_of_column(const column *values, size_t rows, keyed *room);
 
 #endif

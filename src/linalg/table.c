@@ -53,8 +53,7 @@ static void copy_column(void *context, size_t index, int worker) {
     return;
   }
   const double center = table_center(job->x, from->feature);
-  for (size_t i = 0; i < job->count; i++)
-    reals[i] = (from->reals ? from->reals[job->rows[i]] : from->integers[job->rows[i]]) - center;
+  for (size_t i = 0; i < job->count; i++) reals[i] = value_at(from, job->rows[i]) - center;
   job->columns[index] = (column){reals, NULL, 0, from->feature};
 }
 

@@ -4,6 +4,7 @@
 #define OCCAM_TABLE_H
 
 #include <limits.h>
+#include <math.h>
 
 #include "base/sizes.h"
 
@@ -33,6 +34,12 @@ static inline double table_center(const table *x, size_t feature) {
 }
 static inline double table_scale(const table *x, size_t feature) {
   return x->scale ? x->scale[feature] : 1;
+}
+
+// NA as NaN.
+static inline double value_at(const column *from, size_t row) {
+  if (from->reals) return from->reals[row];
+  return from->integers[row] == MISSING_INTEGER ? (double)NAN : from->integers[row];
 }
 
 // Takes columns in the user's order, and numbers their features.

@@ -59,6 +59,14 @@ SEXP call_cuts(SEXP encoded, SEXP weights, SEXP bins, SEXP job) {
   return result;
 }
 
+// For one complete column of numbers.
+SEXP call_median(SEXP encoded, SEXP job) {
+  begin_job(job);
+  const table x = as_table(encoded);
+  require(x.rows > 0);
+  return Rf_ScalarReal(median_of_column(x.columns, x.rows, scratch(x.rows + 1, sizeof(keyed))));
+}
+
 SEXP call_bins(SEXP values, SEXP cuts, SEXP job) {
   begin_job(job);
   const size_t rows = Rf_xlength(values), count = Rf_xlength(cuts);

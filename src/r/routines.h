@@ -11,6 +11,7 @@ SEXP call_nearest_listed(SEXP source, SEXP measure, SEXP targets, SEXP job);
 SEXP call_summaries(SEXP encoded, SEXP groups, SEXP request, SEXP weights, SEXP job);
 SEXP call_number_keys(SEXP keys);
 SEXP call_cuts(SEXP encoded, SEXP weights, SEXP bins, SEXP job);
+SEXP call_median(SEXP encoded, SEXP job);
 SEXP call_bins(SEXP values, SEXP cuts, SEXP job);
 SEXP call_experience(SEXP y, SEXP groups, SEXP exposure, SEXP job);
 SEXP call_indicators(SEXP codes, SEXP levels, SEXP job);

@@ -9,7 +9,7 @@
 droppable new_droppable(size_t columns) {
   const size_t stride = round_up(columns, 8);
   return (droppable){0, stride, scratch(stride * columns, sizeof(double)),
-                     scratch(stride, sizeof(double))};
+                     scratch(2 * stride, sizeof(double))};
 }
 
 void invert_design(const design *terms, const model_fit *full, droppable *out) {
@@ -34,11 +34,10 @@ void invert_design(const design *terms, const model_fit *full, droppable *out) {
   }
 }
 
-double drop_cost(const droppable *model, span columns, double *room) {
+double block_drop_cost(const droppable *model, span columns, double *room) {
   const size_t size = columns.count;
   const double *block = model->inverse + columns.first * (model->stride + 1),
                *own = model->coefficients + columns.first;
-  if (size == 1) return *own * *own / *block;
   for (size_t j = 0; j < size; j++)
     memcpy(room + j * size, block + j * model->stride, (j + 1) * sizeof *room);
   double *scaled = memcpy(room + size * size, own, size * sizeof *room);
@@ -53,25 +52,37 @@ double coupling_bound(const droppable *model, double *room) {
   for (size_t j = 0; j < model->count; j++) {
     const double *column = model->inverse + j * model->stride;
     room[j] = 1 / column[j];
-    squares += room[j] * kernels->sum_deviations(column, room, j, 0, 1, true);
+    double sum = 0;
+    for (size_t i = 0; i < j; i++) sum += column[i] * column[i] * room[i];
+    squares += room[j] * sum;
   }
   return 1 + sqrt(2 * squares);
+}
+
+// Copies the rows and columns `kept`, less what column `pivot` explains of them.
+static void sweep_out(const droppable *from, size_t pivot, const int *kept, size_t count,
+                      droppable *to) {
+  const double *column = from->inverse + pivot * from->stride, inverse = 1 / column[pivot];
+  const double coefficient = from->coefficients[pivot] * inverse;
+  double *links = to->coefficients + to->stride;
+  for (size_t i = 0; i < count; i++) links[i] = column[kept[i]];
+  for (size_t j = 0; j < count; j++) {
+    const double *source = from->inverse + kept[j] * from->stride;
+    const double share = links[j] * inverse;
+    for (size_t i = 0; i <= j; i++) {
+      to->inverse[i + j * to->stride] = to->inverse[j + i * to->stride] =
+          source[kept[i]] - share * links[i];
+    }
+    to->coefficients[j] = from->coefficients[kept[j]] - coefficient * links[j];
+  }
+  to->count = count;
 }
 
 // The dropped columns go last, and are swept out from the end.
 void drop_columns(const droppable *from, span dropped, int *kept, size_t count, droppable *to) {
   size_t size = count;
-  for (size_t j = dropped.first; j < span_end(dropped); j++) kept[size++] = (int)j;
-  for (size_t j = 0; j < size; j++) {
-    const double *column = from->inverse + kept[j] * from->stride;
-    for (size_t i = 0; i < size; i++) to->inverse[i + j * to->stride] = column[kept[i]];
-    to->coefficients[j] = from->coefficients[kept[j]];
-  }
-  while (size-- > count) {
-    const double *pivot = to->inverse + size * to->stride, inverse = 1 / pivot[size];
-    for (size_t j = 0; j < size; j++)
-      kernels->add_scaled(-pivot[j] * inverse, pivot, size, to->inverse + j * to->stride);
-    kernels->add_scaled(-to->coefficients[size] * inverse, pivot, size, to->coefficients);
-  }
-  to->count = count;
+  for (size_t j = dropped.first; j + 1 < span_end(dropped); j++) kept[size++] = (int)j;
+  sweep_out(from, span_end(dropped) - 1, kept, size, to);
+  for (size_t j = 0; size > count && j < size; j++) kept[j] = (int)j;
+  while (size-- > count) sweep_out(to, size, kept, size, to);
 }

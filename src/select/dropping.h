@@ -8,7 +8,7 @@
 // Only the columns of terms that may still be dropped are held, term by term.
 typedef struct {
   size_t count, stride;
-  double *inverse, *coefficients;
+  double *inverse, *coefficients; // the second has as much room again
 } droppable;
 
 droppable new_droppable(size_t columns);
@@ -17,7 +17,12 @@ droppable new_droppable(size_t columns);
 void invert_design(const design *terms, const model_fit *full, droppable *out);
 
 // The rise in the squared errors without these columns. `room` holds their square.
-double drop_cost(const droppable *model, span columns, double *room);
+double block_drop_cost(const droppable *model, span columns, double *room);
+static inline double drop_cost(const droppable *model, span columns, double *room) {
+  if (columns.count != 1) return block_drop_cost(model, columns, room);
+  const double coefficient = model->coefficients[columns.first];
+  return coefficient * coefficient / model->inverse[columns.first * (model->stride + 1)];
+}
 
 // A bound on the largest eigenvalue of the inverse, scaled to a unit diagonal.
 // Dropping several columns costs at least the sum of their costs over that.

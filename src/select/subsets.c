@@ -84,6 +84,14 @@ static void fit_without(search *state, const node *parent, option *choice) {
                  (data ? 8 * (double)(data->x.rows * (parent->size + 8)) : 0);
 }
 
+static bool all_singles(const search *state, const node *own) {
+  return state->inverts && own->inverse.count == own->free;
+}
+
+static bool may_lead(const search *state, size_t size, size_t rank, double deviance) {
+  return deviance < greater(state->out->deviances[size], state->limits[rank]) * (1 + 1e-10);
+}
+
 // Costliest first, and among equals the earlier term, so that the later is dropped.
 static void weigh_options(search *state, node *own) {
   for (size_t i = 0; i < own->free; i++) {
@@ -94,14 +102,21 @@ static void weigh_options(search *state, node *own) {
     } else {
       fit_without(state, own, choice);
     }
-    const option moving = *choice;
-    for (; choice > own->options && moving.deviance > choice[-1].deviance * (1 + 1e-12); choice--)
-      *choice = choice[-1];
-    *choice = moving;
+  }
+  for (option *next = own->options + 1; next < own->options + own->free; next++) {
+    if (next->deviance <= next[-1].deviance * (1 + 1e-12)) continue;
+    const option moving = *next;
+    option *place = next;
+    for (; place > own->options && moving.deviance > place[-1].deviance * (1 + 1e-12); place--)
+      *place = place[-1];
+    *place = moving;
   }
   state->out->models += (double)own->free;
   for (size_t i = own->free; i-- > 0;) {
     const option *choice = own->options + i;
+    // The costlier ones have the same rank, so they can do no better.
+    if (all_singles(state, own) && !may_lead(state, own->size - 1, choice->rank, choice->deviance))
+      break;
     record(state, flip_term(own->terms, choice->term), own->size - 1, choice->rank,
            choice->deviance);
   }
@@ -160,13 +175,18 @@ static bool visit(search *state, size_t depth) {
   }
   if (state->work > state->goal.max_work) return false;
   weigh_options(state, own);
-  const bool singles = state->inverts && own->inverse.count == own->free;
-  const double share =
-      singles && own->free > 4 ? 1 / coupling_bound(&own->inverse, state->room) : 0;
+  // The bound is worked out only for a node that plain ones leave open.
+  bool bounded = !all_singles(state, own) || own->free <= 4;
+  double share = 0;
   size_t lost = own->options[own->free - 1].columns.count;
   for (size_t i = own->free - 1; i-- > 0;) {
     lost += own->options[i].columns.count;
     if (!is_promising(state, own, i, lost, share)) continue;
+    if (!bounded) {
+      bounded = true;
+      share = 1 / coupling_bound(&own->inverse, state->room);
+      if (!is_promising(state, own, i, lost, share)) continue;
+    }
     make_child(state, own, i, own + 1);
     if (!visit(state, depth + 1)) return false;
   }

@@ -9,13 +9,14 @@ INLINE lane_bits load_bits(const uint64_t *from) {
   return bits;
 }
 
-KERNEL void edit_sweep(const uint64_t *matches, uint64_t *carries, const double *lengths,
+KERNEL void edit_sweep(const uint64_t *matches, bool top, uint64_t *carries, const double *lengths,
                        size_t steps, uint64_t *rises, uint64_t *falls) {
   for (size_t lane = 0; lane < EDIT_PAIRS; lane += LANES) {
     const vector ends = load(lengths + lane);
     lane_bits down = {0}, up = ~down, last_down = down, last_up = up;
     for (size_t j = 0, at = lane; j < steps; j++, at += EDIT_PAIRS) {
-      const lane_bits match = load_bits(matches + at), carry = load_bits(carries + at),
+      const lane_bits match = load_bits(matches + at),
+                      carry = top ? (lane_bits){0} + 1 : load_bits(carries + at),
                       within = (lane_bits)(ends > (double)j);
       const lane_bits vertical = match | down, equal = match | carry >> 1;
       const lane_bits horizontal = (((equal & up) + up) ^ up) | equal;

@@ -222,9 +222,9 @@ typedef struct {
   void (*find_bins)(const double *x, size_t count, const double *cuts, size_t cut_count, int *bins);
   // Advances 64 rows of EDIT_PAIRS edit tables along their texts. For each step and pair,
   // `matches` marks the rows with that letter, and `carries` has the change along the row
-  // above (1 for a rise, 2 for a fall), which becomes that along the last row. Marks the
-  // rows where each table's last column `rises` and `falls`.
-  void (*edit_sweep)(const uint64_t *matches, uint64_t *carries, const double *lengths,
+  // above (1 for a rise, 2 for a fall; at the `top`, unread), which becomes that along the last
+  // row. Marks the rows where each table's last column `rises` and `falls`.
+  void (*edit_sweep)(const uint64_t *matches, bool top, uint64_t *carries, const double *lengths,
                      size_t steps, uint64_t *rises, uint64_t *falls);
 } kernel_set;
 

@@ -188,3 +188,18 @@ test_that("accented levels work as read.csv() gives them, with no marked encodin
   expect_equal(group_summary(data, place, y)$y_mean, c(2, 3))
   expect_equal(work_variation(data$y, place)$answer[["within"]], 8)
 })
+
+test_that("the imputed median is median()'s, with ties, tails and any count of rows", {
+  withr::local_seed(1)
+  for (rows in c(1:5, 50, 51, 5000, 5001)) {
+    for (x in list(
+      rnorm(rows),
+      sample(3L, rows, TRUE),
+      1 / runif(rows)^9,
+      rep(0:1, length.out = rows)
+    )) {
+      features <- fit_features(feat_impute(feat_plan(~x), x), data.frame(x))
+      expect_equal(predict(features, data.frame(x = NA))$x, median(x))
+    }
+  }
+})

@@ -96,3 +96,12 @@ test_that("it has its methods, and refuses too many neighbours", {
   expect_refusal(distance_neighbors(1:5, c(1, NA), k = 1), "`query`", "row 2")
   expect_refusal(distance_neighbors(1:1e6, k = 1e4), "GiB")
 })
+
+test_that("a few queries get the answers that they get among many", {
+  x <- withr::with_seed(1, matrix(round(rnorm(9000), 1), ncol = 3))
+  many <- distance_neighbors(x, x[1:200, ] + 0.03)
+  few <- distance_neighbors(x, x[1:3, ] + 0.03)
+  expect_equal(few$distance, many$distance[1:3, ])
+  fit <- fit_knn(round(x), x[, 1])
+  expect_equal(predict(fit, x[1:3, ]), predict(fit, x[1:200, ])[1:3])
+})

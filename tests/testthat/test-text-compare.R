@@ -33,3 +33,11 @@ test_that("word measures follow their formulas, for empty and odd texts too", {
     c(sqrt(20) / 3, 2)
   )
 })
+
+test_that("an accented letter counts once, wherever it stands in a text of any length", {
+  lengths <- rep(c(1:20, 79:90, 161), c(1:20, 79:90, 161))
+  plain <- strrep("a", lengths)
+  accented <- paste0(strrep("a", sequence(unique(lengths)) - 1), "\u00e9")
+  accented <- paste0(accented, strrep("a", lengths - nchar(accented)))
+  expect_identical(unique(text_compare(plain, accented, "levenshtein")$levenshtein), 1L)
+})
