@@ -176,9 +176,8 @@ audit_text <- function(values, name) {
 
 # Judged on up to 5,000 rows.
 near_duplicates <- function(table, audit) {
-  sample <- lapply(table$values, function(values) {
-    if (is.atomic(values)) unclass(values)[spread_rows(table$rows, 5000)]
-  })
+  rows <- spread_rows(table$rows, 5000)
+  sample <- lapply(table$values, function(values) if (is.atomic(values)) .subset(values, rows))
   numeric <- which(!is.na(audit$min) & audit$distinct > 1)
   text <- which(
     is_categorical(table$kinds) & audit$distinct > 1 & audit$distinct <= 0.5 * table$rows
@@ -238,13 +237,8 @@ describe_audit <- function(x) {
 
 #' @export
 print.occam_audit <- function(x, ...) {
-  rows <- audit_rows(x)[sort(utils::head(order(!nzchar(x$suggestion)), 18)), ]
-  print_report(
-    x,
-    describe_audit(x),
-    rows,
-    if (nrow(rows) < nrow(x)) paste("summary() shows", nrow(x) - nrow(rows), "more.")
-  )
+  screen <- nearest_rows(audit_rows(x), !nzchar(x$suggestion), 18)
+  print_report(x, describe_audit(x), screen$table, screen$note)
 }
 
 #' @export

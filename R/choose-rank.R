@@ -230,14 +230,8 @@ rank_rows <- function(x) {
 
 #' @export
 print.occam_choose_rank <- function(x, ...) {
-  near <- sort(utils::head(order(abs(x$rank - which(x$chosen))), 15))
-  hidden <- nrow(x) - length(near)
-  print_report(
-    x,
-    describe_rank(x),
-    rank_rows(x)[near, ],
-    if (hidden) paste("summary() shows", hidden, "more.")
-  )
+  screen <- nearest_rows(rank_rows(x), abs(x$rank - which(x$chosen)), 15)
+  print_report(x, describe_rank(x), screen$table, screen$note)
 }
 
 #' @export

@@ -125,7 +125,7 @@ cluster_rates <- function(totals, labels, k, state) {
 
 feature_spreads <- function(table, overall, weights) {
   spread <- rep(0.5, length(overall))
-  for (j in which(table$sizes[feature_columns(table)] == 0)) {
+  for (j in which(!is_indicator(table))) {
     gaps <- table_column(table, feature_columns(table)[j]) - overall[j]
     reach <- max(abs(gaps), 0, na.rm = TRUE)
     squares <- stats::weighted.mean((gaps / reach)^2, weights %||% rep(1, table$rows), na.rm = TRUE)
@@ -196,7 +196,7 @@ summary.occam_profile <- function(object, ...) {
 plot.occam_profile <- function(x, ...) {
   state <- attr(x, "occam")
   strength <- apply(abs(state$apart), 2, max)
-  level <- state$columns$sizes[feature_columns(state$columns)] > 0
+  level <- is_indicator(state$columns)
   shown <- sort(utils::head(order(level & strength < 0.3, -strength - (!level) / 2), 16))
   shown <- shown[!level[shown] | strength[shown] >= min(0.3, max(strength))]
   values <- rbind(state$means, state$overall)[, shown, drop = FALSE]

@@ -103,14 +103,8 @@ cv_rows <- function(x) {
 
 #' @export
 print.occam_cv <- function(x, ...) {
-  near <- sort(utils::head(order(!x$simplest, abs(x$mean - x$mean[x$best])), 15))
-  hidden <- nrow(x) - length(near)
-  print_report(
-    x,
-    describe_cv(x),
-    cv_rows(x)[near, ],
-    if (hidden) paste("summary() shows", hidden, "more.")
-  )
+  screen <- nearest_rows(cv_rows(x), ifelse(x$simplest, -1, abs(x$mean - x$mean[x$best])), 15)
+  print_report(x, describe_cv(x), screen$table, screen$note)
 }
 
 #' @export

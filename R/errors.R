@@ -29,6 +29,11 @@ stop_damaged <- function() {
   )
 }
 
-format_count <- function(n) {
-  formatC(n, format = "d", big.mark = ",")
+need_package <- function(package, purpose) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    stop_occam(
+      "{purpose} needs the package {.pkg {package}}.",
+      i = "Install it with {.fn install.packages}."
+    )
+  }
 }

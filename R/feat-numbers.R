@@ -37,6 +37,17 @@ feat_impute <- function(plan, cols, method = c("median", "mean", "mode"), indica
   )
 }
 
+typical_value <- function(values, weights, method) {
+  if (method == "mode") {
+    keys <- key_groups(list(as.vector(values)))
+    keys$keys[[1]][which.max(cluster_sums(keys$labels, length(keys$keys[[1]]), weights))]
+  } else if (method == "median" && is.null(weights)) {
+    .Call(C_median, as_table(values), job())
+  } else {
+    summarize_numbers(list(values), rep(1L, length(values)), 1L, method, weights)[[1]]
+  }
+}
+
 kind_impute <- each_column(
   learn = function(values, name, step, context) {
     kind <- number_kind(values)
@@ -56,14 +67,7 @@ kind_impute <- each_column(
       stop_occam("Column {.field {name}} has no value to learn from.", i = "Leave it out.")
     }
     method <- if (text || kind == "logical") "mode" else step$method
-    value <- if (method == "mode") {
-      keys <- key_groups(list(as.vector(known)))
-      keys$keys[[1]][which.max(cluster_sums(keys$labels, length(keys$keys[[1]]), weights))]
-    } else if (method == "median" && is.null(weights)) {
-      .Call(C_median, as_table(known), job())
-    } else {
-      summarize_numbers(list(known), rep(1L, length(known)), 1L, method, weights)[[1]]
-    }
+    value <- typical_value(known, weights, method)
     list(
       kind = kind,
       method = method,
@@ -198,7 +202,7 @@ kind_percentile <- number_step(
     paste("its percentile among", count_of(length(state$values), "distinct training value"))
   },
   table = function(state) {
-    shown <- unique(round(seq(1, length(state$values), length.out = 101)))
+    shown <- even_positions(length(state$values), 101)
     new_frame(value = state$values[shown], percentile = state$below[shown])
   }
 )

@@ -78,7 +78,8 @@ check_same_kind <- function(found, kind, name, arg) {
   if (!is_same_kind(found, kind)) {
     stop_occam(
       "Column {.field {name}} of {.arg {arg}} is of type
-       {if (is_categorical(found)) 'text' else found}, and was of type {kind} in the training data.",
+       {if (is_categorical(found)) 'text' else found}, and was of type {kind} in the
+       training data.",
       i = "Convert it in the same way."
     )
   }

@@ -189,7 +189,8 @@ centers_of_fit <- function(fit, encoder) {
   earlier <- state_of(fit)$encoder
   positions <- match(feature_labels(encoder), feature_labels(earlier))
   new_level <- is.na(positions) &
-    (encoder$sizes > 0 & column_label(encoder) %in% column_label(earlier))[feature_columns(encoder)]
+    is_indicator(encoder) &
+    (column_label(encoder) %in% column_label(earlier))[feature_columns(encoder)]
   if (anyNA(positions[!new_level])) {
     stop_occam("The fit in {.arg centers} lacks some columns of {.arg x}.")
   }

@@ -106,9 +106,10 @@ lazy_number_stats <- function(source, groups, columns, stats) {
     sum = "COALESCE(SUM(@), 0)",
     mean = paste("SUM(w * @) /", mass),
     sd = sprintf(
-      "CASE WHEN COUNT(CASE WHEN w > 0 THEN @ END) > 1 THEN SQRT(SUM(w * gap_@ * gap_@) / (%1$s - %2$s / %1$s)) END",
+      "CASE WHEN %3$s > 1 THEN SQRT(SUM(w * gap_@ * gap_@) / (%1$s - %2$s / %1$s)) END",
       mass,
-      "SUM(CASE WHEN @ IS NOT NULL THEN w * w END)"
+      "SUM(CASE WHEN @ IS NOT NULL THEN w * w END)",
+      "COUNT(CASE WHEN w > 0 THEN @ END)"
     ),
     min = "MIN(@)",
     max = "MAX(@)",

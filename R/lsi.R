@@ -60,7 +60,7 @@ is_text <- function(x) {
   if (is.data.frame(x) && length(x) == 1) {
     x <- x[[1]]
   }
-  is.null(dim(x)) && (is.character(x) || is.factor(x) || (is.logical(x) && all(is.na(x))))
+  is.null(dim(x)) && holds_text(x)
 }
 
 # A table of counts as a dgCMatrix.

@@ -128,7 +128,7 @@ print.occam_neighbors <- function(x, ...) {
 #' @export
 summary.occam_neighbors <- function(object, ...) {
   check_dots(...)
-  ranks <- unique(round(seq(1, ncol(object$index), length.out = 10)))
+  ranks <- even_positions(ncol(object$index), 10)
   spread <- apply(
     object$distance[, ranks, drop = FALSE],
     2,
@@ -166,7 +166,7 @@ plot.occam_neighbors <- function(x, ...) {
   if (length(farthest) == 0) {
     stop_occam("There are no distances to draw.")
   }
-  ranks <- unique(round(seq(1, length(farthest), length.out = 2000)))
+  ranks <- even_positions(length(farthest), 2000)
   curve <- new_frame(share = ranks / length(farthest), distance = farthest[ranks])
   open_plot(
     settings,

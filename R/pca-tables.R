@@ -157,12 +157,7 @@ component_rows <- function(fit, shown = Inf, terms = leading_terms, title = "lar
 
 print_components <- function(fit, description, ...) {
   hidden <- ncol(components_of(fit)$loadings) - 10
-  print_report(
-    fit,
-    description,
-    component_rows(fit, 10, ...),
-    if (hidden > 0) paste("summary() shows", hidden, "more.")
-  )
+  print_report(fit, description, component_rows(fit, 10, ...), more_note(hidden))
 }
 
 #' @export

@@ -44,7 +44,12 @@ format_numbers <- function(values, digits = 4) {
   }
   decimals <- if (largest == 0) 0 else digits - 1 - floor(log10(largest))
   decimals <- max(0, min(decimals, if (largest >= 0.1) digits - 1 else Inf))
-  formatC(round(values, decimals) + 0, digits = decimals, format = "f", big.mark = ",")
+  formatC(
+    round(values, decimals) + 0,
+    digits = decimals,
+    format = "f",
+    big.mark = if (largest >= 999) "," else ""
+  )
 }
 
 format_share <- function(share, decimals = 1) {
@@ -79,4 +84,23 @@ screen_table <- function(frame, rows = 10, row_noun = "row") {
       paste0("summary() shows ", paste(hidden, collapse = " and "), ".")
     }
   )
+}
+
+format_count <- function(n) {
+  formatC(n, format = "d", big.mark = if (any(abs(n) >= 1000, na.rm = TRUE)) "," else "")
+}
+
+# The `most` rows of least `distance`, in their own order, and a note on the others.
+nearest_rows <- function(frame, distance, most) {
+  shown <- sort(utils::head(order(distance), most))
+  list(table = frame[shown, ], note = more_note(nrow(frame) - length(shown)))
+}
+
+more_note <- function(hidden) {
+  if (hidden > 0) paste("summary() shows", hidden, "more.")
+}
+
+# Up to `most` evenly spaced positions from 1 to `count`.
+even_positions <- function(count, most) {
+  unique(round(seq(1, count, length.out = min(count, most))))
 }

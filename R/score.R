@@ -104,7 +104,7 @@ lift_table <- function(steps) {
 }
 
 thin_curve <- function(curve) {
-  curve[unique(round(seq(1, nrow(curve), length.out = min(nrow(curve), 2000)))), ]
+  curve[even_positions(nrow(curve), 2000), ]
 }
 
 score_numbers <- function(truth, estimate, weights) {

@@ -174,14 +174,8 @@ path_rows <- function(x) {
 
 #' @export
 print.occam_model_selection <- function(x, ...) {
-  near <- sort(utils::head(order(abs(seq_len(nrow(x$path)) - which(x$path$chosen))), 12))
-  hidden <- nrow(x$path) - length(near)
-  print_report(
-    x,
-    describe_selection(x),
-    path_rows(x)[near, ],
-    if (hidden) paste("summary() shows", hidden, "more.")
-  )
+  screen <- nearest_rows(path_rows(x), abs(seq_len(nrow(x$path)) - which(x$path$chosen)), 12)
+  print_report(x, describe_selection(x), screen$table, screen$note)
 }
 
 #' @export

@@ -25,13 +25,8 @@ text_matrix <- function(x, weighting = c("tfidf", "count"), ...) {
   weight_terms(counts, if (weighting == "tfidf") inverse_frequencies(counts))
 }
 
-need_package <- function(package, purpose) {
-  if (!requireNamespace(package, quietly = TRUE)) {
-    stop_occam(
-      "{purpose} needs the package {.pkg {package}}.",
-      i = "Install it with {.fn install.packages}."
-    )
-  }
+holds_text <- function(x) {
+  is.character(x) || is.factor(x) || (is.logical(x) && all(is.na(x)))
 }
 
 # As UTF-8.
@@ -42,7 +37,7 @@ as_text <- function(x, arg, allow_missing = FALSE) {
   if (is.data.frame(x) && length(x) == 1) {
     x <- x[[1]]
   }
-  if (!(is.character(x) || is.factor(x) || (is.logical(x) && all(is.na(x)))) || NCOL(x) > 1) {
+  if (!holds_text(x) || NCOL(x) > 1) {
     stop_argument(x, arg, "a character vector, with a document in each element")
   }
   text <- stats::setNames(as.character(x), names(x))

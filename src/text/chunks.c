@@ -18,7 +18,7 @@ dictionary new_dictionary(void) { return sized_dictionary(256); }
 
 size_t count_chunks(const char *text) {
   size_t count = 0;
-  for (; *text; text++) count += !ends_chunk(text[0]) & ends_chunk(text[1]);
+  for (; *text; text++) count += (int)!ends_chunk(text[0]) & (int)ends_chunk(text[1]);
   return count;
 }
 

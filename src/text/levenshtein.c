@@ -34,10 +34,11 @@ INLINE void find_matches(bool wide, spelling pattern, span rows, spelling text,
 #pragma GCC unroll 4
   for (size_t j = 0; j < (size_t)text.length; j++)
     matches[j * EDIT_PAIRS] = positions[letter(wide, text, j)];
+  if (!wide) {
     // In pieces, which compile to vector stores.
 #pragma GCC unroll 16
-  for (size_t i = 0; i < (wide ? 0 : ASCII); i += 8)
-    memset(positions + i, 0, 8 * sizeof *positions);
+    for (size_t i = 0; i < ASCII; i += 8) memset(positions + i, 0, 8 * sizeof *positions);
+  }
   for (size_t i = rows.first; wide && i < span_end(rows); i++)
     positions[letter(wide, pattern, i)] = 0;
 }

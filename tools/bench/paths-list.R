@@ -90,7 +90,7 @@ path(
   },
   most = 3000
 )
-path(fit_pam(x, 4), cluster::pam(scale(x), 4, variant = "faster"), base_most = 3000)
+path(fit_pam(x, 4), cluster::pam(scale(x), 4), base_most = 3000)
 path(fit_pam(mixed, 4, "gower", weights = w), most = 3000)
 path(predict(medoids, x), given = medoids <- fit_pam(x[1:100, ], 4))
 path(

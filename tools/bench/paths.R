@@ -1,11 +1,12 @@
 # Run by `tools/bench/run paths [pattern]`: times each way of calling occam, on five kinds of table
 # at three sizes, beside its counterpart in base R or a recommended package.
+# OCCAM_TIMES names a file for all the results.
 library(occam)
 options(occam.simd = Sys.getenv("OCCAM_SIMD", "auto"), cli.progress_show_after = Inf, width = 120)
 `%||%` <- rlang::`%||%`
 source("tools/bench/data.R")
 pattern <- c(commandArgs(trailingOnly = TRUE), "")[1]
-grDevices::pdf(NULL)
+grDevices::png(tempfile())
 
 belgian <- real_data("insurance/beMTPL97.csv.gz")
 utils::data("Shuttle", package = "mlbench")
@@ -53,6 +54,7 @@ new_case <- function(values) {
   ))
 }
 
+warned <- NULL
 seconds <- function(expression, case) {
   if (is.null(expression)) {
     return(NA)
@@ -61,7 +63,12 @@ seconds <- function(expression, case) {
   times <- numeric()
   while (length(times) < 200 && sum(times) < 0.06 + 0.3 * (length(times) < 3)) {
     started <- Sys.time()
-    suppressWarnings(run())
+    withCallingHandlers(run(), warning = function(warning) {
+      if (inherits(warning, "occam_warning")) {
+        warned <<- union(warned, conditionMessage(warning))
+      }
+      invokeRestart("muffleWarning")
+    })
     times <- c(times, as.numeric(Sys.time() - started, units = "secs"))
   }
   min(times)
@@ -84,10 +91,9 @@ time_path <- function(path, case) {
   attempt <- function(expression) tryCatch(seconds(expression, case), error = function(error) NA)
   set.seed(1)
   try(suppressWarnings(eval(path$given, case)), silent = TRUE)
-  c(attempt(path$ours), attempt(if (case_rows(case) <= path$most[2]) path$base))
+  c(attempt(path$ours), attempt(if (get("n", case) <= path$most[2]) path$base))
 }
 
-case_rows <- function(case) get("n", case)
 
 names(paths) <- vapply(paths, function(path) deparse1(path$ours), "")
 results <- NULL
@@ -131,6 +137,7 @@ print(
   digits = 2,
   row.names = FALSE
 )
+cat("\nWarnings under default settings:", warned, sep = "\n")
 if (nzchar(Sys.getenv("OCCAM_TIMES"))) {
   write.csv(results, Sys.getenv("OCCAM_TIMES"), row.names = FALSE)
 }

@@ -67,6 +67,9 @@ benchmark <- function(
     list(seconds = timing$seconds, answer = as.vector(answer(timing$result, x)))
   }
   own <- run(ours)
+  if (Sys.getenv("OCCAM_PEERS") == "false") {
+    return(cat(sprintf("%-46s %8.3g\n", name, own$seconds)))
+  }
   others <- lapply(peers, run)
   agree <- vapply(others, FUN.VALUE = TRUE, function(peer) {
     if (loss) {

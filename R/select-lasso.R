@@ -1,0 +1,57 @@
+#' @rdname select_stepwise
+#' @export
+select_lasso <- function(formula, data, family = stats::gaussian(), weights = NULL, ...) {
+  need_package("glmnet", "The lasso")
+  data <- as_frame(data)
+  problem <- glm_problem(formula, data, family, weights)
+  used <- which(problem$term_of >= 0)
+  if (length(used) < 2) {
+    stop_occam("The lasso needs at least 2 columns.", i = "Use {.fn select_stepwise}.")
+  }
+  check_memory(3 * problem$observed * length(used), "The lasso", "Use fewer rows or levels.")
+  x <- .Call(C_features, problem$table, job())[, used, drop = FALSE]
+  family <- problem$family
+  native <- paste(family$family, family$link) %in%
+    c("gaussian identity", "binomial logit", "poisson log")
+  y <- if (native && family$family == "binomial") cbind(1 - problem$y, problem$y) else problem$y
+  # With under three rows in a fold, glmnet would make this choice with a warning.
+  fit <- function(..., nfolds = 10, grouped = nrow(x) >= 3 * nfolds) {
+    glmnet::cv.glmnet(x, y, nfolds = nfolds, grouped = grouped, ...)
+  }
+  lasso <- tryCatch(
+    fit(
+      weights = problem$weights,
+      offset = if (any(problem$offset != 0)) problem$offset,
+      family = if (native) family$family else family,
+      ...
+    ),
+    error = function(error) {
+      stop_occam("{.pkg glmnet} could not fit these rows: {conditionMessage(error)}")
+    }
+  )
+  membership <- outer(seq_along(problem$labels) - 1, problem$term_of[used], "==")
+  models <- membership %*%
+    as.matrix(lasso$glmnet.fit$beta[, seq_along(lasso$lambda), drop = FALSE] != 0) >
+    0
+  models <- unname(models | problem$margins %*% models > 0)
+  chosen <- match(lasso$lambda.1se, lasso$lambda)
+  shown <- sort(union(
+    chosen,
+    which(!duplicated(t(models)) & colSums(models != models[, chosen]) > 0)
+  ))
+  fits <- fit_models(problem, models[, shown, drop = FALSE], precise = problem$rounds)
+  path <- cbind(
+    lambda = lasso$lambda[shown],
+    model_rows(problem, models[, shown, drop = FALSE], fits),
+    chosen = shown == chosen
+  )
+  new_model_selection(
+    problem,
+    models[, chosen],
+    fits$coefficients[, path$chosen],
+    "occam_lasso",
+    path,
+    criterion = "BIC",
+    method = "Lasso"
+  )
+}

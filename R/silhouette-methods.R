@@ -1,0 +1,186 @@
+silhouette_parts <- function(x) {
+  state <- attr(x, "occam")
+  labels <- match(x[, "cluster"], state$codes)
+  widths <- as.vector(x[, "sil_width"])
+  # cluster::sortSilhouette() keeps the class, and says how it moved the rows.
+  weights <- state$weights[attr(x, "iOrd") %||% TRUE]
+  c(
+    list(
+      labels = labels,
+      widths = widths,
+      weights = weights,
+      levels = state$levels,
+      sample = state$sample
+    ),
+    mean_widths(widths, labels, weights)
+  )
+}
+
+format_width <- function(width) {
+  formatC(width, digits = 2, format = "f")
+}
+
+# Kaufman and Rousseeuw's reading of a mean width.
+width_verdict <- function(width) {
+  c("no clear clusters", "weak clusters", "clear clusters", "strong clusters")[
+    findInterval(width, c(0.25, 0.5, 0.7), left.open = TRUE) + 1
+  ]
+}
+
+#' @export
+print.occam_silhouette <- function(x, ...) {
+  parts <- silhouette_parts(x)
+  k <- length(parts$levels)
+  clusters <- new_frame(
+    cluster = shorten(parts$levels),
+    rows = tabulate(parts$labels, k),
+    "mean width" = parts$clusters,
+    negative = tabulate(parts$labels[parts$widths < 0], k)
+  )
+  description <- c(
+    paste0("Silhouettes of ", count_of(nrow(x), "row"), " in ", count_of(k, "cluster"), "."),
+    if (!is.null(parts$sample)) {
+      paste("Each is measured against a sample of about", format_count(parts$sample), "rows.")
+    },
+    paste0(
+      "The mean width is ",
+      format_width(parts$overall),
+      ": ",
+      width_verdict(parts$overall),
+      "."
+    )
+  )
+  screen <- screen_table(clusters, 15, "cluster")
+  print_report(x, description, screen$table, screen$note)
+}
+
+#' @export
+summary.occam_silhouette <- function(object, ...) {
+  check_dots(...)
+  parts <- silhouette_parts(object)
+  sizes <- table(cl = factor(parts$labels, seq_along(parts$levels), parts$levels))
+  structure(
+    list(
+      si.summary = summary(parts$widths),
+      clus.avg.widths = array(parts$clusters, length(sizes), list(parts$levels)),
+      clus.sizes = sizes,
+      avg.width = parts$overall,
+      call = attr(object, "call"),
+      codes = NULL,
+      Ordered = attr(object, "Ordered")
+    ),
+    class = c("summary.occam_silhouette", "summary.silhouette")
+  )
+}
+
+#' @export
+print.summary.occam_silhouette <- function(x, ...) {
+  print(silhouette_report(x))
+  invisible(x)
+}
+
+silhouette_report <- function(x) {
+  new_report(
+    paste0(
+      "Silhouettes of ",
+      count_of(sum(x$clus.sizes), "row"),
+      ", with mean width ",
+      format_width(x$avg.width),
+      "."
+    ),
+    new_frame(
+      cluster = names(x$clus.sizes),
+      rows = as.vector(x$clus.sizes),
+      "mean width" = as.vector(x$clus.avg.widths)
+    )
+  )
+}
+
+#' @export
+tidy.occam_silhouette <- function(x, ...) {
+  check_dots(...)
+  state <- attr(x, "occam")
+  as_tidy(new_frame(
+    row = rownames(x) %||% seq_len(nrow(x)),
+    cluster = factor(x[, "cluster"], state$codes, state$levels),
+    neighbor = factor(x[, "neighbor"], state$codes, state$levels),
+    sil_width = x[, "sil_width"]
+  ))
+}
+
+#' @export
+glance.occam_silhouette <- function(x, ...) {
+  check_dots(...)
+  parts <- silhouette_parts(x)
+  as_tidy(list(
+    nobs = nrow(x),
+    k = length(parts$levels),
+    avg.width = parts$overall,
+    negative = sum(parts$widths < 0)
+  ))
+}
+
+#' @export
+augment.occam_silhouette <- function(x, data = NULL, ...) {
+  check_dots(...)
+  rows <- tidy(x)
+  augmented(
+    data,
+    list(.cluster = rows$cluster, .neighbor = rows$neighbor, .sil_width = rows$sil_width),
+    rownames(x)
+  )
+}
+
+#' @export
+plot.occam_silhouette <- function(x, ...) {
+  settings <- plot_settings(...)
+  parts <- silhouette_parts(x)
+  bars <- silhouette_bars(parts)
+  k <- length(parts$levels)
+  middles <- (tapply(bars$top, bars$cluster, max) + tapply(bars$bottom, bars$cluster, min)) / 2
+  names(middles) <- paste0(shorten(parts$levels, 14), " (", format_width(parts$clusters), ")")
+  local_par(list(mar = c(5, 2.5 + lines_for(names(middles)), 4, 1)))
+  open_plot(
+    settings,
+    xlim = c(min(0, bars$width), 1),
+    ylim = range(bars$top, bars$bottom),
+    y_axis = c(middles),
+    main = "Silhouettes",
+    xlab = "Width",
+    title_line = 2.2
+  )
+  graphics::title(
+    ylab = "Cluster (mean width)",
+    line = graphics::par("mar")[2] - 1.2,
+    col.lab = ink$text
+  )
+  fill <- ifelse(bars$width < 0, "black", group_colors(k)[bars$cluster])
+  graphics::rect(0, bars$bottom, bars$width, bars$top, col = fill, border = fill, lwd = 0.3)
+  graphics::abline(v = c(0.5, parts$overall), lty = 2:1, col = ink$text)
+  top_legend(
+    c(
+      paste("Mean:", format_width(parts$overall)),
+      "0.5",
+      paste("Negative:", format_count(sum(parts$widths < 0)))
+    ),
+    lty = c(1, 2, 0),
+    pch = c(NA, NA, 15),
+    col = c(ink$text, ink$text, "black")
+  )
+  invisible(bars)
+}
+
+# Widest first in each cluster. In large data a bar stands for a run of rows.
+silhouette_bars <- function(parts) {
+  rows <- length(parts$widths)
+  order <- order(parts$labels, -parts$widths)
+  labels <- parts$labels[order]
+  last <- sort(union(even_positions(rows, 1000), cumsum(tabulate(labels))))
+  gap <- 0.25 * rows / max(labels, 10) * labels[last]
+  new_frame(
+    cluster = labels[last],
+    width = parts$widths[order[last]],
+    top = -c(0, last[-length(last)]) - gap,
+    bottom = -last - gap
+  )
+}
