@@ -8,7 +8,7 @@
 #' * `select_exhaustive()` proves which subset is best, by branch and bound. It takes up
 #'   to 100 terms for a linear model, and 30 otherwise. A search that has done about two
 #'   minutes' work without finishing is refused.
-#' * `select_lasso()` keeps the terms that [glmnet::cv.glmnet()] does at its
+#' * `select_lasso()` keeps the terms that `glmnet::cv.glmnet()` does at its
 #'   one-standard-error penalty, and fits them without the penalty. It follows [set.seed()].
 #'
 #' A factor enters or leaves whole, an interaction comes with the terms that it contains,

@@ -74,7 +74,7 @@ look for the terms with the lowest AIC or BIC.
 \item \code{select_exhaustive()} proves which subset is best, by branch and bound. It takes up
 to 100 terms for a linear model, and 30 otherwise. A search that has done about two
 minutes' work without finishing is refused.
-\item \code{select_lasso()} keeps the terms that \code{\link[glmnet:cv.glmnet]{glmnet::cv.glmnet()}} does at its
+\item \code{select_lasso()} keeps the terms that \code{glmnet::cv.glmnet()} does at its
 one-standard-error penalty, and fits them without the penalty. It follows \code{\link[=set.seed]{set.seed()}}.
 }
 
