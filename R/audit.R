@@ -103,7 +103,10 @@ looks_like_codes <- function(known, name, distinct) {
 audit_numbers <- function(values, name, kind, identifier) {
   finite <- !anyNA(.Call(C_finite_range, values, job()))
   known <- if (finite) values else values[is.finite(values)]
-  row <- list(distinct = length(unique(known)), missing = if (finite) 0L else sum(is.na(values)))
+  row <- list(
+    distinct = vctrs::vec_unique_count(known),
+    missing = if (finite) 0L else sum(is.na(values))
+  )
   if (row$distinct == 0) {
     return(list(row = row))
   }

@@ -7,7 +7,7 @@ key_groups <- function(keys) {
     if (!is.null(found)) {
       return(found)
     }
-    found <- .Call(C_number_keys, value_groups(values, name))
+    found <- .Call(C_number_keys, distinct_labels(unclass(values), name)$codes)
     order <- sorting_order(values[found$examples])
     list(labels = order(order)[found$labels], examples = found$examples[order])
   }

@@ -8,13 +8,15 @@ distinct_labels <- function(values, column) {
   }
   values <- as.vector(values)
   # Most text has few values, and matching is three times as fast as hashing every row.
-  labels <- unique(values[seq_len(min(length(values), 1000))])
-  codes <- match(values, labels)
-  if (anyNA(codes)) {
-    later <- which(is.na(codes))
-    others <- unique(values[later])
-    codes[later] <- length(labels) + match(values[later], others)
-    labels <- c(labels, others)
+  labels <- unique(values[spread_rows(length(values), 2000)])
+  if (length(labels) < 200) {
+    codes <- match(values, labels)
+    rare <- if (anyNA(codes)) which(is.na(codes))
+    labels <- c(labels, unique(values[rare]))
+    codes[rare] <- match(values[rare], labels)
+  } else {
+    codes <- value_groups(values, column)
+    labels <- values[replace(integer(max(codes)), codes, seq_along(codes))]
   }
   if (is.character(labels) && any(Encoding(labels) == "bytes")) {
     stop_encoding(paste("Column", column))
@@ -22,9 +24,11 @@ distinct_labels <- function(values, column) {
   list(codes = codes, labels = labels)
 }
 
-# Numbers the distinct values, in order of first appearance.
+# Numbers the distinct values, in order of first appearance. Only text marked as bytes fails.
 value_groups <- function(values, column) {
-  distinct_labels(unclass(values), column)$codes
+  tryCatch(as.integer(vctrs::vec_group_id(values)), error = function(error) {
+    stop_encoding(paste("Column", column))
+  })
 }
 
 coded_factor <- function(codes, levels, names = NULL) {

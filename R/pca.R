@@ -90,8 +90,7 @@ leading_svd <- function(encoded, weights, keep, max_rank, total) {
       "This decomposition",
       "Ask for fewer components with `rank`, or use fewer columns."
     )
-    request <- list(rank = rank, max_rank = max_rank, keep = function(d) keep$count(d^2 / total))
-    result <- .Call(C_svd, encoded, weights, request, job())
+    result <- solve_svd(encoded, weights, rank, max_rank, keep, total)
     if (
       result$complete || length(result$d) < rank || sum(result$d^2) / total >= keep$variance %||% 0
     ) {
@@ -102,6 +101,12 @@ leading_svd <- function(encoded, weights, keep, max_rank, total) {
     warn_occam("The components did not converge fully: many have nearly the same variance.")
   }
   result
+}
+
+# The callbacks hold on to this frame. If it named the result, naming the scores would copy them.
+solve_svd <- function(encoded, weights, rank, max_rank, keep, total) {
+  request <- list(rank = rank, max_rank = max_rank, keep = function(d) keep$count(d^2 / total))
+  .Call(C_svd, encoded, weights, request, job())
 }
 
 table_pca <- function(training, keep, center, scaling) {

@@ -110,3 +110,23 @@ for_each_fit("bad arguments and options are refused", function(method) {
   withr::with_options(list(occam.threads = 0), expect_refusal(method$fit(x), "occam.threads"))
   withr::with_options(list(occam.simd = "sse"), expect_refusal(method$fit(x), "occam.simd"))
 })
+
+test_that("a call past a limit is refused before it takes the memory or the time", {
+  skip_on_cran()
+  refused <- callr::r(timeout = 60, function() {
+    library(occam)
+    x <- matrix(runif(1e6), ncol = 2)
+    mem.maxVSize(200)
+    calls <- alist(
+      distance_matrix(x),
+      fit_hclust(x),
+      fit_mds(x),
+      fit_pam(x, 4e4),
+      fit_kmeans(x, 4e5, starts = 1e4),
+      distance_neighbors(x, k = 1e4),
+      fit_qda(t(x[1:3e4, ]), c("a", "b"))
+    )
+    vapply(calls, function(call) tryCatch(eval(call), occam_error = conditionMessage), "")
+  })
+  expect_match(refused, "occam.max_bytes", fixed = TRUE)
+})
