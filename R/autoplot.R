@@ -202,14 +202,12 @@ ggplot_forms <- list(
       ggplot2::facet_wrap("term", scales = "free_x", labeller = "label_both")
     )
   },
-  "formula mean se" = function(data) {
+  "mean se best" = function(data) {
     settings <- data[seq_len(match("mean", names(data)) - 1)]
+    labels <- do.call(paste, c(list(character(nrow(data))), unname(as.list(settings))))
     at <- alist(x = mean, xmin = mean - se, xmax = mean + se, colour = best)
     list(
-      layer_of(
-        "pointrange",
-        c(at, list(y = in_row_order(do.call(paste, unname(as.list(settings))))))
-      ),
+      layer_of("pointrange", c(at, list(y = in_row_order(trimws(labels))))),
       group_scale("colour", "best"),
       ggplot2::ylab(NULL)
     )
@@ -246,8 +244,15 @@ ggplot_forms <- list(
   "predicted truth Freq" = function(data) tile_form("truth", "predicted", "Freq"),
   "component variance elbow" = function(data) curve_form("component", "variance", "elbow"),
   "k chosen" = function(data) curve_form("k", names(data)[2], "chosen"),
+  "rank mean chosen" = function(data) curve_form("rank", "mean", "chosen"),
   "rank chosen" = function(data) curve_form("rank", "variance", "chosen"),
   "size deviance chosen" = function(data) curve_form("size", "deviance", "chosen"),
+  "given map" = function(data) {
+    list(layer_of("point", alist(x = given, y = map), size = 0.5), curve_form("given", "target"))
+  },
+  "weight outcome" = function(data) {
+    list(ggplot2::geom_abline(colour = "grey70"), curve_form("weight", "outcome"))
+  },
   "share distance" = function(data) curve_form("share", "distance"),
   "predicted actual" = function(data) {
     list(ggplot2::geom_abline(colour = "grey70"), curve_form("predicted", "actual"))

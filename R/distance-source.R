@@ -75,17 +75,20 @@ stop_bad_distance <- function(x, rows) {
 
 # The distances from row `i` of a `dist` to the rows `j`.
 dist_cells <- function(x, i, j) {
-  low <- pmin(i, j)
-  cells <- triangle_starts(attr(x, "Size"), low) + pmax(i, j) - low
-  replace(.subset(x, pmax(cells, 1)), i == j, 0)
+  low <- pmin.int(i, j)
+  cells <- triangle_starts(attr(x, "Size"), low) + pmax.int(i, j) - low
+  replace(.subset(x, pmax.int(cells, 1)), i == j, 0)
 }
 
 source_rows <- function(source, i) {
   if (is.null(source$dist)) {
     source$data <- table_rows(source$data, i)
   } else {
-    later <- function(a) dist_cells(source$dist, i[a], i[-seq_len(a)])
-    cells <- as.double(unlist(lapply(seq_along(i), later)))
+    later <- function(block) {
+      counts <- length(i) - block
+      dist_cells(source$dist, rep.int(i[block], counts), i[sequence(counts, block + 1)])
+    }
+    cells <- as.double(unlist(lapply(row_blocks(length(i), 1e5 / length(i)), later)))
     source$dist <- structure(cells, Size = length(i))
   }
   source$rows <- length(i)

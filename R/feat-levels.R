@@ -6,8 +6,8 @@
 #' * `feat_combine()` makes one factor from several columns. A new combination is a new level,
 #'   which a later [feat_lump()] or [feat_target()] can take.
 #' * `feat_lookup()` replaces key columns by the other columns of a table, such as numbers that
-#'   describe each postcode, or a [group_summary()]. Do not look up a summary of the outcome: that
-#'   is [feat_target()]'s job, and it keeps each row's own outcome out.
+#'   describe each postcode, or a [group_summary()]. A summary of the outcome would leak it: use
+#'   [feat_target()]. Its sum, mean or rate over just the training rows is recognised and refused.
 #'
 #' @inheritParams feat_impute
 #' @param drop_base `TRUE` leaves out the indicator of the level with the most exposure.
@@ -141,6 +141,27 @@ feat_lookup <- function(plan, cols, table, fill = NULL, ...) {
   add_step(plan, "lookup", rlang::enquo(cols), table = as_frame(table, "table"), fill = fill)
 }
 
+# A looked-up column must not be the outcome's sum, mean or rate in the training rows of each key.
+check_no_outcome_summary <- function(values, keys, cells, context) {
+  rows <- vctrs::vec_match(cells$keys, keys)
+  if (is.null(context$y) || sum(!is.na(rows)) < 3) {
+    return(invisible())
+  }
+  sums <- function(values) cluster_sums(cells$labels, length(rows), values)
+  totals <- level_sums(cells$labels, length(rows), outcome_matrix(context$y))
+  summaries <- cbind(totals, totals / sums(NULL), totals / sums(context$exposure))
+  for (name in names(Filter(is.numeric, values))) {
+    given <- as.double(values[[name]][rows])
+    same <- colSums(abs(summaries - given) > 1e-9 * abs(given), na.rm = TRUE) == 0
+    if (any(same) && length(unique(given[!is.na(given)])) > 1) {
+      stop_occam(
+        "{.field {name}} of {.arg table} summarises the outcome, so each row would see its own.",
+        i = "Use {.fn feat_target}, which leaves a row's own fold out."
+      )
+    }
+  }
+}
+
 kind_lookup <- list(
   takes_keys = TRUE,
   learn = function(columns, step, context) {
@@ -156,11 +177,9 @@ kind_lookup <- list(
         i = "Make one row of each key, with {.fn group_summary}."
       )
     }
-    list(
-      keys = keys,
-      values = .subset(step$table, setdiff(names(step$table), names(columns))),
-      fill = step$fill
-    )
+    values <- .subset(step$table, setdiff(names(step$table), names(columns)))
+    check_no_outcome_summary(values, keys, label_cells(columns), context)
+    list(keys = keys, values = values, fill = step$fill)
   },
   apply = function(columns, state, all) {
     cells <- label_cells(columns)

@@ -101,11 +101,11 @@ boundary_columns <- function(inputs, y, columns) {
     }
     return(chosen)
   }
-  rows <- spread_rows(inputs$rows, 10000)
-  separation <- vapply(numeric, FUN.VALUE = 0, function(j) {
-    values <- table_column(inputs, j)[rows] + 0
-    stats::var(stats::ave(values, y[rows])) / stats::var(values)
-  })
+  if (length(numeric) == 0) {
+    return(numeric)
+  }
+  linked <- associations(table_columns(inputs, numeric), as_table(y), NULL)
+  separation <- replace(linked$squares, rowSums(linked$freedom) == 0, NA)
   sort(utils::head(numeric[order(-separation, na.last = NA)], 2))
 }
 

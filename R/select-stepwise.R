@@ -118,12 +118,30 @@ allowed_moves <- function(problem, model, direction, sizes) {
   )
 }
 
+# In a linear model of full rank, one inverse gives the cost of every drop. Only those near the
+# least need a fit of their own.
+costly_drops <- function(problem, model, fit, terms, penalty) {
+  features <- which(problem$term_of %in% c(-1, which(model) - 1))
+  if (!problem$linear || length(terms) < 20 || fit$rank < length(features)) {
+    return(integer())
+  }
+  inverse <- chol2inv(.Call(C_cholesky, problem$gram[features, features], 0, job()))
+  coefficients <- fit$coefficients[features, 1]
+  columns <- split(seq_along(features), problem$term_of[features] + 1L)[as.character(terms)]
+  rises <- vapply(columns, FUN.VALUE = 0, function(j) {
+    sum(coefficients[j] * solve(inverse[j, j], coefficients[j], tol = 0))
+  })
+  changes <- problem$badness(fit$deviance + rises) - penalty * lengths(columns)
+  terms[changes > sort(changes)[3] + 0.01]
+}
+
 # The `term` to add or drop and the new `fit`, or NULL to stop.
 next_move <- function(problem, model, fit, direction, penalty, sizes) {
   terms <- allowed_moves(problem, model, direction, sizes)
   if (length(terms) == 0) {
     return(NULL)
   }
+  terms <- setdiff(terms, costly_drops(problem, model, fit, terms[model[terms]], penalty))
   models <- xor(outer(seq_along(model), terms, "=="), model)
   fits <- fit_models(problem, models, fit$coefficients[, 1])
   # step() ranks the moves of such a family by deviance over the present dispersion.

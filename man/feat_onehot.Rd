@@ -40,8 +40,8 @@ These read any column as levels, an integer postcode too.
 \item \code{feat_combine()} makes one factor from several columns. A new combination is a new level,
 which a later \code{\link[=feat_lump]{feat_lump()}} or \code{\link[=feat_target]{feat_target()}} can take.
 \item \code{feat_lookup()} replaces key columns by the other columns of a table, such as numbers that
-describe each postcode, or a \code{\link[=group_summary]{group_summary()}}. Do not look up a summary of the outcome: that
-is \code{\link[=feat_target]{feat_target()}}'s job, and it keeps each row's own outcome out.
+describe each postcode, or a \code{\link[=group_summary]{group_summary()}}. A summary of the outcome would leak it: use
+\code{\link[=feat_target]{feat_target()}}. Its sum, mean or rate over just the training rows is recognised and refused.
 }
 }
 \examples{

@@ -60,9 +60,9 @@ from stored state alone: it never reads the outcome.
 \details{
 Use \code{fitted()}, not \code{predict()}, for the rows that a model will be trained on. There, mean
 encodings and neighbour features are out of fold, so no row's value has seen its own
-outcome. Supervised bins, lumps and selections learn from all the training rows; judge them
-with \code{\link[=cross_validate]{cross_validate()}}, which fits the whole plan again in each fold. Mean-encoding a column
-that has already seen the outcome would leak it, and is refused.
+outcome. Supervised bins, lumps, reductions and selections learn from all the training
+rows; judge them with \code{\link[=cross_validate]{cross_validate()}}, which fits the whole plan again in each fold.
+Mean-encoding a column that has already seen the outcome would leak it, and is refused.
 
 A step replaces its input columns, and one that maps a column to a column keeps the name. The
 outcome and the exposure pass through. Steps refuse \code{NA} in training rows, so impute first; in

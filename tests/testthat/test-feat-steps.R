@@ -203,3 +203,20 @@ test_that("the imputed median is median()'s, with ties, tails and any count of r
     }
   }
 })
+
+test_that("looking up a summary of the outcome is refused", {
+  plan <- feat_plan(claim_count ~ postcode + policy_id, exposure = "exposure")
+  look_up <- function(key, table) fit_features(feat_lookup(plan, !!key, table, fill = 0), policies)
+  rated <- transform(policies, rate = claim_count / exposure)
+  leaks <- list(
+    group_summary(policies, postcode, claim_count),
+    group_summary(policies, postcode, claim_count, "sum"),
+    group_summary(rated, postcode, rate, weights = "exposure")
+  )
+  for (table in leaks) {
+    expect_refusal(look_up("postcode", table), names(table)[2], "feat_target")
+  }
+  expect_refusal(look_up("policy_id", group_summary(claims, policy_id, amount, "n")), "amount_n")
+  made <- names(fitted(look_up("postcode", group_summary(policies, postcode, power))))
+  expect_true("power_mean" %in% made)
+})

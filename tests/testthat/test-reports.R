@@ -110,3 +110,20 @@ test_that("a plan in a recipe keeps its out-of-fold values", {
   )
   expect_equal(unique(tidy(recipe, 1)$id), recipe$steps[[1]]$id)
 })
+
+test_that("autoplot() takes every result that plot() draws", {
+  skip_if_not_installed("ggplot2")
+  local_null_device()
+  saved <- lapply(readRDS(test_path("saved", "format-1.rds")), `[[`, "object")
+  drawn <- Filter(
+    function(result) has_method("plot", result) && length(attempt(plot(result))$value),
+    saved
+  )
+  others <- list(
+    list(saved$fit_mds, type = "shepard"),
+    list(saved$score_predictions, type = "lorenz")
+  )
+  for (arguments in c(lapply(drawn, list), others)) {
+    expect_s3_class(do.call(ggplot2::autoplot, arguments), "ggplot")
+  }
+})

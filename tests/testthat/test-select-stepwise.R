@@ -108,3 +108,14 @@ test_that("what cannot be selected on is refused", {
   expect_refusal(select_stepwise(mpg ~ ., mtcars, min_size = 11), "min_size")
   expect_refusal(select_stepwise(Species ~ ., iris), "3 classes")
 })
+
+test_that("a long backward search follows step(), with factors among its terms", {
+  data <- withr::with_seed(1, {
+    x <- matrix(rnorm(200 * 26), 200) + rnorm(200)
+    data.frame(x, a = gl(4, 50), b = factor(sample(3, 200, TRUE)), y = x[, 1] + rnorm(200))
+  })
+  expected <- step(lm(y ~ ., data), trace = 0)
+  fit <- select_stepwise(y ~ ., data)
+  expect_identical(fit$path$term[-1], sub("- ", "", as.character(expected$anova$Step[-1])))
+  expect_equal(coef(fit), coef(expected))
+})
