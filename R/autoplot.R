@@ -236,6 +236,10 @@ ggplot_forms <- list(
     list(layer_of("point", at, data = heaviest, colour = ink$main), ggplot2::ylab(NULL))
   },
   "after" = function(data) layer_of("histogram", alist(x = after), bins = 40, fill = ink$main),
+  "x" = function(data) {
+    at <- c(alist(x = x), if (!is.null(data$group)) alist(fill = group))
+    list(layer_of("histogram", at, bins = 40), group_scale("fill", "group"))
+  },
   "level exposure" = function(data) bar_form("level", "exposure"),
   "feature adjusted" = function(data) bar_form("feature", "adjusted"),
   "column distinct" = function(data) list(bar_form("column", "distinct"), ggplot2::scale_x_log10()),

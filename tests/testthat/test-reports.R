@@ -124,6 +124,9 @@ test_that("autoplot() takes every result that plot() draws", {
     list(saved$score_predictions, type = "lorenz")
   )
   for (arguments in c(lapply(drawn, list), others)) {
-    expect_s3_class(do.call(ggplot2::autoplot, arguments), "ggplot")
+    expect_s3_class(
+      rlang::exec(function(result, ...) ggplot2::autoplot(result, ...), !!!arguments),
+      "ggplot"
+    )
   }
 })
