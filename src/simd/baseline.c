@@ -15,18 +15,17 @@
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #define VECTOR_REGISTER "+w"
-#define NATIVE_MIN vminnmq_f64
-#define NATIVE_MAX vmaxnmq_f64
 #define NATIVE_SQRT vsqrtq_f64
 #else
 #include <math.h>
 #define VECTOR_REGISTER "+m"
-#define NATIVE_MIN(a, b) pick((a) < (b), a, b)
-#define NATIVE_MAX(a, b) pick((a) > (b), a, b)
 #define NATIVE_SQRT(a) ((vector){sqrt((a)[0]), sqrt((a)[1])})
 #endif
 
-#ifndef NATIVE_AT_MOST
+// NEON's own minimum will not do: it lets R's NA through, which is a signalling NaN.
+#ifndef __SSE2__
+#define NATIVE_MIN(a, b) pick((a) < (b), a, b)
+#define NATIVE_MAX(a, b) pick((a) > (b), a, b)
 #define NATIVE_AT_MOST(a, b) (((a)[0] <= (b)[0]) | ((a)[1] <= (b)[1]) << 1)
 #define NATIVE_NARROW_AT_MOST(a, b)                                                                \
   (NATIVE_AT_MOST(a, b) | ((a)[2] <= (b)[2]) << 2 | ((a)[3] <= (b)[3]) << 3)
