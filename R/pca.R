@@ -83,17 +83,16 @@ rank_rule <- function(rank, variance = NULL) {
 # The leading singular values `d`, right vectors `rotation` and scores `x`.
 # `total` is the sum of squares.
 leading_svd <- function(encoded, weights, keep, max_rank, total) {
-  sides <- sort(as.double(c(encoded$rows, length(feature_columns(encoded)))))
-  for (rank in unique(pmin(keep$rank * 4^(0:15), max_rank))) {
+  sides <- as.double(c(encoded$rows, length(feature_columns(encoded))))
+  for (rank in pmin.int(keep$rank * 4^(0:15), max_rank)) {
     check_memory(
-      3 * sides[1] * min(sides[1], 3 * rank + 100) + sum(sides) * rank,
+      3 * min(sides) * min(sides, 3 * rank + 100) + sum(sides) * rank,
       "This decomposition",
       "Ask for fewer components with `rank`, or use fewer columns."
     )
     result <- solve_svd(encoded, weights, rank, max_rank, keep, total)
-    if (
-      result$complete || length(result$d) < rank || sum(result$d^2) / total >= keep$variance %||% 0
-    ) {
+    exhausted <- result$complete || rank == max_rank || length(result$d) < rank
+    if (exhausted || sum(result$d^2) / total >= keep$variance %||% 0) {
       break
     }
   }
