@@ -61,7 +61,7 @@ distance_matrix <- function(x, y = NULL, metric = "euclidean", p = 2, ...) {
   space <- learn_space(data, metric)
   measure <- measure_of(space, data)
   distances <- .Call(C_distances, locate(space, data, "x"), measure, job())
-  if (measure$missing) {
+  if (!is_plain_measure(measure)) {
     distances[is.nan(distances)] <- NA
   }
   # structure() would copy the triangle.

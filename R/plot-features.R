@@ -27,14 +27,14 @@ plot.occam_features <- function(x, step = NULL, column = NULL, ...) {
     return(draw_credibility(own$state$each[[column]], state, settings, main = title))
   }
   after <- after %||% own$before[[column]]
-  if (!is_plain_vector(after) || all(is.na(after))) {
+  if (!is_plain_vector(after) || all(is.na(after) | is.infinite(after))) {
     stop_occam("Column {.field {column}} has no numbers or levels to draw.")
   }
   if (!is.numeric(unclass(after)) || is.factor(after)) {
     return(draw_levels(factor(after), state, settings, main = title))
   }
   panels <- Filter(
-    function(values) is.numeric(unclass(values)) && !all(is.na(values)),
+    function(values) is.numeric(unclass(values)) && any(is.finite(values)),
     list(before = before, after = after)
   )
   if (length(panels) == 2) {
