@@ -27,7 +27,11 @@ learn_terms <- function(formula, data, reserved) {
   check_complete(inputs, "data")
   frame <- table_frame(inputs)
   variables <- lapply(calls[used], function(call) {
-    values <- if (is.name(call)) frame[[as.character(call)]] else evaluate_in(call, frame, env)
+    values <- if (is.name(call)) {
+      .subset2(frame, as.character(call))
+    } else {
+      evaluate_in(call, frame, env)
+    }
     variable <- list(call = stats::makepredictcall(values, call))
     if (is.logical(values) || is.character(values) || is.factor(values)) {
       variable$levels <- if (is.logical(values)) {
@@ -72,7 +76,7 @@ term_margins <- function(design) {
 variable_values <- function(design, name, frame) {
   variable <- design$variables[[name]]
   values <- if (is.name(variable$call)) {
-    frame[[as.character(variable$call)]]
+    .subset2(frame, as.character(variable$call))
   } else {
     evaluate_in(variable$call, frame, design$env)
   }
@@ -107,6 +111,13 @@ cross_names <- function(a, b) {
 term_columns <- function(design, term, values) {
   coding <- design$coding[, term]
   names <- rownames(design$coding)[coding > 0]
+  if (length(names) == 1 && is.list(own <- values[[names]])) {
+    return(list(
+      values = unname(own),
+      sizes = integer(length(own)),
+      names = paste0(names, names(own))
+    ))
+  }
   contrasted <- coding[coding > 0] == 1
   variables <- design$variables[names]
   if (all(vapply(variables, function(v) !is.null(v$levels) && is.null(v$contrasts), TRUE))) {
