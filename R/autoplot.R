@@ -92,6 +92,10 @@ curve_form <- function(x, y, marked = NULL) {
   )
 }
 
+diagonal_form <- function(x, y) {
+  list(ggplot2::geom_abline(colour = "grey70"), curve_form(x, y))
+}
+
 # The labels keep the order of their rows, from the top.
 in_row_order <- function(labels) {
   factor(labels, rev(unique(labels)))
@@ -254,14 +258,8 @@ ggplot_forms <- list(
   "given map" = function(data) {
     list(layer_of("point", alist(x = given, y = map), size = 0.5), curve_form("given", "target"))
   },
-  "weight outcome" = function(data) {
-    list(ggplot2::geom_abline(colour = "grey70"), curve_form("weight", "outcome"))
-  },
+  "weight outcome" = function(data) diagonal_form("weight", "outcome"),
   "share distance" = function(data) curve_form("share", "distance"),
-  "predicted actual" = function(data) {
-    list(ggplot2::geom_abline(colour = "grey70"), curve_form("predicted", "actual"))
-  },
-  "false_positives" = function(data) {
-    list(ggplot2::geom_abline(colour = "grey70"), curve_form("false_positives", "true_positives"))
-  }
+  "predicted actual" = function(data) diagonal_form("predicted", "actual"),
+  "false_positives" = function(data) diagonal_form("false_positives", "true_positives")
 )

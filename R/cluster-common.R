@@ -55,7 +55,7 @@ cluster_means <- function(data, labels, k, weights = NULL) {
     known <- !is.na(means[[j]])
     cells <- (labels + k * (unclass(means[[j]]) - 1L))[known]
     mass <- matrix(cluster_sums(cells, k * data$sizes[j], weights[known]), k)
-    means[[j]] <- mass / replace(rowSums(mass), rowSums(mass) == 0, NA)
+    means[[j]] <- ratio_or_na(mass, rowSums(mass))
   }
   matrix(unlist(means), k, dimnames = list(seq_len(k), feature_names(data)))
 }

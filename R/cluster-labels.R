@@ -44,8 +44,9 @@ as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
   if (is.character(labels)) {
     clean_labels(found$labels, arg)
   }
-  distinct <- factor(labels[match(which(occurring(found)), found$codes)])
-  codes <- replace(integer(length(found$labels)), occurring(found), as.integer(distinct))
+  used <- occurring(found)
+  distinct <- factor(labels[match(which(used), found$codes)])
+  codes <- replace(integer(length(used)), used, as.integer(distinct))
   coded_factor(codes[found$codes], levels(distinct), names(labels))
 }
 

@@ -28,7 +28,7 @@ prepare_fold <- function(recipe, train, test, reserved) {
     ) {
       next
     }
-    known <- train[[name]][by_frequency(train[[name]], name)]
+    known <- by_frequency(train[[name]], name)
     new <- !test[[name]] %in% known & !is.na(test[[name]])
     test[[name]][new] <- known[1]
     unseen <- unseen | new
@@ -42,10 +42,10 @@ prepare_fold <- function(recipe, train, test, reserved) {
   )
 }
 
-# The first row of each distinct value, the most common first.
+# The distinct values, the most common first.
 by_frequency <- function(values, name) {
   groups <- value_groups(values, name)
-  match(order(-tabulate(groups)), groups)
+  values[match(order(-tabulate(groups)), groups)]
 }
 
 # The `estimate` of each candidate, and for a GLM its `family`.

@@ -31,7 +31,7 @@ prepare_plan_fold <- function(recipe, train, test, reserved) {
   for (name in varying) {
     # A step gives NA for a level that it has not seen.
     gaps <- is.na(test[[name]]) & !anyNA(train[[name]])
-    test[[name]][gaps] <- train[[name]][by_frequency(train[[name]], name)[1]]
+    test[[name]][gaps] <- by_frequency(train[[name]], name)[1]
     unseen <- unseen | gaps
   }
   part <- prepare_fold(formula, train, test, NULL)

@@ -44,8 +44,7 @@ read_labels <- function(values, name) {
 }
 
 # A training column as `codes` and `levels`.
-read_levels <- function(values, name, allow_missing = FALSE) {
-  found <- read_labels(values, name)
+read_levels <- function(values, name, allow_missing = FALSE, found = read_labels(values, name)) {
   labels <- replace(found$labels, !occurring(found), NA)
   check_spellings(found$spellings, labels, name)
   ordered <- if (is.factor(values)) labels else labels[sorting_order(found$raw)]

@@ -31,13 +31,13 @@ feat_onehot <- function(plan, cols, drop_base = FALSE, ...) {
 
 kind_onehot <- each_column(
   learn = function(values, name, step, context) {
+    text <- read_labels(values, name)
     if (is.character(values) || is.factor(values)) {
       # Digits as text are categories here, as they are in a factor.
-      text <- read_labels(values, name)
       digits <- all(looks_like(text$labels, "plain"))
       check_not_numbers(replace(text$labels, !occurring(text), NA), text$codes, name, digits)
     }
-    found <- read_levels(values, name)
+    found <- read_levels(values, name, found = text)
     check_expandable(new_table(
       list(found$codes),
       name,

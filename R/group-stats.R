@@ -137,10 +137,10 @@ summarize_levels <- function(values, name, labels, count, stats, weights, copies
       ),
       count
     )
-    if (stat == "share") {
-      table <- table / replace(rowSums(table), rowSums(table) == 0, NA)
-    } else if (is.double(table)) {
-      table <- matrix(as_row_counts(table), count)
+    table <- if (stat == "share") {
+      ratio_or_na(table, rowSums(table))
+    } else {
+      matrix(as_row_counts(table), count)
     }
     out <- c(out, matrix_columns(table, paste0(stat, "_", found$levels)[seq_len(size)]))
   }

@@ -21,7 +21,7 @@ as_outcome <- function(y, name, rows) {
     return(factor(values))
   }
   if (data$sizes == 0) {
-    check_magnitude(max(max(values), -min(values)), data, "Change its units.")
+    check_magnitude(max(values, -min(values)), data, "Change its units.")
     as.double(values)
   } else {
     coded_factor(values, as.character(data$levels[[1]]))

@@ -14,7 +14,6 @@ lazy_audit <- function(data) {
   )$values
   rows <- found[1]
   sample <- sample_rows(source, rows, search_sample)
-  sample[] <- lapply(sample, plain_numbers)
   audit <- audit_variables(stats::setNames(sample, names))
   exact <- matrix(found[seq_along(counts)][-1], ncol = 2)
   shapes <- attr(audit, "occam")$shapes

@@ -44,8 +44,7 @@ lazy_moments <- function(training, cross = TRUE) {
     }
   }
   shift <- sums / moments$mass
-  indicator <- !columns %in% numbers
-  full <- indicator & shift > 1 - 1e-12
+  full <- is_indicator(shape) & shift > 1 - 1e-12
   moments$low <- replace(as.double(full), own, moments$low)
   moments$high <- replace(as.double(shift > 0), own, moments$high)
   moments$origin <- replace(numeric(length(columns)), own, moments$mean)

@@ -1,5 +1,5 @@
-# As glm_problem(), for a linear model of a lazy table. C gets a few rows with the same
-# cross-products as the whole table, and `columns` keeps their centres and scales.
+# As glm_problem(), for a linear model of a lazy table. C needs only the cross-products, and the
+# `table` of example rows keeps the columns' names, centres and scales.
 lazy_problem <- function(formula, data, family, weights) {
   if (!is_linear(family)) {
     stop_lazy("data")
@@ -23,39 +23,19 @@ lazy_problem <- function(formula, data, family, weights) {
   gram <- moments$mass * tcrossprod(c(1, moments$mean - center))
   gram[-1, -1] <- gram[-1, -1] + scaled_scatter(moments$scatter, scale)
   learned <- learn_terms(formula, example_rows(shape), NULL)
-  columns <- design_table(learned$design, learned$frame)
-  columns[c("center", "scale")] <- list(c(0, center), c(1, scale))
-  spectrum <- eigen(gram, symmetric = TRUE)
-  root <- rbind(sqrt(pmax(spectrum$values, 0)) * t(spectrum$vectors), 0)
-  rows <- moments$fitted
-  likelihood <- gaussian_likelihood(rows, sum_log_weights(training))
-  problem <- list(
-    formula = formula,
-    design = learned$design,
-    frame = learned$frame,
-    labels = learned$design$labels,
-    family = family,
-    linear = TRUE,
-    term_of = columns$term_of,
-    margins = term_margins(learned$design),
-    nobs = rows,
-    observed = rows,
-    columns = columns,
-    gram = gram,
-    start = numeric(last),
-    table = list(
-      values = unname(matrix_columns(root)),
-      sizes = integer(last + 1),
-      rows = nrow(root),
-      center = numeric(last + 1),
-      scale = rep(1, last + 1)
+  table <- design_table(learned$design, learned$frame)
+  table[c("center", "scale")] <- list(c(0, center), c(1, scale))
+  c(
+    term_problem(formula, learned, table, family, moments$fitted),
+    list(
+      nobs = moments$fitted,
+      table = table,
+      gram = gram,
+      start = numeric(last),
+      engine = list(rows = moments$rows)
     ),
-    y = root[, last + 1],
-    weights = rep(1, nrow(root)),
-    offset = numeric(nrow(root)),
-    engine = list(rows = moments$rows)
+    gaussian_likelihood(moments$fitted, sum_log_weights(training))
   )
-  c(problem, likelihood)
 }
 
 # A few rows that have every level.

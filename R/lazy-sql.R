@@ -17,12 +17,7 @@ lazy_source <- function(x) {
   source <- list(con = con, from = as.character(dbplyr::sql_render(dplyr::ungroup(x))))
   source$first <- run_select(source, "*", limit = 100)
   names(source$first) <- colnames(x)
-  source$first[] <- lapply(source$first, plain_numbers)
   source
-}
-
-plain_numbers <- function(values) {
-  if (inherits(values, "integer64")) as.double(values) else values
 }
 
 sql_name <- function(source, names) {
@@ -32,9 +27,6 @@ sql_name <- function(source, names) {
 }
 
 sql_value <- function(source, values) {
-  if (is.numeric(values)) {
-    return(sql_number(values))
-  }
   if (is_spark(source)) {
     # sparklyr leaves backslashes unescaped, and Spark reads them. Bytes need no escaping.
     bytes <- lapply(enc2utf8(as.character(values)), charToRaw)
@@ -107,7 +99,10 @@ select_text <- function(source, columns, where = NULL, by = NULL, limit = NULL) 
 }
 
 run_select <- function(source, ...) {
-  as.data.frame(DBI::dbGetQuery(source$con, select_text(source, ...)))
+  found <- as.data.frame(DBI::dbGetQuery(source$con, select_text(source, ...)))
+  wide <- vapply(found, inherits, TRUE, "integer64")
+  found[wide] <- lapply(found[wide], as.double)
+  found
 }
 
 # The source as another query over itself.
@@ -132,9 +127,7 @@ run_aggregates <- function(source, values, by = character()) {
     if (length(by)) found[vctrs::vec_order(found[seq_along(by)]), , drop = FALSE] else found
   })
   values <- lapply(parts, function(part) lapply(part[seq_along(part) > length(by)], as.double))
-  keys <- parts[[1]][seq_along(by)]
-  keys[] <- lapply(keys, plain_numbers)
-  list(keys = keys, values = unname(do.call(cbind, unlist(values, FALSE))))
+  list(keys = parts[[1]][seq_along(by)], values = unname(do.call(cbind, unlist(values, FALSE))))
 }
 
 # About `size` of the source's `rows`, and the same ones each time. Spark takes a seed. Elsewhere,

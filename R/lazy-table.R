@@ -75,7 +75,7 @@ lazy_distinct <- function(source, name) {
       i = "Merge the rare ones, or leave it out if it is an identifier."
     )
   }
-  plain_numbers(values)
+  values
 }
 
 code_sql <- function(source, name, values, codes) {

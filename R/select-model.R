@@ -22,26 +22,26 @@ glm_problem <- function(formula, data, family, weights) {
     rows <- lapply(rows, `[`, fitted)
     table <- table_rows(table, fitted)
   }
-  linear <- is_linear(family)
   check_memory(6 * length(table$features)^2, "This selection", "Use fewer terms, or merge levels.")
-  problem <- c(
-    rows,
-    list(
-      formula = formula,
-      design = learned$design,
-      frame = learned$frame,
-      labels = learned$design$labels,
-      family = family,
-      linear = linear,
-      fitted = fitted,
-      observed = length(fitted),
-      term_of = table$term_of,
-      margins = term_margins(learned$design),
-      nobs = if (linear) length(fitted) else nrow(data)
-    )
-  )
+  problem <- c(rows, term_problem(formula, learned, table, family, length(fitted)))
+  problem[c("fitted", "nobs")] <- list(fitted, if (problem$linear) length(fitted) else nrow(data))
   problem <- c(problem, glm_moments(table, problem))
   c(problem, glm_routines(problem), glm_likelihood(problem))
+}
+
+# The part of a problem that describes its terms. `observed` counts the rows with weight.
+term_problem <- function(formula, learned, table, family, observed) {
+  list(
+    formula = formula,
+    design = learned$design,
+    frame = learned$frame,
+    labels = learned$design$labels,
+    family = family,
+    linear = is_linear(family),
+    observed = observed,
+    term_of = table$term_of,
+    margins = term_margins(learned$design)
+  )
 }
 
 # The outcome `y`, its `weights` as glm() takes them, and a binomial's `trials`.
@@ -174,7 +174,7 @@ new_model_selection <- function(problem, model, near, class, path, ...) {
       i = "Try the family's usual link, or look for outliers."
     )
   }
-  table <- problem$columns %||% problem$table
+  table <- problem$table
   features <- seq_along(problem$term_of)
   coefficients <- fit$coefficients[, 1]
   if (problem$linear) {

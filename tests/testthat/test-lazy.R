@@ -92,11 +92,10 @@ test_that("choose_k() and linear selection equal those in memory", {
       tolerance = 1e-8
     )
   }
-  expect_equal(
-    coef(select_stepwise(a ~ b + cover, everything, min_size = 2))[-1],
-    coef(lm(a - 1e9 ~ b + cover, book))[-1],
-    tolerance = 1e-8
-  )
+  found <- coef(select_stepwise(a ~ b + cover, everything, min_size = 2))
+  expected <- coef(lm(a - 1e9 ~ b + cover, book))
+  expect_equal(found[-1], expected[-1], tolerance = 1e-8)
+  expect_equal(found[1] - 1e9, expected[1], tolerance = 1e-6)
 })
 
 test_that("summaries and audits equal those in memory", {
