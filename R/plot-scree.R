@@ -141,7 +141,10 @@ scree.occam_kmeans <- function(x, n = 10, ...) {
   k <- sizes_around(length(x$size), n, problem$fitted$data)
   request <- kmeans_request(tol = 1e-5)
   request$seed <- state$seed
-  within <- unlist(kmeans_path(problem, k, request, function(fit) sum(fit$withinss)))
+  # A fit in a database is refitted on a sample, whose sums are brought to the whole table's scale.
+  within <- unlist(kmeans_path(problem, k, request, function(fit) {
+    sum(fit$withinss) * if (fit$totss > 0) x$totss / fit$totss else 1
+  }))
   curve <- new_frame(k = k, tot_withinss = replace(within, k == length(x$size), x$tot.withinss))
   draw_refits(curve, length(x$size), "Sum of squares within clusters", ...)
 }

@@ -72,6 +72,9 @@ test_that("k-means refines a sample's centres on all rows", {
   fit <- withr::with_seed(2, fit_kmeans(table, 3))
   expect_equal(fit$tot.withinss, fit_kmeans(many, 3)$tot.withinss, tolerance = 1e-3)
   expect_equal(withr::with_seed(2, fit_kmeans(table, 3))$centers, fit$centers, tolerance = 1e-12)
+  curve <- scree(fit, n = 4)$tot_withinss
+  expect_equal(curve[c(1, 3)], c(fit$totss, fit$tot.withinss))
+  expect_true(all(diff(curve) < 0))
   expect_equal(fit$size, sort(tabulate(predict(fit, many)), decreasing = TRUE))
 })
 
