@@ -67,8 +67,10 @@ layer_of <- function(geom, mapping, ...) {
   getExportedValue("ggplot2", paste0("geom_", geom))(ggplot2::aes(!!!mapping), ...)
 }
 
-group_scale <- function(aesthetic, name) {
-  ggplot2::discrete_scale(aesthetic, "occam", group_colors, name = name, na.value = "grey50")
+# There are no more groups than rows of `data`.
+group_scale <- function(data, aesthetic, name) {
+  colors <- group_colors(nrow(data))
+  ggplot2::scale_discrete_manual(aesthetic, values = colors, name = name, na.value = "grey50")
 }
 
 # `marked` is the name of a logical column.
@@ -131,7 +133,7 @@ ggplot_forms <- list(
     at <- list(x = as.name(axes[1]), y = if (length(axes) > 1) as.name(axes[2]) else "")
     list(
       layer_of("raster", c(at, alist(fill = .class)), alpha = 0.5),
-      group_scale("fill", "class"),
+      group_scale(data, "fill", "class"),
       if (length(axes) == 1) ggplot2::ylab(NULL)
     )
   },
@@ -149,7 +151,7 @@ ggplot_forms <- list(
       ggplot2::scale_shape_manual(values = c(point = 16, mark = 4, line = NA)),
       ggplot2::facet_wrap(ggplot2::vars(!!quote(factor(step, unique(step))))),
       ggplot2::coord_equal(clip = "off"),
-      group_scale("colour", NULL)
+      group_scale(data, "colour", NULL)
     )
   },
   "x y" = function(data) {
@@ -166,7 +168,7 @@ ggplot_forms <- list(
           show.legend = FALSE
         )
       },
-      if (is.factor(data$group)) group_scale("colour", "group"),
+      if (is.factor(data$group)) group_scale(data, "colour", "group"),
       ggplot2::coord_equal(clip = "off")
     )
   },
@@ -179,7 +181,7 @@ ggplot_forms <- list(
         c(color, alist(x = x, xend = parent_x, y = parent_height)),
         show.legend = FALSE
       ),
-      group_scale("colour", NULL),
+      group_scale(data, "colour", NULL),
       ggplot2::scale_x_continuous(NULL, breaks = NULL)
     )
   },
@@ -189,7 +191,7 @@ ggplot_forms <- list(
         "rect",
         alist(xmin = 0, xmax = width, ymin = bottom, ymax = top, fill = factor(cluster))
       ),
-      group_scale("fill", "cluster"),
+      group_scale(data, "fill", "cluster"),
       ggplot2::xlab("silhouette width"),
       ggplot2::scale_y_continuous(NULL, breaks = NULL)
     )
@@ -212,7 +214,7 @@ ggplot_forms <- list(
     at <- alist(x = mean, xmin = mean - se, xmax = mean + se, colour = best)
     list(
       layer_of("pointrange", c(at, list(y = in_row_order(trimws(labels))))),
-      group_scale("colour", "best"),
+      group_scale(data, "colour", "best"),
       ggplot2::ylab(NULL)
     )
   },
@@ -242,7 +244,7 @@ ggplot_forms <- list(
   "after" = function(data) layer_of("histogram", alist(x = after), bins = 40, fill = ink$main),
   "x" = function(data) {
     at <- c(alist(x = x), if (!is.null(data$group)) alist(fill = group))
-    list(layer_of("histogram", at, bins = 40), group_scale("fill", "group"))
+    list(layer_of("histogram", at, bins = 40), group_scale(data, "fill", "group"))
   },
   "level exposure" = function(data) bar_form("level", "exposure"),
   "feature adjusted" = function(data) bar_form("feature", "adjusted"),

@@ -13,6 +13,8 @@ if (length(wanted)) {
   if (any(getOption("repos") == "@CRAN@")) {
     utils::chooseCRANmirror(ind = 1, local.only = TRUE)
   }
+  # fs, which testthat needs, would otherwise want libuv's headers on the system.
+  Sys.setenv(USE_BUNDLED_LIBUV = "1")
   message("Installing ", toString(wanted))
   utils::install.packages(wanted, lib = .libPaths()[1], Ncpus = 2, quiet = TRUE)
 }
