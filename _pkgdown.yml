@@ -19,4 +19,4 @@ reference:
   - title: Show the working
     contents: [workings, starts_with("work_"), practice]
   - title: Plot, tidy and predict from a result
-    contents: [scree, occam_autoplot, contains(".occam_")]
+    contents: [scree, drop_training, occam_autoplot, contains(".occam_")]

@@ -11,7 +11,8 @@
 #' * `code`: whole numbers that look like labels, by their name or by having the same many digits.
 #' * `as_text`: `"numbers"` or `"dates"` for text that holds them.
 #' * `spellings`: levels that differ only by case or spaces.
-#' * `duplicate_of`: an earlier column that has the same groups, or a correlation above 0.99.
+#' * `duplicate_of`: an earlier column that has the same groups or, for numbers that are not codes,
+#'   a correlation above 0.99.
 #' * `suggestion`.
 #'
 #' `plot()` draws each column's distribution.
@@ -177,29 +178,44 @@ audit_text <- function(values, name) {
   list(row = row, advice = advice, shape = utils::head(counts, 24))
 }
 
-# Judged on up to 5,000 rows.
+# Up to 5,000 rows suggest the pairs, and all rows confirm them.
 near_duplicates <- function(table, audit) {
   rows <- spread_rows(table$rows, 5000)
   sample <- lapply(table$values, function(values) if (is.atomic(values)) .subset(values, rows))
-  numeric <- which(!is.na(audit$min) & audit$distinct > 1)
-  text <- which(
-    is_categorical(table$kinds) & audit$distinct > 1 & audit$distinct <= 0.5 * table$rows
+  varied <- audit$distinct > 1 & !is.na(audit$distinct)
+  # Codes are labels. Any that a table is sorted by rise with its row numbers.
+  numeric <- which(!is.na(audit$min) & varied & !audit$code)
+  labels <- which(
+    (is_categorical(table$kinds) | audit$code) & varied & audit$distinct <= 0.5 * table$rows
   )
   twin <- rep(NA_integer_, nrow(audit))
   if (length(numeric) > 1) {
-    numbers <- read_columns(do.call(cbind, sample[numeric]), "data")
-    correlations <- if (length(columns_with_gaps(numbers))) {
-      suppressWarnings(stats::cor(numbers$values, use = "pairwise.complete.obs"))
-    } else {
-      associations(numbers, numbers, NULL)$correlation
-    }
-    alike <- abs(correlations) > 0.99
+    alike <- are_correlated(sample[numeric])
     twin[numeric] <- numeric[apply(alike & upper.tri(alike), 2, match, x = TRUE)]
   }
-  groups <- lapply(sample[text], function(values) match(values, values))
+  groups <- lapply(sample[labels], function(values) match(values, values))
   first <- vctrs::vec_match(groups, groups)
-  twin[text] <- ifelse(first < seq_along(text), text[first], NA)
+  twin[labels] <- ifelse(first < seq_along(labels), labels[first], NA)
+  for (j in which(!is.na(twin) & length(rows) < table$rows)) {
+    pair <- lapply(table$values[c(twin[j], j)], unclass)
+    same <- if (j %in% numeric) {
+      are_correlated(pair)[1, 2]
+    } else {
+      identical(match(pair[[1]], pair[[1]]), match(pair[[2]], pair[[2]]))
+    }
+    twin[j] <- if (isTRUE(same)) twin[j] else NA
+  }
   audit$column[twin]
+}
+
+are_correlated <- function(columns) {
+  numbers <- read_columns(do.call(cbind, columns), "data")
+  correlations <- if (length(columns_with_gaps(numbers))) {
+    suppressWarnings(stats::cor(numbers$values, use = "pairwise.complete.obs"))
+  } else {
+    associations(numbers, numbers, NULL)$correlation
+  }
+  abs(correlations) > 0.99
 }
 
 audit_rows <- function(x) {

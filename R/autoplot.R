@@ -218,22 +218,11 @@ ggplot_forms <- list(
       ggplot2::ylab(NULL)
     )
   },
-  "before after" = function(data) {
+  "stage rows" = function(data) {
     list(
-      layer_of(
-        "histogram",
-        alist(x = value),
-        bins = 40,
-        fill = ink$main,
-        na.rm = TRUE,
-        data = function(data) {
-          new_frame(
-            stage = gl(2, nrow(data), labels = c("before", "after")),
-            value = c(as.double(data$before), as.double(data$after))
-          )
-        }
-      ),
-      ggplot2::facet_wrap("stage", scales = "free")
+      layer_of("rect", alist(xmin = from, xmax = to, ymin = 0, ymax = rows), fill = ink$main),
+      ggplot2::facet_wrap(ggplot2::vars(!!quote(factor(stage, unique(stage)))), scales = "free"),
+      ggplot2::ylab("rows")
     )
   },
   "level rate" = function(data) {
@@ -241,7 +230,6 @@ ggplot_forms <- list(
     at <- alist(x = rate, y = in_row_order(level), size = exposure)
     list(layer_of("point", at, data = heaviest, colour = ink$main), ggplot2::ylab(NULL))
   },
-  "after" = function(data) layer_of("histogram", alist(x = after), bins = 40, fill = ink$main),
   "x" = function(data) {
     at <- c(alist(x = x), if (!is.null(data$group)) alist(fill = group))
     list(layer_of("histogram", at, bins = 40), group_scale(data, "fill", "group"))

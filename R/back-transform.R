@@ -9,7 +9,8 @@
 #' * `"naive"` is `exp()` alone.
 #'
 #' @param model A result of [stats::lm()], a Gaussian [stats::glm()] or a Gaussian selection, whose
-#'   outcome is written as `log(y)`, `log(y + c)`, `log1p(y)`, `log2(y)` or `log10(y)`.
+#'   outcome is written with `log()`, `log1p()`, `log2()` or `log10()`. A constant that is added or
+#'   subtracted, as in `log(y + shift)`, is undone too.
 #' @param newdata A data frame of rows to predict, or `NULL` for the training rows.
 #' @param method A string: one of the methods below.
 #' @param ... Must be empty.
@@ -43,7 +44,7 @@ back_transform <- function(
     state <- state_of(model)
     list(
       family = state$family,
-      residuals = state$y - predict(model)[state$fitted],
+      residuals = stats::residuals(model, "response"),
       weights = state$weights,
       rank = state$parameters - 1
     )
@@ -54,7 +55,7 @@ back_transform <- function(
       i = 'Use {.code predict(model, type = "response")}.'
     )
   }
-  log <- read_logarithm(stats::formula(model))
+  log <- read_logarithm(outcome_of(model))
   weights <- parts$weights %||% rep(1, length(parts$residuals))
   residuals <- parts$residuals[weights > 0] * log$stretch
   weights <- weights[weights > 0]
@@ -71,22 +72,63 @@ back_transform <- function(
 }
 
 # The outcome is log(y + shift) / stretch.
-read_logarithm <- function(formula) {
-  outcome <- formula[[2]]
-  if (!rlang::is_call(outcome, c("log", "log1p", "log2", "log10"))) {
+read_logarithm <- function(outcome) {
+  code <- outcome$code
+  if (!rlang::is_call(code, c("log", "log1p", "log2", "log10"))) {
     stop_occam(
-      "The outcome, {.code {deparse1(outcome)}}, is not written as a logarithm.",
+      "The outcome, {.code {deparse1(code)}}, is not written as a logarithm.",
       i = "Fit the model with a formula such as {.code log(y) ~ x}."
     )
   }
-  name <- rlang::call_name(outcome)
-  base <- switch(
-    name,
-    log2 = 2,
-    log10 = 10,
-    if (length(outcome) > 2) eval(outcome[[3]], environment(formula)) else exp(1)
-  )
-  inner <- outcome[[2]]
-  constant <- if (rlang::is_call(inner, "+")) Filter(is.numeric, as.list(inner)[-1])
-  list(stretch = log(base), shift = (name == "log1p") + sum(unlist(constant)))
+  name <- rlang::call_name(code)
+  parts <- as.list(match.call(function(x, base) NULL, code))
+  base <- switch(name, log2 = 2, log10 = 10, outcome$constant(parts$base %||% exp(1)))
+  list(stretch = log(base), shift = (name == "log1p") + shift_in(parts$x, outcome$constant))
+}
+
+# The sum of the constants that an expression adds.
+shift_in <- function(code, constant) {
+  if (!rlang::is_call(code, c("+", "-", "(", "I"))) {
+    return(constant(code) %||% 0)
+  }
+  shifts <- vapply(as.list(code)[-1], shift_in, 0, constant)
+  sum(shifts) - if (rlang::is_call(code, "-")) 2 * shifts[length(shifts)] else 0
+}
+
+# The `code` of a model's outcome, and a function that gives the value of a part of it if that is
+# a `constant`. A selection froze its own. Those of lm() are in the workspace, and may have changed.
+outcome_of <- function(model) {
+  formula <- stats::formula(model)
+  code <- formula[[2]]
+  env <- environment(formula)
+  data <- NULL
+  if (inherits(model, "lm")) {
+    data <- model[["data"]] %||% try_call(model$call$data, NULL, env)
+    data <- if (is.data.frame(data)) data
+  } else if (!is.null(response <- state_of(model)$response)) {
+    code <- rlang::quo_get_expr(response)
+    env <- rlang::quo_get_env(response)
+  }
+  constant <- function(part) {
+    value <- try_call(part, data, env)
+    if (!is_number(value)) {
+      return(NULL)
+    }
+    if (is.language(part) && inherits(model, "lm")) {
+      check_same_outcome(model, try_call(code, data, env), data, part)
+    }
+    as.vector(value)
+  }
+  list(code = code, constant = constant)
+}
+
+check_same_outcome <- function(model, now, data, part) {
+  then <- model$fitted.values + model$residuals
+  rows <- match(names(then), rownames(data) %||% names(now) %||% seq_along(now))
+  if (!isTRUE(all.equal(as.vector(now)[rows], as.vector(then)))) {
+    stop_occam(
+      "{.code {deparse1(part)}} or the data may have changed since the model was fitted.",
+      i = "Fit it again, or write the number itself in its formula."
+    )
+  }
 }

@@ -59,10 +59,14 @@ choose_k <- function(
     stop_occam("The silhouette needs a {.arg k} of 2 or more.")
   }
 
-  rows <- which((source$weights %||% rep(1, source$rows)) > 0)
-  sampled <- length(rows) > silhouette_sample
-  rows <- rows[spread_rows(length(rows), silhouette_sample)]
-  sample <- if (length(rows) < source$rows) source_rows(source, rows) else source
+  weights <- source$weights %||% rep(1, source$rows)
+  drawn <- list(rows = which(weights > 0), weights = source$weights[weights > 0])
+  sampled <- length(drawn$rows) > silhouette_sample
+  if (sampled) {
+    drawn <- costly_sample(nearest_listed(source, which.max(weights)), weights, silhouette_sample)
+  }
+  rows <- drawn$rows
+  sample <- if (length(rows) < source$rows) sampled_source(source, drawn) else source
   mass <- sum(source$weights %||% source$rows)
   whole <- pairwise_scores(sample, rep(1L, sample$rows), mass)
   # What a method knows exactly takes the place of what the sample gives.
@@ -78,7 +82,7 @@ choose_k <- function(
     rule,
     method = trials$title,
     rows = trials[["rows"]] %||% source$rows,
-    measured = sample$rows,
+    measured = if (sampled) silhouette_sample else sample$rows,
     variation = whole$variation,
     columns = length(source$space$encoder$scale),
     sampled = sampled

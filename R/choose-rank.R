@@ -182,7 +182,10 @@ held_out_deviances <- function(scores, outcome, held, most) {
   features <- c(1, ranks + 1)
   scored$table[c("center", "scale")] <- lapply(problem$table[c("center", "scale")], `[`, features)
   level <- if (problem$linear) problem$table$center[length(features) + 1] else 0
-  fit <- function(models, near) .Call(C_fit_models, problem, models, near, TRUE, job())$coefficients
+  request <- list(precise = TRUE, inverts = FALSE)
+  fit <- function(models, near) {
+    .Call(C_fit_models, problem, models, near, request, job())$coefficients
+  }
   nested <- fit(outer(ranks, ranks, "<="), fit(as.matrix(ranks > 0), problem$start))
   predictors <- .Call(C_project, scored$table, nested, job()) + level + scored$offset
   deviances <- apply(predictors, 2, function(eta) {

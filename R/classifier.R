@@ -41,9 +41,10 @@ supervised_state <- function(training) {
 # The training rows, or new ones, as a table of the fit's features.
 supervised_rows <- function(state, newdata) {
   if (is.null(newdata)) {
+    check_has_rows(list(occam = state))
     return(state$data)
   }
-  features <- design_rows(state$design, newdata)
+  features <- design_rows(state$design, newdata, state$data)
   if (is.null(state$space)) {
     match_table(state$encoder, features)
   } else {
@@ -103,4 +104,44 @@ describe_supervised <- function(what, state) {
     describe_rows(state, state$data %||% state$encoder),
     "."
   )
+}
+
+#' @export
+fitted.occam_knn <- function(object, ...) {
+  check_dots(...)
+  predict(object)
+}
+
+#' @export
+fitted.occam_lda <- fitted.occam_knn
+
+#' @export
+fitted.occam_qda <- fitted.occam_knn
+
+#' @export
+fitted.occam_ppr <- fitted.occam_knn
+
+#' @export
+residuals.occam_knn <- function(object, ...) {
+  check_dots(...)
+  predicted <- predict(object)
+  if (is.factor(predicted)) {
+    stop_occam("Classes have no residuals.", i = "Use {.fn score_predictions}.")
+  }
+  state_of(object)$y - predicted
+}
+
+#' @export
+residuals.occam_lda <- residuals.occam_knn
+
+#' @export
+residuals.occam_qda <- residuals.occam_knn
+
+#' @export
+residuals.occam_ppr <- residuals.occam_knn
+
+#' @export
+coef.occam_lda <- function(object, ...) {
+  check_dots(...)
+  object$scaling
 }

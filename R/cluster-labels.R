@@ -34,6 +34,7 @@ as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
       i = "Give one for each row."
     )
   }
+  labels <- plain_column(labels, arg, arg)
   if (anyNA(labels)) {
     stop_occam(
       "{.arg {arg}} is NA in row {which(is.na(labels))[1]}.",

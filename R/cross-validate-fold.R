@@ -34,12 +34,47 @@ prepare_fold <- function(recipe, train, test, reserved) {
     unseen <- unseen | new
   }
   list(
-    formula = recipe,
+    formula = frozen_formula(recipe, variables, train),
     train = train,
     test = test,
     unseen = sum(unseen),
     size = length(attr(terms, "term.labels") %||% used)
   )
+}
+
+# Most models would compute a term such as x - mean(x) from the held-out rows' own mean.
+frozen_formula <- function(formula, variables, train) {
+  env <- environment(formula)
+  for (call in Filter(function(call) !is_elementwise(call, names(train), env), variables)) {
+    used <- .subset(train, intersect(all.vars(call), names(train)))
+    # Anything else is the model's own notation, such as s(x).
+    values <- try_call(call, used, env)
+    if (!is.atomic(values) || NROW(values) != nrow(train)) {
+      next
+    }
+    learned <- learn_calls(list(call), used, env)
+    if (learned$dependent) {
+      stop_dependent(deparse1(call))
+    }
+    own <- tryCatch(stats::makepredictcall(values, call), error = function(error) call)
+    # The model learns poly() and its like by itself.
+    if (
+      identical(own, call) && !identical(learned$calls[[1]], freeze_call(call, used, env, FALSE))
+    ) {
+      formula[[3]] <- replace_call(formula[[3]], call, learned$calls[[1]])
+    }
+  }
+  formula
+}
+
+replace_call <- function(code, old, new) {
+  if (identical(code, old)) {
+    new
+  } else if (is.call(code)) {
+    map_parts(code, replace_call, old, new)
+  } else {
+    code
+  }
 }
 
 # The distinct values, the most common first.
@@ -77,14 +112,7 @@ fold_predictions <- function(candidates, parts, models, weights) {
       arguments$k <- max(k)
     }
     given <- with_exposure(part, arguments, weights)
-    call <- as.call(c(
-      quote(model),
-      given$formula,
-      data = quote(train),
-      arguments,
-      if (!is.null(given$weights)) given["weights"]
-    ))
-    fit <- eval(call, list(model = models[[candidates$model[batch[1]]]], train = given$train))
+    fit <- fit_candidate(models[[candidates$model[batch[1]]]], given, arguments, part$test)
     predictions[batch] <- if (length(k)) {
       lapply(
         knn_predictions(fit, part$test, sort(unique(k)))[match(k, sort(unique(k)))],
@@ -107,6 +135,42 @@ fold_predictions <- function(candidates, parts, models, weights) {
     }
   }
   predictions
+}
+
+fit_candidate <- function(model, given, arguments, test) {
+  weighted <- length(given$weights) && min(given$weights) < max(given$weights)
+  lost <- if (is.null(given$times)) "the weights" else "the exposure"
+  takes_weights <- !is.null(given$weights) && takes_argument(model, "weights")
+  if (weighted && !takes_weights) {
+    stop_swallowed("model", "weights", lost)
+  }
+  # The weights go by value, since lm() would look for their name in the formula's environment.
+  call <- as.call(c(
+    quote(model),
+    given$formula,
+    data = quote(train),
+    arguments,
+    if (takes_weights) given["weights"]
+  ))
+  fit <- eval(call, list(model = model, train = given$train))
+  if (weighted && inherits(fit, "lm") && length(unique(stats::weights(fit))) < 2) {
+    stop_swallowed("model", "weights", lost)
+  }
+  if (!is.null(given$offset)) {
+    check_uses_offset(fit, utils::head(test, 20), given$offset)
+  }
+  fit
+}
+
+check_uses_offset <- function(fit, rows, exposure) {
+  doubled <- replace(rows, exposure, 2 * rows[[exposure]])
+  if (
+    identical(suppressWarnings(response_of(fit, rows)), suppressWarnings(response_of(fit, doubled)))
+  ) {
+    stop_occam(
+      "The function in {.arg model} ignores the formula's offset, so the exposure would be lost."
+    )
+  }
 }
 
 response_of <- function(fit, rows) {

@@ -7,11 +7,21 @@ fold_summary <- function(scores, mass) {
   new_frame(mean = mean, se = replace(sqrt(spread * sum(share^2)), is.nan(spread), NA))
 }
 
+# A mean of the folds' roots would sink towards the MAE as the folds get smaller. The standard error
+# is by the delta method.
+root_fold_summary <- function(scores, mass) {
+  unit <- max(scores, .Machine$double.xmin)
+  squares <- fold_summary((scores / unit)^2, mass)
+  root <- sqrt(squares$mean)
+  new_frame(mean = unit * root, se = unit * squares$se / (2 * replace(root, root == 0, 1)))
+}
+
 new_cv <- function(candidates, results, measure) {
   part <- function(name) lapply(results, `[[`, name)
   table <- candidates$table
-  summary <- fold_summary(do.call(rbind, part("scores")), unlist(part("mass")))
   name <- if (is.function(measure)) "measure" else measure
+  summarize <- if (name == "rmse") root_fold_summary else fold_summary
+  summary <- summarize(do.call(rbind, part("scores")), unlist(part("mass")))
   loss <- summary$mean * if (name %in% c("auc", "gini")) -1 else 1
   settings <- table[setdiff(names(table), c("formula", "model"))]
   complexity <- Map(
@@ -68,7 +78,7 @@ describe_cv <- function(x) {
   state <- attr(x, "occam")
   c(
     paste0(
-      "The mean ",
+      if (state$measure == "rmse") "The " else "The mean ",
       measure_title(state$measure),
       " over ",
       count_of(state$folds, "fold"),

@@ -1,21 +1,34 @@
-# For cross_validate(): the plan's vectors become columns, so that they are split with the rows.
-with_plan_columns <- function(plans, data) {
+# For cross_validate(): the plans' vectors become columns, so that they are split with the rows.
+# A plan without weights of its own takes the `weights` of the whole.
+with_plan_columns <- function(plans, data, weights) {
+  given <- names(data)
   for (i in which(vapply(plans, inherits, TRUE, "occam_plan"))) {
-    for (part in c("exposure", "group")) {
+    plans[[i]]$weights <- plans[[i]]$weights %||%
+      if (!identical(weights, plans[[i]]$exposure)) weights
+    for (part in c("exposure", "group", "weights")) {
       if (is.null(plans[[i]][[part]]) || is_column_name(plans[[i]][[part]])) {
         next
       }
-      data[[paste0(".", part)]] <- row_values(plans[[i]][[part]], data, part)
-      plans[[i]][[part]] <- paste0(".", part)
+      name <- names_beside(paste0(".", part), data)
+      data[[name]] <- row_values(plans[[i]][[part]], data, part)
+      plans[[i]][[part]] <- name
     }
     if (length(plans[[i]]$folds) > 1) plans[[i]]$folds <- min(5, length(unique(plans[[i]]$folds)))
   }
-  list(recipes = plans, data = data)
+  list(recipes = plans, data = data, added = setdiff(names(data), given))
+}
+
+# What the first plan that has one gives as its `part`.
+plans_own <- function(recipes, part) {
+  unlist(lapply(unname(recipes), function(recipe) {
+    if (!inherits(recipe, "formula")) recipe[[part]]
+  }))[1]
 }
 
 # As prepare_fold(), with the plan fitted to the training rows alone.
 prepare_plan_fold <- function(recipe, train, test, reserved) {
-  hidden <- setdiff(reserved, c(all.vars(recipe$formula), recipe$exposure, recipe$group))
+  own <- c(all.vars(recipe$formula), recipe$exposure, recipe$group, recipe$weights)
+  hidden <- setdiff(reserved, own)
   features <- fit_features(recipe, without_columns(train, hidden))
   train <- fitted(features)
   # A column with one value tells nothing, and lm() refuses such a factor.
@@ -61,7 +74,7 @@ with_exposure <- function(part, arguments, weights) {
       given$formula[[3]],
       call("offset", call("log", as.name(part$exposure)))
     )
-    return(given)
+    return(c(given, list(offset = part$exposure)))
   }
   if (
     !is.name(outcome) ||

@@ -8,6 +8,9 @@
 #' is scored as their most common one, and printing counts such rows. A grid over the `k`
 #' of [fit_knn()] searches for neighbours once in each fold.
 #'
+#' Each fold counts by its weight, and the RMSE is the root of the mean over all rows. A summary in
+#' a formula, such as `mean(x)`, is that of the fold's training rows.
+#'
 #' A plan is fitted again in each fold, and its `group` stays together. Its exposure is the offset
 #' of a GLM with a log link. Any other regression is fitted to the rate, weighted by the exposure.
 #'
@@ -19,15 +22,16 @@
 #'   share the outcome.
 #' @param data A data frame.
 #' @param model A `function(formula, data, ...)` whose result has a `predict()` method,
-#'   such as [fit_lda()], [stats::lm()] or [stats::glm()]; or a named list of them.
+#'   such as [fit_lda()], [stats::lm()] or [stats::glm()]; or a named list of them. One that
+#'   would lose the weights, the exposure or a setting is refused.
 #' @param grid A data frame with a row of settings for each candidate, or a named list of
 #'   values to cross. A setting goes to the models that name it, or to all if none does.
 #' @param folds A whole number of random folds, or a vector with each row's fold.
 #' @param measure A string: `"error"`, `"auc"` or `"log_loss"` for classes; `"rmse"`, `"mae"`
 #'   or `"gini"` for numbers; `"deviance"` for GLMs. Or a `function(truth, estimate, weights)`
 #'   to minimise. By default the mean deviance of GLMs, and otherwise the error rate or RMSE.
-#' @param weights A numeric vector, or the name of a column. They go to the model, and
-#'   weight the measure.
+#' @param weights A numeric vector, or the name of a column. They go to the model and to
+#'   any plan, and weight the measure. By default those of the plan.
 #' @inheritParams split_holdout
 #' @param ... More arguments for the models, passed on as the settings of `grid` are.
 #' @return A data frame of class `occam_cv`, with a row for each candidate: its `formula`
@@ -54,16 +58,16 @@ cross_validate <- function(
 ) {
   data <- as_frame(data)
   recipes <- as_named_list(x, "x", is_recipe, "a formula or a plan")
-  planned <- with_plan_columns(recipes, data)
+  planned <- with_plan_columns(recipes, data, weights)
   recipes <- planned$recipes
   data <- planned$data
-  group <- group %||%
-    unlist(lapply(recipes, function(recipe) if (!inherits(recipe, "formula")) recipe$group))[1]
+  group <- group %||% plans_own(recipes, "group")
+  weights <- weights %||% plans_own(recipes, "weights")
   models <- as_named_list(model, "model", is.function, "a function such as fit_lda or lm")
   if (!is.null(measure) && !is.function(measure)) {
     measure <- check_choice(measure, cv_measures, "measure")
   }
-  reserved <- unlist(Filter(is_column_name, list(weights, strata, group)))
+  reserved <- c(unlist(Filter(is_column_name, list(weights, strata, group))), planned$added)
   truth <- shared_outcome(recipes, data)
   if (!is.null(weights)) {
     weights <- check_weights(row_values(weights, data, "weights"), nrow(data))
@@ -167,6 +171,11 @@ cv_candidates <- function(recipes, models, grid, fixed) {
     stop_occam("Further arguments for the model must be named.")
   }
   named <- lapply(models, function(model) names(formals(args(model))))
+  for (setting in c(names(grid), names(fixed))) {
+    if (!any(vapply(models, takes_argument, TRUE, setting))) {
+      stop_swallowed("model", setting, "that setting")
+    }
+  }
   takes <- function(model, settings) settings %in% named[[model]] | !settings %in% unlist(named)
   each <- lapply(seq_along(models), function(model) {
     settings <- vctrs::vec_unique(grid[takes(model, names(grid))])

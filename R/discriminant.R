@@ -249,9 +249,6 @@ predict_discriminant <- function(fit, newdata, type, cutoff) {
   if (is_lazy(newdata)) {
     return(lazy_classes(fit, newdata, type, cutoff))
   }
-  if (is.null(newdata)) {
-    check_has_rows(fit)
-  }
   state <- state_of(fit)
   data <- supervised_rows(state, newdata)
   check_distances_fit(data$rows, length(fit$lev))

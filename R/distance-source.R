@@ -142,17 +142,6 @@ distinct_source <- function(source, collapse) {
   c(source, list(index = index, groups = groups))
 }
 
-# One row from each of `size` equal stretches of the table, with no period and no
-# use of random numbers. Each `turn` gives other rows.
-spread_rows <- function(rows, size, turn = 0) {
-  if (size >= rows) {
-    return(seq_len(rows))
-  }
-  bounds <- floor(0:size * (rows / size))
-  jitter <- (seq_len(size) * (sqrt(5) - 1) / 2 + turn * sqrt(2)) %% 1
-  as.integer(bounds[-1] - floor(jitter * diff(bounds)))
-}
-
 stop_unmeasurable <- function() {
   stop_occam(
     "Some pair of rows has no finite distance. Under Gower's distance, that is
@@ -183,8 +172,8 @@ as_new_distances <- function(newdata, rows, row_names) {
 
 # `state` has the `space`, `data` and `weights` of a source.
 describe_source <- function(what, state, rows) {
-  weighted <- !is.null(state$weights)
-  if (is.null(state$data)) {
+  weighted <- state$unkept$weighted %||% !is.null(state$weights)
+  if (is.null(state$space)) {
     return(paste0(
       what,
       " of ",

@@ -29,10 +29,13 @@ metrics <- c(
 #'
 #' A factor counts as its indicators, except under Gower's distance, which
 #' follows [cluster::daisy()]. There a number's difference is divided by its
-#' range (over `x` and `y` together), an ordered factor counts as its ranks,
-#' and any other factor differs by 0 or 1. A pair leaves out a column that is
-#' `NA` in either row, or logical and `FALSE` in both. A pair with no column
-#' left is `NA` apart.
+#' range, an ordered factor counts as its ranks, and any other factor differs
+#' by 0 or 1. A pair leaves out a column that is `NA` in either row, or logical
+#' and `FALSE` in both. A pair with no column left is `NA` apart. A logical
+#' column that is all `TRUE` counts as agreement, where `daisy()` leaves it out.
+#'
+#' With `y`, the ranges are those of `y`, so `distance_matrix(new, old)` gives a
+#' new row the same distances in any batch. If `y` is one row, they are those of `x`.
 #'
 #' @param x A data frame, matrix or vector. See [occam] for the rules.
 #' @param y `NULL`, or more rows with the columns of `x`.
@@ -78,15 +81,25 @@ distance_matrix <- function(x, y = NULL, metric = "euclidean", p = 2, ...) {
   distances
 }
 
-# The tables `x` and `y`, and the `space` of them both.
-joint_space <- function(data, y, metric, arg) {
+# The tables `x` and `y`, and the `space` of them both. Gower's ranges are those of the `reference`,
+# so that a row's distances do not depend on what is measured with it.
+joint_space <- function(data, y, metric, arg, reference = "x") {
   both <- share_levels(data, y, arg)
   check_complete(both$y, arg, metric$name == "gower")
-  c(both, list(space = learn_space(stack_tables(both$x, both$y), metric)))
+  # One row has no range.
+  if (both[[reference]]$rows == 1) {
+    reference <- setdiff(c("x", "y"), reference)
+  }
+  rows <- if (metric$name == "gower" && both[[reference]]$rows > 0) {
+    both[[reference]]
+  } else {
+    stack_tables(both$x, both$y)
+  }
+  c(both, list(space = learn_space(rows, metric)))
 }
 
 cross_distances <- function(data, y, metric) {
-  both <- joint_space(data, y, metric, "y")
+  both <- joint_space(data, y, metric, "y", reference = "y")
   check_memory(
     as.double(data$rows) * both$y$rows,
     "This matrix of distances",
@@ -116,9 +129,8 @@ share_levels <- function(data, y, arg) {
     }
     known <- data$levels[[j]]
     found <- learn_levels(other$values[[j]], column_label(data, j))$levels
-    new <- !found %in% known
+    new <- match_codes(as.vector(found), column_label(data, j), known, unseen = 0L) == 0
     levels <- c(known, found[new])
-    check_spellings(levels, levels, column_label(data, j))
     if (data$kinds[j] == "ordered") {
       ranks <- attr(found, "ranks") %||% rep(NA, length(found))
       attr(levels, "ranks") <- c(attr(known, "ranks"), ranks[new])

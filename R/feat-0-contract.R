@@ -6,6 +6,9 @@
 #   words(state), table(state)      what it learned, as sentences and as a data frame
 #   hold_out(columns, state, context)   if it has them, out-of-fold columns for training rows
 #   keeps                           TRUE if its input columns stay
+#   holds_rows(state)               TRUE if it predicts from the training rows
+#   shows_input                     TRUE if its plot is of the input's levels
+# Outputs that each come from one input say which, in their attribute `sources`.
 # A state's `supervised` marks a step that has seen the outcome, and its `uses` names the other
 # columns that it reads. The dot keeps a setting called `k` from matching `.kind`.
 add_step <- function(plan, .kind, cols, ...) {
@@ -13,7 +16,17 @@ add_step <- function(plan, .kind, cols, ...) {
   if (!is.null(cols) && rlang::quo_is_missing(cols)) {
     stop_occam("{.arg cols} is missing: choose some columns.")
   }
-  plan$steps <- c(plan$steps, list(list(kind = .kind, cols = cols, ...)))
+  columns <- all.vars(plan$formula[[length(plan$formula)]])
+  portable <- function(setting, operators = c("(", "c", "-", "!", "&", "|", ":")) {
+    if (rlang::is_quosure(setting)) {
+      portable_quosure(setting, columns, operators)
+    } else if (rlang::is_quosures(setting)) {
+      lapply(setting, portable, elementwise)
+    } else {
+      self_contained(setting)
+    }
+  }
+  plan$steps <- c(plan$steps, list(lapply(list(kind = .kind, cols = cols, ...), portable)))
   plan
 }
 
@@ -37,7 +50,7 @@ each_column <- function(learn, apply, words, table, hold_out = NULL) {
         stats::setNames(list(output), name)
       }
     })
-    do.call(c, unname(named))
+    structure(do.call(c, unname(named)), sources = rep(names(outputs), lengths(named)))
   }
   list(
     learn = function(columns, step, context) {
@@ -88,10 +101,11 @@ select_columns <- function(selection, columns, arg = "cols") {
 }
 
 # A kind whose state has the column's `kind`, and whose `apply` takes plain numbers.
-number_step <- function(learn, apply, words, table) {
+number_step <- function(learn, apply, words, table, allow_missing = FALSE) {
   each_column(
     function(values, name, step, context) {
-      c(learn(checked_numbers(values, name), step, context), kind = number_kind(values))
+      numbers <- checked_numbers(values, name, allow_missing = allow_missing)
+      c(learn(numbers, step, context), kind = number_kind(values))
     },
     function(values, name, state, all) {
       apply(checked_numbers(values, name, state$kind), state, name)

@@ -82,17 +82,17 @@ bin_labels <- function(cuts, kind = "number") {
 
 kind_bin <- number_step(
   learn = function(values, step, context) {
-    fitted <- if (step$method == "width") as.double(range(values[exposure_or_ones(context) > 0]))
+    fitted <- if (step$method == "width") as.double(range(values[mass_or_ones(context) > 0]))
     cuts <- switch(
       step$method,
-      weight = equal_weight_cuts(values, context$exposure, step$bins),
+      weight = equal_weight_cuts(values, context$mass, step$bins),
       width = if (fitted[1] < fitted[2]) {
         seq(fitted[1], fitted[2], length.out = step$bins + 1)[-c(1, step$bins + 1)]
       } else {
         numeric()
       },
       supervised = {
-        fine <- equal_weight_cuts(values, context$exposure, fine_bins)
+        fine <- equal_weight_cuts(values, context$mass, fine_bins)
         fine[best_partition(
           outcome_sums(bin_codes(values, fine), length(fine) + 1L, context),
           step$bins,
@@ -129,10 +129,10 @@ kind_bin <- number_step(
 # By code: the `mass`, and the `totals` whose `gain` is the fall in deviance.
 outcome_sums <- function(codes, count, context) {
   y <- context$y
-  mass <- exposure_or_ones(context)
+  mass <- mass_or_ones(context)
   rates <- !is.null(context$exposure) && nlevels(y) <= 2 && min(as.double(y)) >= 0
   totals <- if (rates || !is.factor(y)) {
-    outcome_matrix(y)
+    outcome_totals(y, context$weights)
   } else {
     class_indicators(y, mass)
   }
@@ -147,7 +147,7 @@ outcome_sums <- function(codes, count, context) {
     function(total, mass) total^2 / mass
   }
   list(
-    mass = as.double(cluster_sums(codes, count, context$exposure)),
+    mass = as.double(cluster_sums(codes, count, context$mass)),
     totals = level_sums(codes, count, totals),
     gain = gain
   )

@@ -16,31 +16,11 @@ checked_numbers <- function(values, name, kind = NULL, allow_missing = !is.null(
     stop_occam("Column {.field {name}} is text or a factor, and this step needs numbers.")
   }
   check_complete(data, arg, allow_missing)
-  as.vector(table_column(data, 1), if (is.logical(values)) "double" else "any")
+  as.vector(table_column(data, 1), if (data$kinds == "logical") "double" else "any")
 }
 
 number_kind <- function(values) {
   column_kind(values, NROW(values))
-}
-
-# Any column as `codes` and `labels`, in which a blank is NA.
-read_labels <- function(values, name) {
-  check_columns(stats::setNames(list(values), name), "data")
-  found <- distinct_labels(values, name)
-  labels <- found$labels
-  if (inherits(values, "Date")) {
-    labels <- format(.Date(labels))
-  }
-  if (is.double(labels)) {
-    labels <- replace(sprintf("%.15g", labels), is.na(labels), NA)
-  }
-  spellings <- as.character(labels)
-  list(
-    codes = found$codes,
-    labels = clean_labels(spellings, name),
-    spellings = spellings,
-    raw = found$labels
-  )
 }
 
 # A training column as `codes` and `levels`.
@@ -57,20 +37,6 @@ read_levels <- function(values, name, allow_missing = FALSE, found = read_labels
     )
   }
   list(codes = codes, levels = levels)
-}
-
-# New values as codes of `levels`. An unseen one gets the code `unseen`, or NA and a warning.
-match_codes <- function(values, name, levels, unseen = NULL) {
-  found <- read_labels(values, name)
-  codes <- match(found$labels, levels)
-  new <- is.na(codes) & !is.na(found$labels)
-  if (any(new)) {
-    new <- new & occurring(found)
-  }
-  if (is.null(unseen) && any(new)) {
-    warn_unseen("newdata", paste(dQuote(found$labels[new], FALSE), "in", name))
-  }
-  recode(found$codes, replace(codes, new, unseen %||% NA))
 }
 
 
@@ -105,8 +71,12 @@ outcome_matrix <- function(y) {
   }
 }
 
-exposure_or_ones <- function(context) {
-  context$exposure %||% rep(1, context$rows)
+outcome_totals <- function(y, weights) {
+  if (is.null(weights)) outcome_matrix(y) else outcome_matrix(y) * weights
+}
+
+mass_or_ones <- function(context) {
+  context$mass %||% rep(1, context$rows)
 }
 
 # The sums of each column of `values` by level.
@@ -115,13 +85,15 @@ level_sums <- function(codes, count, values) {
   matrix(vapply(columns, cluster_sums, numeric(count), labels = codes, k = count), count)
 }
 
+# With equal weights, these are quantile()'s own.
 weighted_quantiles <- function(values, weights, shares) {
-  if (is.null(weights)) {
-    return(stats::quantile(values, shares, names = FALSE))
+  kept <- if (!is.null(weights)) weights > 0
+  if (is.null(weights) || min(weights[kept]) == max(weights)) {
+    return(stats::quantile(values[kept %||% TRUE], shares, names = FALSE))
   }
-  values <- values[weights > 0]
+  values <- values[kept]
   order <- order(values)
-  passed <- cumsum(weights[weights > 0][order])
+  passed <- cumsum(weights[kept][order])
   values[order][pmin(
     findInterval(shares * passed[length(passed)], passed, left.open = TRUE) + 1,
     length(values)

@@ -5,8 +5,9 @@
 #'   such as `"2024-12-31"`.
 #' * `feat_change()` subtracts the value in the same entity's previous row, and gives `NA` where
 #'   there is none. A new row's previous one may be among the training rows.
-#' * `feat_mutate()` adds columns from expressions. Each must work row by row, so `x - mean(x)`
-#'   is refused: in new rows it would use their mean, and not the training rows'.
+#' * `feat_mutate()` adds columns from expressions. The plan keeps the constants and functions that
+#'   they name, and in `x - mean(x)` the training rows' mean. An expression that still depends on
+#'   other rows, such as `rank(x)`, is refused.
 #' * `feat_text_pair()` replaces two columns of text by [text_compare()] of them, with document
 #'   frequencies from the training rows.
 #'
@@ -141,7 +142,7 @@ kind_change <- each_column(
     )
   },
   apply = function(values, name, state, all) {
-    entities <- read_labels(all[[state$uses[1]]], state$uses[1])
+    entities <- respelled_labels(all[[state$uses[1]]], state$uses[1], unique(state$history$entity))
     new <- new_frame(
       entity = entities$labels[entities$codes],
       time = read_numbers(all[[state$uses[2]]], state$uses[2], state$kinds[2]),
@@ -163,6 +164,7 @@ kind_change <- each_column(
   },
   table = function(state) new_frame(by = state$uses[1], order = state$uses[2])
 )
+kind_change$holds_rows <- function(state) TRUE
 
 #' @rdname feat_rate
 #' @export

@@ -47,15 +47,30 @@ plan_function <- function(with) {
 
 # `first` are the leading arguments. They go by name, so that the call holds no data.
 call_with <- function(step, first, weights) {
-  with <- if (is.function(step$with)) step$with else get(step$with, topenv())
-  takes_weights <- !is.null(weights) && "weights" %in% names(formals(with))
+  own <- !is.function(step$with)
+  with <- if (own) get(step$with, topenv()) else step$with
+  if (own && !"weights" %in% names(formals(with))) {
+    weights <- NULL
+  }
+  if (!own && !is.null(weights) && !takes_argument(with, "weights")) {
+    stop_swallowed("with", "weights", "the plan's exposure")
+  }
   call <- as.call(c(
     quote(with),
     lapply(names(first), as.name),
     step$arguments,
-    if (takes_weights) list(weights = quote(weights))
+    if (!is.null(weights)) list(weights = quote(weights))
   ))
   eval(call, c(first, list(with = with, weights = weights)))
+}
+
+# A step's own fit keeps the training rows only if it predicts from them.
+lean_fit <- function(fit) {
+  if (predicts_from_rows(fit)) fit else drop_training(fit)
+}
+
+fit_holds_rows <- function(state) {
+  predicts_from_rows(state$fit)
 }
 
 outcome_rate <- function(context) {
@@ -67,10 +82,11 @@ outcome_rate <- function(context) {
 }
 
 kind_reduce <- list(
+  holds_rows = fit_holds_rows,
   learn = function(columns, step, context) {
     first <- c(list(x = frame_of(columns)), if (step$supervised) list(y = outcome_rate(context)))
     list(
-      fit = call_with(step, first, context$exposure),
+      fit = lean_fit(call_with(step, first, context$mass)),
       columns = names(columns),
       supervised = step$supervised
     )
@@ -111,7 +127,10 @@ feat_cluster <- function(
 ) {
   k <- check_count(k, "k")
   kept <- plan_function(with)
-  arguments <- c(if ("k" %in% names(formals(with))) list(k = k), list(...))
+  arguments <- c(
+    if (!identical(kept, "fit_hclust") && takes_argument(with, "k")) list(k = k),
+    list(...)
+  )
   add_step(
     plan,
     "cluster",
@@ -125,11 +144,18 @@ feat_cluster <- function(
 }
 
 kind_cluster <- list(
+  holds_rows = fit_holds_rows,
   learn = function(columns, step, context) {
-    fit <- call_with(step, list(x = frame_of(columns)), context$exposure)
+    fit <- call_with(step, list(x = frame_of(columns)), context$mass)
+    cut <- if (inherits(fit, "hclust")) step$k
     c(
       step[c("k", "output", "name")],
-      list(fit = fit, columns = names(columns), cut = if (inherits(fit, "hclust")) step$k)
+      list(
+        fit = lean_fit(fit),
+        columns = names(columns),
+        cut = cut,
+        profile = cluster_outline(fit, cut)
+      )
     )
   },
   apply = function(columns, state, all) {
@@ -150,15 +176,18 @@ kind_cluster <- list(
     paste0(state$name, ": ", count_of(state$k, "cluster"), " of ", toString(state$columns), ".")
   },
   table = function(state) {
-    profile <- cluster_profile(state$fit, k = state$cut)
-    new_frame(
-      column = rep(state$name, state$k),
-      level = as.character(profile$cluster),
-      share = profile$weight / sum(profile$weight),
-      distinctive = profile$distinctive
-    )
+    vctrs::vec_cbind(column = state$name, state$profile)
   }
 )
+
+cluster_outline <- function(fit, cut) {
+  profile <- cluster_profile(fit, k = cut)
+  new_frame(
+    level = as.character(profile$cluster),
+    share = profile$weight / sum(profile$weight),
+    distinctive = profile$distinctive
+  )
+}
 
 #' @rdname feat_reduce
 #' @export
@@ -184,7 +213,10 @@ kind_select <- list(
     data <- frame_of(c(
       columns,
       stats::setNames(
-        list(if (offset) context$y else outcome_rate(context), exposure_or_ones(context)),
+        list(
+          if (offset) context$y else outcome_rate(context),
+          context$exposure %||% rep(1, context$rows)
+        ),
         names
       )
     ))
@@ -198,7 +230,7 @@ kind_select <- list(
     selection <- call_with(
       step,
       list(formula = formula, data = data),
-      if (!offset) context$exposure
+      if (offset) context$weights[context$exposure > 0] else context$mass
     )
     list(
       columns = names(columns),

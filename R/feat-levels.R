@@ -52,7 +52,7 @@ kind_onehot <- each_column(
       "Lump the rare levels first."
     )
     base <- if (step$drop_base) {
-      which.max(cluster_sums(found$codes, length(found$levels), context$exposure))
+      which.max(cluster_sums(found$codes, length(found$levels), context$mass))
     } else {
       0L
     }
@@ -73,6 +73,7 @@ kind_onehot <- each_column(
     new_frame(level = state$levels, base = seq_along(state$levels) == state$base)
   }
 )
+kind_onehot$shows_input <- TRUE
 
 #' @rdname feat_onehot
 #' @export
@@ -89,8 +90,11 @@ check_name <- function(name) {
 }
 
 # The combinations that occur, as a data frame of text `keys`, and each row's place among them.
-label_cells <- function(columns) {
-  found <- Map(read_labels, columns, names(columns))
+# Those that are among the `known` keys are spelled alike.
+label_cells <- function(columns, known = NULL) {
+  found <- Map(columns, names(columns), f = function(values, name) {
+    respelled_labels(values, name, unique(known[[name]]))
+  })
   cells <- key_groups(lapply(found, function(one) as.vector(one$codes)))
   cells$keys <- frame_of(Map(function(one, codes) one$labels[codes], found, cells$keys))
   cells
@@ -106,7 +110,7 @@ kind_combine <- list(
     )
   },
   apply = function(columns, state, all) {
-    cells <- label_cells(columns)
+    cells <- label_cells(columns, state$keys)
     new <- stats::complete.cases(cells$keys) & !vctrs::vec_in(cells$keys, state$keys)
     keys <- vctrs::vec_unique(vctrs::vec_rbind(state$keys, vctrs::vec_slice(cells$keys, new)))
     codes <- vctrs::vec_match(cells$keys, keys)[cells$labels]
@@ -178,11 +182,12 @@ kind_lookup <- list(
       )
     }
     values <- .subset(step$table, setdiff(names(step$table), names(columns)))
-    check_no_outcome_summary(values, keys, label_cells(columns), context)
+    values <- lapply(values, with_gaps)
+    check_no_outcome_summary(values, keys, label_cells(columns, keys), context)
     list(keys = keys, values = values, fill = step$fill)
   },
   apply = function(columns, state, all) {
-    cells <- label_cells(columns)
+    cells <- label_cells(columns, state$keys)
     labels <- cells$keys
     rows <- vctrs::vec_match(labels, state$keys)
     absent <- is.na(rows) & stats::complete.cases(labels)

@@ -18,7 +18,7 @@ feat_lump <- function(plan, cols, min_share = 0.01, groups = NULL, ...) {
 kind_lump <- each_column(
   learn = function(values, name, step, context) {
     found <- read_levels(values, name)
-    mass <- cluster_sums(found$codes, length(found$levels), context$exposure)
+    mass <- cluster_sums(found$codes, length(found$levels), context$mass)
     common <- mass > 0 &
       mass >= (step$min_share - 1e-12) * sum(mass) &
       tolower(found$levels) != "other"

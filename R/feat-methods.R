@@ -54,7 +54,7 @@ describe_features <- function(x) {
     " for ",
     describe_plan(x$plan),
     ", learned from ",
-    count_of(nrow(state$training), "row"),
+    count_of(state$rows, "row"),
     "."
   )
 }
@@ -121,7 +121,7 @@ glance.occam_features <- function(x, ...) {
   check_dots(...)
   state <- state_of(x)
   as_tidy(list(
-    nobs = nrow(state$training),
+    nobs = state$rows,
     steps = length(state$steps),
     inputs = length(state$inputs),
     features = length(state$features)

@@ -15,69 +15,59 @@ kind_mutate <- list(
     if (any(names %in% context$outcome_columns)) {
       stop_leak(intersect(names, context$outcome_columns))
     }
-    # Values from outside the data are fixed now, so that the plan needs no workspace.
-    expressions <- lapply(step$expressions, function(quosure) {
-      outside <- setdiff(all.vars(quosure), c(names(context$all), names(step$expressions)))
-      env <- rlang::quo_get_env(quosure)
-      rlang::quo_set_env(
-        quosure,
-        list2env(
-          Filter(Negate(is.null), mget(outside, env, ifnotfound = list(NULL), inherits = TRUE)),
-          parent = env
-        )
+    all <- context$all
+    learned <- vector("list", length(step$expressions))
+    for (i in seq_along(learned)) {
+      name <- names(step$expressions)[i]
+      found <- learn_calls(
+        list(rlang::quo_get_expr(step$expressions[[i]])),
+        all,
+        rlang::quo_get_env(step$expressions[[i]]),
+        name
       )
-    })
-    state <- list(
-      expressions = expressions,
-      uses = intersect(names, names(context$all)),
-      rows = context$rows
-    )
-    whole <- mutated(context$all, expressions, context$rows)
-    for (rows in list(1, context$rows, spread_rows(context$rows, 7))) {
-      part <- mutated(
-        lapply(context$all[state$uses], vctrs::vec_slice, rows),
-        expressions,
-        length(rows)
-      )
-      same <- mapply(
-        function(a, b) isTRUE(all.equal(as.vector(a[rows]), as.vector(b))),
-        whole,
-        part
-      )
-      if (!all(same)) {
-        stop_occam(
-          "{.field {names(whole)[!same][1]}} depends on other rows, so new rows would not get
-           the same values.",
-          i = "Learn such things with a step, such as {.fn feat_scale} or {.fn feat_bin}."
-        )
+      all[[name]] <- as_column(found$values[[1]], name, context$rows)
+      if (found$dependent) {
+        stop_dependent(name)
       }
+      learned[[i]] <- rlang::new_quosure(found$calls[[1]], found$env)
     }
-    state
-  },
-  apply = function(columns, state, all) mutated(all, state$expressions, NROW(all[[1]])),
-  words = function(state) {
-    paste0(names(state$expressions), " = ", vapply(state$expressions, rlang::as_label, ""), ".")
-  },
-  table = function(state) {
-    new_frame(
-      column = names(state$expressions),
-      expression = vapply(state$expressions, rlang::quo_text, "")
+    outputs <- all[unique(names(step$expressions))]
+    factors <- Filter(is.factor, outputs)
+    list(
+      expressions = stats::setNames(learned, names(step$expressions)),
+      written = vapply(step$expressions, rlang::quo_text, ""),
+      levels = Map(declared_levels, factors, names(factors)),
+      empty = lapply(outputs, function(values) unname(values[0])),
+      uses = intersect(names, names(context$all))
     )
-  }
+  },
+  apply = function(columns, state, all) {
+    rows <- NROW(all[[1]])
+    # Most functions fail on no rows.
+    if (rows == 0 && !is.null(state$empty)) {
+      return(state$empty)
+    }
+    for (i in seq_along(state$expressions)) {
+      name <- names(state$expressions)[i]
+      all[[name]] <- as_column(evaluate_in(state$expressions[[i]], all, NULL, name), name, rows)
+    }
+    # A factor has the training levels first, whichever of them these rows have.
+    for (name in names(state$levels)) {
+      all[[name]] <- open_factor(all[[name]], name, state$levels[[name]], is.ordered(all[[name]]))
+    }
+    all[unique(names(state$expressions))]
+  },
+  words = function(state) {
+    paste0(names(state$expressions), " = ", gsub("\\s+", " ", state$written), ".")
+  },
+  table = function(state) new_frame(column = names(state$expressions), expression = state$written)
 )
 
-mutated <- function(all, expressions, rows) {
-  for (name in names(expressions)) {
-    values <- tryCatch(rlang::eval_tidy(expressions[[name]], all), error = function(error) {
-      stop_occam("{.field {name}} could not be computed: {conditionMessage(error)}")
-    })
-    if (!length(values) %in% c(1, rows) || !is.atomic(values)) {
-      stop_occam(
-        "{.field {name}} has {length(values)} value{?s} for {rows} row{?s}: it must work row by
-         row."
-      )
-    }
-    all[[name]] <- if (length(values) == rows) values else rep(values, rows)
+as_column <- function(values, name, rows) {
+  if (!length(values) %in% c(1, rows) || !is.atomic(values)) {
+    stop_occam(
+      "{.field {name}} has {length(values)} value{?s} for {rows} row{?s}: it must work row by row."
+    )
   }
-  all[unique(names(expressions))]
+  if (length(values) == rows) values else rep(values, rows)
 }

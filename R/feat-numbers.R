@@ -6,7 +6,9 @@
 #' * `feat_scale()` subtracts the mean and divides by the standard deviation. A constant becomes 0.
 #' * `feat_log()` takes the logarithm, after adding `offset`. Values with none are refused.
 #' * `feat_percentile()` gives the percentage of training rows that are strictly lower.
-#' * `feat_cap()` holds values between two training quantiles.
+#' * `feat_cap()` holds values between two training quantiles, those of [stats::quantile()] if the
+#'   weights are equal. If the two coincide, as in a column of nearly all zeros, they come from the
+#'   other values.
 #'
 #' @param plan A plan from [feat_plan()].
 #' @param cols The columns, as in [tidyselect::language].
@@ -57,9 +59,9 @@ kind_impute <- each_column(
     }
     found <- if (text) learn_levels(values, name)
     known <- found$codes %||% values
-    weights <- context$exposure
+    weights <- context$mass
     if (anyNA(known) || !is.null(weights)) {
-      kept <- !is.na(known) & exposure_or_ones(context) > 0
+      kept <- !is.na(known) & mass_or_ones(context) > 0
       known <- known[kept]
       weights <- weights[kept]
     }
@@ -78,12 +80,9 @@ kind_impute <- each_column(
   },
   apply = function(values, name, state, all) {
     if (is_categorical(state$kind)) {
-      found <- read_labels(values, name)
-      levels <- union(state$levels, stats::na.omit(found$labels[unique(found$codes)]))
-      codes <- match(found$labels, levels)[found$codes]
-      gaps <- is.na(codes)
-      filled <- coded_factor(replace(codes, gaps, match(state$value, levels)), levels)
-      if (state$kind == "ordered") filled <- as.ordered(filled)
+      filled <- open_factor(values, name, state$levels, state$kind == "ordered")
+      gaps <- is.na(filled)
+      filled[gaps] <- state$value
     } else {
       numbers <- read_numbers(values, name, state$kind)
       gaps <- if (state$indicator || anyNA(numbers)) is.na(numbers)
@@ -92,7 +91,7 @@ kind_impute <- each_column(
         filled <- filled != 0
       } else if (state$kind == "date") {
         filled <- .Date(filled)
-      } else if (is.object(values)) {
+      } else if (inherits(values, c("POSIXct", "difftime", "units"))) {
         attributes(filled) <- attributes(values)
       }
     }
@@ -126,7 +125,7 @@ kind_scale <- number_step(
   learn = function(values, step, context) {
     fitted <- weighted_part(list(
       data = as_table(values),
-      weights = relative_weights(context$exposure, length(values))
+      weights = relative_weights(context$mass, length(values))
     ))
     learn_encoder(fitted$data, fitted$weights, "all")[c("center", "scale")]
   },
@@ -167,7 +166,8 @@ kind_log <- number_step(
   words = function(state) {
     paste0("its logarithm", if (state$offset != 0) paste(", after adding", state$offset))
   },
-  table = function(state) new_frame(offset = state$offset)
+  table = function(state) new_frame(offset = state$offset),
+  allow_missing = TRUE
 )
 
 check_positive <- function(values, name, purpose, fix) {
@@ -192,7 +192,7 @@ kind_percentile <- number_step(
     order <- order(values)
     values <- values[order]
     last <- c(which(values[-1] != values[-length(values)]), length(values))
-    passed <- if (is.null(context$exposure)) last else cumsum(context$exposure[order])[last]
+    passed <- if (is.null(context$mass)) last else cumsum(context$mass[order])[last]
     list(values = as.double(values[last]), below = 100 * c(0, passed) / passed[length(passed)])
   },
   apply = function(values, state, name) {
@@ -224,7 +224,13 @@ feat_cap <- function(plan, cols, quantiles = c(0.01, 0.99), ...) {
 
 kind_cap <- number_step(
   learn = function(values, step, context) {
-    list(limits = as.double(weighted_quantiles(values, context$exposure, step$quantiles)))
+    limits <- as.double(weighted_quantiles(values, context$mass, step$quantiles))
+    rest <- if (limits[1] == limits[2]) values != limits[1] & mass_or_ones(context) > 0
+    # One value has nearly all the rows, and caps at that value would erase the column.
+    if (any(rest) && step$quantiles[1] < step$quantiles[2]) {
+      limits <- range(limits, weighted_quantiles(values[rest], context$mass[rest], step$quantiles))
+    }
+    list(limits = limits)
   },
   apply = function(values, state, name) {
     pmin.int(pmax.int(values, state$limits[1]), state$limits[2])

@@ -37,13 +37,13 @@ feat_target <- function(plan, cols, smoothing = NULL, ...) {
 # For each outcome, by code: `rows`, `mass`, `totals`, and `squares` about the code's own rate.
 experience <- function(codes, count, context) {
   groups <- list(values = list(codes), sizes = as.integer(count), rows = length(codes))
-  outcomes <- if (is.factor(context$y)) {
-    matrix_columns(outcome_matrix(context$y))
+  outcomes <- if (is.factor(context$y) || !is.null(context$weights)) {
+    matrix_columns(outcome_totals(context$y, context$weights))
   } else {
     list(context$y)
   }
   lapply(unname(outcomes), function(y) {
-    .Call(C_experience, as.double(y), groups, context$exposure, job())
+    .Call(C_experience, as.double(y), groups, context$mass, job())
   })
 }
 
@@ -163,7 +163,7 @@ feat_neighbors <- function(plan, cols, k = c(5, 10, 15), metric = "euclidean", .
 neighbor_features <- function(state, usable, queries) {
   rows <- which(usable & state$exposure > 0)
   check_neighbors(max(state$k), length(rows))
-  y <- outcome_matrix(state$y)[rows, , drop = FALSE]
+  y <- outcome_totals(state$y, state$weights)[rows, , drop = FALSE]
   classes <- if (is.factor(state$y)) class_indicators(state$y[rows])
   values <- cbind(1, state$exposure[rows], y, classes)
   sums <- on_measurable_rows(state$space, queries, function(complete) {
@@ -193,15 +193,17 @@ neighbor_features <- function(state, usable, queries) {
 
 kind_neighbors <- list(
   keeps = TRUE,
+  holds_rows = function(state) TRUE,
   learn = function(columns, step, context) {
-    training <- training_data(frame_of(columns), context$exposure, step$metric$name == "gower")
+    training <- training_data(frame_of(columns), context$mass, step$metric$name == "gower")
     fitted <- weighted_part(training)
     space <- learn_space(fitted$data, step$metric, "numbers", fitted$weights)
     list(
       space = space,
       data = training$data,
       y = context$y,
-      exposure = exposure_or_ones(context),
+      weights = context$weights,
+      exposure = mass_or_ones(context),
       k = step$k
     )
   },

@@ -2,7 +2,12 @@
 
 # Each row's group, as `labels`, and the groups' `keys`, in increasing order.
 key_groups <- function(keys) {
+  keys <- lapply(keys, with_gaps)
   number <- function(values, name = "") {
+    values <- plain_values(values)
+    if (is.double(values) && anyNA(values)) {
+      values[is.na(values)] <- NA # NaN too
+    }
     found <- if (typeof(values) %in% c("integer", "logical")) .Call(C_number_keys, values)
     if (!is.null(found)) {
       return(found)

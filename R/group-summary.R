@@ -69,7 +69,7 @@ group_summary <- function(
   rows <- if (is.null(source)) {
     grouped_rows(data, by, pivot, weights, bins)
   } else {
-    lazy_grouped_rows(source, by, pivot, weights, bins)
+    lazy_grouped_rows(source, by, cols, pivot, weights, bins)
   }
   summarize_by(rows, columns[cols], stats, chosen)
 }
@@ -102,7 +102,7 @@ grouped_rows <- function(data, by, pivot, weights, bins) {
     numbers = function(names, labels, count, stats) {
       which <- rep(seq_along(names), each = length(stats))
       summarize_numbers(
-        .subset(data, names),
+        lapply(.subset(data, names), plain_values),
         labels,
         count,
         rep(stats, length(names)),

@@ -35,6 +35,9 @@ predict.occam_hclust <- function(
   state <- state_of(object)
   k <- cut_size(object, k, h)
   cut <- cut_tree(object, k)
+  if (!is.null(state$space) && (!is.null(newdata) || type != "cluster")) {
+    check_has_rows(object)
+  }
   if (is.null(state$data)) {
     return(predict_from_distances(object, cut, k, newdata, type))
   }

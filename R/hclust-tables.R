@@ -64,6 +64,7 @@ summary.occam_hclust <- function(object, k = NULL, h = NULL, ...) {
   if (is.null(k) && is.null(h)) {
     return(new_report(description = describe_hclust(object), cuts = top_cuts(object, 20)))
   }
+  check_has_rows(object)
   state <- state_of(object)
   k <- cut_size(object, k, h)
   cut <- cut_tree(object, k)

@@ -28,7 +28,10 @@ small_tree <- 1000
 #' before it. Such inversions are kept, reported and drawn.
 #'
 #' A cluster is named by its lowest row, and among equal distances the pair that
-#' sorts first merges first. This gives the trees of [stats::hclust()].
+#' sorts first merges first. This gives the trees of [stats::hclust()], but for
+#' single linkage under ties. That has the same heights, and the same clusters at any
+#' height; merges of equal height may come in another order, and so may a cut by `k`
+#' that falls among them.
 #'
 #' With weights, the tree starts from clusters of those masses. A row of weight
 #' zero joins its nearest row at height 0.

@@ -91,3 +91,23 @@ check_scale <- function(scale) {
   }
   if (scale) "numbers" else "none"
 }
+
+# Whether a user's function can use this argument: it names it in its body, or passes on `...`.
+takes_argument <- function(fun, name) {
+  formals <- names(formals(args(fun)))
+  code <- c(all.names(body(fun)), unlist(lapply(formals(fun), all.names)))
+  whole <- is.primitive(fun) ||
+    any(code %in% c("UseMethod", "standardGeneric", "match.call", "sys.call"))
+  if (name %in% formals) {
+    whole || name %in% code
+  } else {
+    "..." %in% formals && (whole || any(startsWith(code, "..")))
+  }
+}
+
+stop_swallowed <- function(arg, name, what = name) {
+  stop_occam(
+    "The function in {.arg {arg}} does not use {.arg {name}}, so {what} would be lost.",
+    i = "Have it pass {.arg ...} on to the fit."
+  )
+}

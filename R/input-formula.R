@@ -75,9 +75,19 @@ check_formula <- function(formula) {
 # The variables of `expression` that are columns. Another may only be a constant.
 used_columns <- function(expression, data, env) {
   names <- setdiff(all.vars(expression), ".")
-  for (name in setdiff(names, names(data))) {
+  others <- setdiff(names, names(data))
+  if (length(others)) {
+    # Neither the field of a list nor the argument of a function is a variable.
+    code <- if (is.expression(expression)) as.call(c(quote(list), expression)) else expression
+    others <- intersect(others, free_names(code)$variables)
+  }
+  for (name in others) {
     value <- get0(name, env)
-    if (is.null(value) || is.function(value) || NROW(value) == nrow(data)) {
+    if (
+      is.null(value) ||
+        (is.function(value) && !is_argument(name, code)) ||
+        NROW(value) == nrow(data)
+    ) {
       stop_occam(
         "The formula uses {.field {name}}, which is not a column of {.arg data}.",
         i = "Its columns are {.field {shorten(utils::head(names(data), 8), 40)}}.",
@@ -89,10 +99,14 @@ used_columns <- function(expression, data, env) {
   intersect(names, names(data))
 }
 
-evaluate_in <- function(expression, data, env) {
-  tryCatch(eval(expression, data, env), error = function(error) {
-    stop_occam("{.code {deparse1(expression)}} could not be computed: {conditionMessage(error)}")
-  })
+# Whether a name is only ever a later argument of a call, as a function is in C(area, contr.sum).
+is_argument <- function(name, code) {
+  if (!is.call(code)) {
+    return(!identical(code, as.name(name)))
+  }
+  parts <- as.list(code)[-1]
+  operator <- rlang::is_call(code, c(elementwise, "~", ":", "list"))
+  all(vapply(parts[operator | seq_along(parts) == 1], is_argument, TRUE, name = name))
 }
 
 # The formula's terms. A dot leaves out the outcome and the `reserved` columns.
@@ -132,7 +146,7 @@ formula_data <- function(formula, data, weights, allow_missing) {
     weights <- named_column(data, reserved, "weights")
   }
   response <- formula[[2]]
-  y <- evaluate_in(response, data[used_columns(response, data, env)], env)
+  learned <- learn_calls(list(response), data[used_columns(response, data, env)], env)
   design <- NULL
   # terms() cannot cope with thousands of columns.
   features <- if (identical(formula[[3]], quote(.))) {
@@ -151,7 +165,7 @@ formula_data <- function(formula, data, weights, allow_missing) {
     if (!all(vapply(labels, is.name, TRUE))) {
       design <- learn_design(attr(terms, "term.labels"), columns, env)
     }
-    if (is.null(design)) columns else design_features(design, design$inputs)
+    if (is.null(design)) columns else design_features(design, design$inputs, columns)
   }
   training <- training_data(features, weights, allow_missing)
   training$exposure$name <- reserved
@@ -159,90 +173,10 @@ formula_data <- function(formula, data, weights, allow_missing) {
   c(
     training,
     list(
-      y = as_outcome(y, outcome, nrow(data)),
+      y = as_outcome(learned$values[[1]], outcome, nrow(data)),
       outcome = outcome,
-      response = response,
+      response = rlang::new_quosure(learned$calls[[1]], learned$env),
       design = design
     )
   )
-}
-
-# What it takes to compute terms such as poly(age, 2) or a:b again on new rows.
-learn_design <- function(labels, columns, env) {
-  inputs <- as_table(columns, "data")
-  check_complete(inputs, "data")
-  frame <- evaluate_in(
-    quote(model.frame(terms, inputs, na.action = na.pass)),
-    list(terms = stats::reformulate(labels, env = env), inputs = table_frame(inputs)),
-    asNamespace("stats")
-  )
-  terms <- attr(frame, "terms")
-  list(terms = terms, inputs = inputs, levels = stats::.getXlevels(terms, frame))
-}
-
-# Main effects stay columns, so that factors are still factors.
-design_features <- function(design, inputs) {
-  frame <- design_frame(design, inputs)
-  order <- attr(design$terms, "order")
-  main <- row(attr(design$terms, "factors"))[, order == 1, drop = FALSE][
-    attr(design$terms, "factors")[, order == 1] > 0
-  ]
-  columns <- unlist(
-    lapply(main, function(j) {
-      values <- frame[[j]]
-      if (NCOL(values) == 1) {
-        frame[j]
-      } else {
-        matrix_columns(unclass(values), paste0(names(frame)[j], seq_len(ncol(values))))
-      }
-    }),
-    recursive = FALSE
-  )
-  if (any(order > 1)) {
-    all <- stats::model.matrix(design$terms, frame)
-    columns <- c(
-      columns,
-      matrix_columns(all[, attr(all, "assign") %in% which(order > 1), drop = FALSE])
-    )
-  }
-  structure(columns, row.names = .row_names_info(frame, 0L), class = "data.frame")
-}
-
-design_frame <- function(design, inputs) {
-  # poly() of several columns fails on a single row, and most functions on none.
-  padded <- inputs$rows < 2
-  rows <- if (padded) {
-    stack_frames(table_frame(inputs), table_frame(design$inputs)[1:2, , drop = FALSE])
-  } else {
-    table_frame(inputs)
-  }
-  frame <- stats::model.frame(design$terms, rows, na.action = stats::na.pass)
-  for (name in names(design$levels)) {
-    known <- factor(frame[[name]], design$levels[[name]])
-    unseen <- unique(frame[[name]][is.na(known) & !is.na(frame[[name]])])
-    if (length(unseen)) {
-      warn_unseen("newdata", paste(dQuote(unseen, FALSE), "in", name))
-    }
-    frame[[name]] <- known
-  }
-  if (padded) frame[seq_len(inputs$rows), , drop = FALSE] else frame
-}
-
-stack_frames <- function(a, b) {
-  rbind(a, b, make.row.names = FALSE)
-}
-
-# New rows as the features that the fit's encoder knows.
-design_rows <- function(design, newdata) {
-  if (is.null(design)) {
-    return(newdata)
-  }
-  inputs <- match_table(design$inputs, newdata)
-  features <- design_features(design, inputs)
-  if (is.null(inputs$row_names)) {
-    rownames(features) <- NULL
-  } else if (inputs$rows == 1) {
-    rownames(features) <- inputs$row_names
-  }
-  features
 }

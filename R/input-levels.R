@@ -31,8 +31,9 @@ value_groups <- function(values, column) {
   })
 }
 
-coded_factor <- function(codes, levels, names = NULL) {
-  `attributes<-`(as.integer(codes), list(names = names, levels = levels, class = "factor"))
+coded_factor <- function(codes, levels, names = NULL, ordered = FALSE) {
+  class <- c(if (ordered) "ordered", "factor")
+  `attributes<-`(as.integer(codes), list(names = names, levels = levels, class = class))
 }
 
 # Which of those labels some row has.
@@ -88,7 +89,7 @@ recode <- function(codes, recoding) {
 
 # The first set of spellings that differ only by case or spaces.
 clashing_spellings <- function(spellings, labels) {
-  folded <- utf8::utf8_normalize(labels[!is.na(labels)], map_case = TRUE)
+  folded <- fold_case(labels[!is.na(labels)])
   if (!anyDuplicated(folded)) {
     return(character())
   }
@@ -121,6 +122,7 @@ text_patterns <- list(
     "([ t]\\d{1,2}:\\d\\d.*)?$(?(DEFINE)(?<month>",
     "(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*))"
   ),
+  exponent = "^-?\\d(\\.\\d+)?e[-+]\\d\\d+$",
   code = "^0\\d+$",
   band = "^([<>]=?\\h*[\\d.]+|[\\d.]+\\h*(\\+|(-|to)\\h*[\\d.]+))$",
   placeholder = "^(#?n[./]?a\\.?|nan|null|none|nil|missing|unknown|[-?.*]+)$",

@@ -9,30 +9,22 @@ match_table <- function(encoder, newdata, arg = "newdata", keep_unseen = FALSE, 
   if (any(encoder$sizes > 0)) {
     data$values <- column_list(data)
   }
-  unseen <- character()
   for (j in recoded) {
     if (encoder$sizes[j] == 0) {
       data <- match_number(data, j, encoder$kinds[j], arg)
       next
     }
-    keep <- keep_unseen && encoder$kinds[j] == "factor"
-    found <- match_levels(data, j, encoder$levels[[j]], keep)
-    data$values[[j]] <- found$codes
-    unseen <- c(unseen, found$unseen)
-  }
-  if (length(unseen)) {
-    warn_unseen(arg, unseen)
+    unseen <- if (keep_unseen && encoder$kinds[j] == "factor") encoder$sizes[j] + 1L
+    data$values[[j]] <- match_codes(
+      data$values[[j]],
+      column_label(data, j),
+      encoder$levels[[j]],
+      unseen,
+      arg
+    )
   }
   data[c("kinds", "levels", "sizes")] <- encoder[c("kinds", "levels", "sizes")]
   data
-}
-
-warn_unseen <- function(arg, unseen) {
-  warn_occam(
-    "{.arg {arg}} has {length(unseen)} level{?s} that the fit has not seen, read as NA:
-     {utils::head(unseen, 10)}.",
-    class = "occam_unseen"
-  )
 }
 
 # What match_table() needs to know of columns that are all numbers.
@@ -71,7 +63,9 @@ match_columns <- function(encoder, data, arg) {
 }
 
 is_same_kind <- function(found, kind) {
-  found == kind || all(c(found, kind) %in% c("number", "logical"))
+  both <- c(found, kind)
+  # A plain number is taken to be in the other's units.
+  found == kind || (any(both == "number") && all(both == "logical" | startsWith(both, "number")))
 }
 
 check_same_kind <- function(found, kind, name, arg) {
@@ -96,29 +90,6 @@ match_number <- function(data, j, kind, arg) {
   data$values <- column_list(data)
   data$values[[j]] <- rep(NA_real_, data$rows)
   data
-}
-
-match_levels <- function(data, j, levels, keep_unseen) {
-  values <- data$values[[j]]
-  found <- distinct_labels(values, column_label(data, j))
-  labels <- clean_labels(as.character(found$labels), column_label(data, j))
-  codes <- match(labels, levels)
-  if (is.numeric(values) && !any(looks_like(levels, "code"))) {
-    # 100000 and "1e+05" are one level.
-    numbers <- replace(levels, !looks_like(levels, "plain"), NA)
-    by_value <- match(found$labels, as.numeric(numbers), incomparables = NA)
-    codes[is.na(codes)] <- by_value[is.na(codes)]
-  }
-  new <- is.na(codes) & !is.na(labels) & occurring(found)
-  if (keep_unseen) {
-    codes[new] <- length(levels) + 1L
-  }
-  list(
-    codes = codes[found$codes],
-    unseen = if (any(new) && !keep_unseen) {
-      paste(dQuote(labels[new], FALSE), "in", column_label(data, j))
-    }
-  )
 }
 
 # Calls `compute` on the complete rows, and gives the others NA.

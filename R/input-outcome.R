@@ -83,3 +83,13 @@ glm_response <- function(y, family, name) {
   }
   y
 }
+
+# A family's functions hold the frame that made them, and through its arguments the caller's.
+portable_family <- function(family) {
+  maker <- get0(family$family, asNamespace("stats"), mode = "function", inherits = FALSE)
+  remade <- if (family$link %in% glm_links && family$family != "quasi" && !is.null(maker)) {
+    eval(as.call(list(maker, link = family$link)), baseenv())
+  }
+  same <- identical(remade, family, ignore.environment = TRUE)
+  if (same) remade else self_contained(family)
+}

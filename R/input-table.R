@@ -90,10 +90,18 @@ check_shape <- function(x, arg) {
 }
 
 raw_table <- function(values, names, rows, row_names) {
-  kinds <- if (is.list(values)) {
-    vapply(values, column_kind, "", rows, USE.NAMES = FALSE)
+  if (is.list(values)) {
+    kinds <- vapply(values, column_kind, "", rows, USE.NAMES = FALSE)
+    for (j in which(vapply(values, has_own_class, TRUE))) {
+      plain <- plain_values(values[[j]])
+      if (is.null(plain)) kinds[j] <- paste0("!", class(values[[j]])[1]) else values[[j]] <- plain
+    }
+  } else if (isS4(values)) {
+    kinds <- rep("number", ncol(values))
   } else {
-    rep(if (isS4(values)) "number" else column_kind(values, length(values)), ncol(values))
+    whole <- raw_table(list(values), NULL, length(values), NULL)
+    kinds <- rep(whole$kinds, ncol(values))
+    values <- whole$values[[1]]
   }
   new_table(values, usable_names(names), kinds, vector("list", length(kinds)), rows, row_names)
 }
@@ -110,56 +118,6 @@ usable_names <- function(names) {
     names[blank] <- paste0("V", which(blank))
   }
   names
-}
-
-# New data must have the same kind as the training data. A kind that starts
-# with "!" is refused.
-column_kind <- function(values, rows) {
-  type <- typeof(values)
-  if (is.list(values) || length(values) != rows) {
-    return(if (inherits(values, "POSIXlt")) "!POSIXlt" else "!list or matrix")
-  }
-  if (is.object(values) && !is.null(kind <- class_kind(values))) {
-    return(kind)
-  }
-  switch(
-    type,
-    double = ,
-    integer = "number",
-    logical = "logical",
-    character = "factor",
-    paste0("!", type)
-  )
-}
-
-class_kind <- function(values) {
-  kinds <- c(
-    integer64 = "!integer64",
-    ordered = "ordered",
-    factor = "factor",
-    Date = "date",
-    POSIXct = "date-time",
-    difftime = paste("time in", attr(values, "units"))[1]
-  )
-  known <- inherits(values, names(kinds), which = TRUE) > 0
-  if (any(known)) kinds[[which.max(known)]]
-}
-
-is_categorical <- function(kinds) {
-  kinds == "factor" | kinds == "ordered"
-}
-
-check_kinds <- function(data, arg) {
-  j <- which(startsWith(data$kinds, "!"))[1]
-  if (is.na(j)) {
-    return(invisible())
-  }
-  stop_occam(
-    "Column {.field {column_label(data, j)}} of {.arg {arg}} is of type
-     {substring(data$kinds[j], 2)}, not plain numbers or text.",
-    i = "Convert it, with {.fn as.numeric}, {.fn as.Date} or {.fn factor}, or
-         leave it out."
-  )
 }
 
 check_names <- function(names, arg) {
@@ -254,6 +212,11 @@ table_frame <- function(data) {
     data$levels
   )
   names(columns) <- column_label(data)
+  frame_like(columns, data)
+}
+
+# A data frame with the table's row names, if it can have them.
+frame_like <- function(columns, data) {
   frame <- frame_of(columns, n = data$rows)
   if (!anyDuplicated(data$row_names) && !anyNA(data$row_names)) {
     rownames(frame) <- data$row_names

@@ -28,6 +28,7 @@ without_columns <- function(x, names) {
 }
 
 check_weights <- function(weights, rows, arg = "weights") {
+  weights <- with_gaps(weights)
   plain <- is.numeric(weights) || is.logical(weights)
   if (is.character(weights) || is.factor(weights)) {
     check_not_numbers(as.character(weights), seq_along(weights), arg, FALSE)
@@ -41,7 +42,7 @@ check_weights <- function(weights, rows, arg = "weights") {
       i = "Give one for each row."
     )
   }
-  weights <- as.double(weights)
+  weights <- as.double(plain_values(weights) %||% stop_argument(weights, arg, "plain numbers"))
   range <- .Call(C_finite_range, weights, job())
   if (!isTRUE(range[1] >= 0)) {
     row <- which(!is.finite(weights) | weights < 0)[1]

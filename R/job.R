@@ -24,15 +24,10 @@ thread_count <- function() {
 }
 
 default_threads <- function() {
-  affinity <- if (.Platform$OS.type == "unix") parallel::mcaffinity()
-  cores <- if (length(affinity)) length(affinity) else parallel::detectCores()
   limits <- sub(",.*", "", Sys.getenv(c("OMP_NUM_THREADS", "OMP_THREAD_LIMIT")))
   limits <- strtoi(limits, 10)
-  checking <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
-  if (is.na(cores)) {
-    cores <- 1L
-  }
-  min(cores, limits[limits > 0], if (checking) 2L, na.rm = TRUE)
+  checking <- nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
+  min(parallelly::availableCores(), limits[limits > 0], if (checking) 2L, na.rm = TRUE)
 }
 
 # C calls this ten times a second. The bar appears once the call has run for

@@ -16,8 +16,8 @@ explained_share <- function(fit) {
 
 kmeans_rows <- function(fit, ...) {
   state <- state_of(fit)
-  if (!is.null(state$engine)) {
-    mass <- if (state$engine$weighted) state$engine$mass
+  if (!is.null(state$unkept)) {
+    mass <- if (state$unkept$weighted) state$unkept$mass
     return(sized_rows(fit$size, mass, original_centers(fit), state$encoder, ...))
   }
   cluster_rows(
@@ -86,4 +86,11 @@ glance.occam_kmeans <- function(x, ...) {
 augment.occam_kmeans <- function(x, data = NULL, newdata = NULL, ...) {
   check_dots(...)
   augment_clusters(x, data, newdata)
+}
+
+#' @export
+fitted.occam_kmeans <- function(object, method = c("centers", "classes"), ...) {
+  check_dots(...)
+  check_has_rows(object)
+  NextMethod()
 }

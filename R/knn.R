@@ -133,15 +133,16 @@ knn_add <- function(fit, data, weights = NULL, ...) {
   }
   state <- state_of(fit)
   data <- as_frame(data)
-  used_columns(state$response, data, emptyenv())
-  y <- as_outcome(evaluate_in(state$response, data, baseenv()), state$outcome, nrow(data))
+  response <- rlang::as_quosure(state$response, baseenv())
+  used_columns(rlang::quo_get_expr(response), data, rlang::quo_get_env(response))
+  y <- as_outcome(evaluate_in(response, data, NULL, state$outcome), state$outcome, nrow(data))
   if (is.factor(y) != is.factor(state$y)) {
     stop_occam(
       "The outcome {.field {state$outcome}} must be {if (is.factor(y)) 'numbers' else
        'classes'}, as in the fit."
     )
   }
-  both <- share_levels(state$data, design_rows(state$design, data), "data")
+  both <- share_levels(state$data, design_rows(state$design, data, state$data), "data")
   check_complete(both$y, "data", !is.null(state$space$gower))
   state$space <- widen_space(state$space, both$x)
   locate(state$space, both$y, "data")
@@ -161,6 +162,9 @@ knn_add <- function(fit, data, weights = NULL, ...) {
     )
   )
   state$data <- stack_tables(both$x, both$y)
+  if (is.factor(y)) {
+    levels(y) <- respelled_labels(levels(y), state$outcome, levels(state$y))$labels
+  }
   state$y <- c(state$y, y)
   if (!is.null(state$exposure) || any(weights != 1)) {
     state$exposure <- exposure_of(weights, state$exposure$name, length(weights))

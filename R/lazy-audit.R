@@ -2,15 +2,14 @@
 lazy_audit <- function(data) {
   source <- lazy_source(data)
   names <- names(source$first)
-  columns <- sql_name(source, names)
   numbers <- vapply(source$first, is.numeric, TRUE)
-  counts <- c("COUNT(*)", sprintf("COUNT(%s)", columns), sprintf("COUNT(DISTINCT %s)", columns))
+  known <- columns <- sql_key(source, names)
+  finite <- sql_finite(sql_double(source, names[numbers]))
+  columns[numbers] <- sprintf("CASE WHEN %s IS NOT NULL THEN %s END", finite, columns[numbers])
+  counts <- c("COUNT(*)", sprintf("COUNT(%s)", known), sprintf("COUNT(DISTINCT %s)", columns))
   found <- run_aggregates(
     source,
-    c(
-      counts,
-      outer(columns[numbers], c("MIN(", "MAX("), function(column, stat) paste0(stat, column, ")"))
-    )
+    c(counts, sprintf("MIN(%s)", finite), sprintf("MAX(%s)", finite))
   )$values
   rows <- found[1]
   sample <- sample_rows(source, rows, search_sample)
@@ -27,7 +26,9 @@ lazy_audit <- function(data) {
   if (rows > search_sample) {
     audit$missing <- as_row_counts(rows - exact[, 1])
     audit$distinct <- as_row_counts(exact[, 2])
-    audit[numbers, c("min", "max")] <- matrix(found[-seq_along(counts)], ncol = 2)
+    ends <- matrix(found[-seq_along(counts)], ncol = 2)
+    audit$min[numbers] <- ends[, 1]
+    audit$max[numbers] <- ends[, 2]
     audit$outliers <- as_row_counts(round(
       replace(audit$outliers, is.na(audit$outliers), 0) * rows / nrow(sample)
     ))

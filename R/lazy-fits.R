@@ -2,33 +2,6 @@
 plot_sample <- 5000
 search_sample <- 1e5
 
-# Leaves out the per-row `fields`, and keeps the fit as it was for plots.
-without_rows <- function(fit, fields, moments, training, ...) {
-  engine <- list(rows = moments$rows, weighted = !is.null(training$weights), sample = fit, ...)
-  fit[fields] <- NULL
-  fit$occam[c("data", "weights", "y")] <- NULL
-  fit$occam$engine <- engine
-  fit
-}
-
-drawable <- function(fit) {
-  .subset2(fit, "occam")[["engine"]]$sample %||% fit
-}
-
-check_has_rows <- function(fit) {
-  if (!is.null(.subset2(fit, "occam")[["engine"]])) {
-    stop_occam(
-      "This fit was made in a database, so it has no rows of its own.",
-      i = "Give the table, or some of its rows, to {.code predict(fit, newdata)}."
-    )
-  }
-}
-
-describe_rows <- function(state, encoder = state$encoder, rows = state$data$rows) {
-  engine <- state[["engine"]]
-  describe_table(encoder, engine$rows %||% rows, engine$weighted %||% !is.null(state$weights))
-}
-
 lazy_pca <- function(x, weights, keep, center, scaling) {
   training <- lazy_training(lazy_source(x), weights)
   moments <- relative_moments(lazy_moments(training))
@@ -52,7 +25,7 @@ lazy_pca <- function(x, weights, keep, center, scaling) {
     data = sample$data,
     weights = sample$weights
   )
-  without_rows(fit, "x", moments, training)
+  without_sample(fit, "x", moments, training)
 }
 
 # The `columns` and the `outcome` that a formula, or the outcome's name, chooses.
@@ -89,6 +62,7 @@ measure_lazy_classes <- function(training) {
   each <- lapply(seq_along(training$classes), function(class) {
     where <- sprintf("c%d = %d", length(training$shape$sizes) + 1L, class)
     training$source <- select_from(training$source, "*", where = where)
+    training$source$witness$memory <- new.env()
     lazy_moments(training)
   })
   names(each) <- training$classes
@@ -104,7 +78,7 @@ measure_lazy_classes <- function(training) {
       lazy_sample(training, whole$rows, plot_sample),
       list(outcome = training$outcome, design = NULL)
     ),
-    finish = function(fit) without_rows(fit, NULL, whole, training),
+    finish = function(fit) without_sample(fit, NULL, whole, training),
     encoder = encoder,
     counts = part("fitted"),
     mass = part("mass"),

@@ -3,7 +3,16 @@ lazy_kmeans_problem <- function(x, weights, scaling) {
   training <- lazy_training(lazy_source(x), weights)
   moments <- relative_moments(lazy_moments(training, cross = FALSE))
   encoder <- center_roundly(lazy_encoder(training, moments, scaling))
-  sample <- lazy_sample(training, moments$rows, search_sample)
+  # Half goes by weight and half by distance from the mean, so that no far cluster is missed.
+  features <- features_sql(encoder)
+  spread <- sum(encoder$spread^2) * moments$freedom / moments$fitted
+  stake <- sprintf(
+    "w * %s * (1 + %s * %s)",
+    sql_number(0.5 / moments$mass),
+    sql_number(if (spread > 0) 1 / spread else 0),
+    sql_sum(paste(features, "*", features))
+  )
+  sample <- lazy_sample(training, moments$rows, search_sample, stake)
   list(
     training = sample,
     fitted = weighted_part(sample),
@@ -38,7 +47,7 @@ lazy_kmeans <- function(result, problem, request) {
   result <- refine_kmeans(result, problem, request)
   fit <- new_kmeans(result, problem, request)
   mass <- result$mass[cluster_order(result, problem, request)]
-  without_rows(fit, "cluster", problem$moments, problem$table, mass = mass)
+  without_sample(fit, "cluster", problem$moments, problem$table, mass = mass)
 }
 
 # Each centre's squared distance from a row, less the row's own squared length.
@@ -46,10 +55,7 @@ center_scores <- function(encoder, centers) {
   apply(centers, 1, function(center) linear_sql(encoder, -2 * center, sum(center^2)))
 }
 
-# By cluster: its `size`, `mass`, `means`, the squares `within` about its centre, and the
-# `gain` from moving that centre to the means.
-lloyd_step <- function(source, encoder, centers) {
-  k <- nrow(centers)
+features_sql <- function(encoder) {
   columns <- feature_columns(encoder)
   level <- sprintf(
     "(CASE WHEN c%d = %d THEN 1 ELSE 0 END - %s)",
@@ -58,7 +64,14 @@ lloyd_step <- function(source, encoder, centers) {
     sql_number(encoder$center)
   )
   centred <- ifelse(is_indicator(encoder), level, centred_sql(columns, encoder$center))
-  features <- sprintf("(%s * %s)", centred, sql_number(1 / encoder$scale))
+  sprintf("(%s * %s)", centred, sql_number(1 / encoder$scale))
+}
+
+# By cluster: its `size`, `mass`, `means`, the squares `within` about its centre, and the
+# `gain` from moving that centre to the means.
+lloyd_step <- function(source, encoder, centers) {
+  k <- nrow(centers)
+  features <- features_sql(encoder)
   source <- with_scores(source, center_scores(encoder, centers))
   source <- select_from(source, c("*", paste(least_sql(seq_len(k)), "AS nearest")))
   squares <- sql_sum(c("least_score", paste(features, "*", features)))

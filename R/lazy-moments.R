@@ -30,7 +30,13 @@ lazy_moments <- function(training, cross = TRUE) {
     )] <- found[-seq_along(own)]
   }
   factors <- which(shape$sizes > 0)
-  at <- function(j, codes) match(j, columns) - 1 + as.integer(codes)
+  at <- function(j, codes) {
+    # Only a level that came after the levels were listed has no code.
+    if (anyNA(codes)) {
+      stop_unsteady()
+    }
+    match(j, columns) - 1 + as.integer(codes)
+  }
   for (j in factors) {
     found <- run_aggregates(training$source, c("SUM(w)", weighted(centred)), paste0("c", j))
     levels <- at(j, found$keys[[1]])

@@ -8,25 +8,21 @@ lazy_predict <- function(encoder, newdata, scores, added) {
     name <- given[positions[j]]
     if (encoder$sizes[j] == 0) {
       check_same_kind(lazy_kind(name, source), encoder$kinds[j], name, "newdata")
-      return(sql_double(source, name))
+      return(sql_finite(sql_double(source, name)))
     }
+    levels <- encoder$levels[[j]]
     values <- lazy_distinct(source, name)
-    found <- match_levels(
-      raw_table(list(values), name, length(values), NULL),
-      1,
-      encoder$levels[[j]],
-      FALSE
-    )
-    if (length(found$unseen)) {
-      warn_unseen("newdata", found$unseen)
+    # The query may run when the table has other rows.
+    if (is.character(values) || is.factor(values)) {
+      values <- union(as.character(values), levels)
     }
-    code_sql(source, name, values, found$codes)
+    code_sql(source, name, values, match_codes(values, name, levels))
   })
   # The user's columns travel under names that cannot clash with those used here.
   kept <- paste0("u", seq_along(given))
-  columns <- paste0("c", seq_along(inputs))
+  columns <- sprintf("c%d", seq_along(inputs))
   source <- select_from(source, paste(c(sql_name(source, given), inputs), "AS", c(kept, columns)))
-  names <- make.unique(c(given, names(added)), sep = "_")
+  names <- c(given, sql_new_names(source, names(added), given))
   query <- select_text(
     with_scores(source, scores),
     paste(
@@ -36,6 +32,16 @@ lazy_predict <- function(encoder, newdata, scores, added) {
     )
   )
   dplyr::tbl(source$con, dbplyr::sql(query))
+}
+
+# Engines ignore the case of a name, and Spark reads a dot as the start of a field.
+sql_new_names <- function(source, names, given) {
+  if (is_spark(source)) {
+    names <- gsub("[.`]", "_", names)
+  }
+  folded <- tolower(names)
+  distinct <- make.unique(c(tolower(given), folded), sep = "_")[-seq_along(given)]
+  paste0(names, substring(distinct, nchar(folded) + 1))
 }
 
 check_lazy_type <- function(type, types) {

@@ -20,22 +20,44 @@ lazy_problem <- function(formula, data, family, weights) {
   indicator <- is_indicator(shape)
   center <- replace(encoder$center, indicator, 0)
   scale <- replace(replace(encoder$scale, indicator, 1), last, 1)
-  gram <- moments$mass * tcrossprod(c(1, moments$mean - center))
-  gram[-1, -1] <- gram[-1, -1] + scaled_scatter(moments$scatter, scale)
   learned <- learn_terms(formula, example_rows(shape), NULL)
+  if (length(unlist(lapply(learned$design$variables, `[[`, "contrasts")))) {
+    stop_occam("In a database, factors take only the usual {.code options(contrasts)}.")
+  }
   table <- design_table(learned$design, learned$frame)
   table[c("center", "scale")] <- list(c(0, center), c(1, scale))
-  c(
+  problem <- c(
     term_problem(formula, learned, table, family, moments$fitted),
     list(
       nobs = moments$fitted,
+      columns = names(source$first),
       table = table,
-      gram = gram,
+      gram = gram_of_moments(moments, center, scale),
       start = numeric(last),
-      engine = list(rows = moments$rows)
+      unkept = list(reason = "database", rows = moments$rows)
     ),
     gaussian_likelihood(moments$fitted, sum_log_weights(training))
   )
+  with_basis(problem, function(mixes) extend_lazy(training, center, scale, mixes))
+}
+
+# The cross-products of the intercept and the encoded features.
+gram_of_moments <- function(moments, center, scale) {
+  means <- (moments$origin - center + moments$shift) / scale
+  gram <- moments$mass * tcrossprod(c(1, means))
+  gram[-1, -1] <- gram[-1, -1] + scaled_scatter(moments$scatter, scale)
+  gram
+}
+
+# As extend_table().
+extend_lazy <- function(training, center, scale, mixes) {
+  encoder <- list(sizes = training$shape$sizes, center = center, scale = scale)
+  added <- apply(mixes, 2, function(mix) linear_sql(encoder, mix[-1], mix[1]))
+  names <- paste0("c", length(encoder$sizes) + seq_along(added))
+  training$source <- select_from(training$source, c("*", paste(added, "AS", names)))
+  training$shape$sizes <- c(encoder$sizes, integer(length(added)))
+  none <- numeric(length(added))
+  list(gram = gram_of_moments(lazy_moments(training), c(center, none), c(scale, none + 1)))
 }
 
 # A few rows that have every level.
@@ -59,7 +81,7 @@ sum_log_weights <- function(training) {
 lazy_fitted <- function(state, newdata, type) {
   design <- state$design
   variables <- design$variables[design$labels[state$model$terms]]
-  plain <- vapply(variables, function(each) is.name(each$call) && is.null(each$contrasts), TRUE)
+  plain <- vapply(variables, function(each) is.name(each$call), TRUE)
   if (
     !all(plain) || length(design$offsets) || (type != "link" && state$family$link != "identity")
   ) {
@@ -76,6 +98,26 @@ lazy_fitted <- function(state, newdata, type) {
     NULL
   )
   model <- lapply(state$model[c("coefficients", "center", "scale")], `[`, -1)
-  score <- linear_sql(c(encoder, model), model$coefficients, state$model$coefficients[1])
+  widths <- vapply(
+    variables,
+    function(each) ncol(each$contrasts) %||% max(length(each$levels), 1L),
+    0L
+  )
+  # Each level's effect, whatever the contrasts.
+  effects <- Map(
+    variables,
+    split(seq_len(sum(widths)), rep(seq_along(widths), widths)),
+    f = function(each, own) {
+      slopes <- model$coefficients[own] / model$scale[own]
+      if (is.null(each$contrasts)) {
+        return(list(slopes = slopes, center = model$center[own]))
+      }
+      by_level <- drop(each$contrasts %*% slopes) - sum(slopes * model$center[own])
+      list(slopes = by_level, center = 0 * by_level)
+    }
+  )
+  part <- function(name) unlist(lapply(effects, `[[`, name), use.names = FALSE)
+  encoder[c("center", "scale")] <- list(part("center"), 1)
+  score <- linear_sql(encoder, part("slopes"), state$model$coefficients[1])
   lazy_predict(encoder, newdata, score, c(fitted = "s1"))
 }

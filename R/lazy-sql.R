@@ -1,5 +1,7 @@
 # Queries on a dbplyr table. Names and text are always quoted.
 
+lazy_engines <- c("SQLiteConnection", "duckdb_connection", "spark_connection")
+
 is_lazy <- function(x) {
   !missing(x) && inherits(x, "tbl_lazy")
 }
@@ -14,9 +16,22 @@ stop_lazy <- function(arg) {
 # The connection, the query to select `from`, and the `first` rows, which show the columns' types.
 lazy_source <- function(x) {
   con <- dbplyr::remote_con(x)
+  if (!inherits(con, lazy_engines) || inherits(con, "TestConnection")) {
+    stop_occam(
+      "occam computes in SQLite, DuckDB and Spark, and this table is behind a
+       {.cls {class(con)[1]}}.",
+      i = "Use {.code dplyr::collect()}, or copy the table to one of those."
+    )
+  }
   source <- list(con = con, from = as.character(dbplyr::sql_render(dplyr::ungroup(x))))
-  source$first <- run_select(source, "*", limit = 100)
-  names(source$first) <- colnames(x)
+  source$first <- stats::setNames(run_select(source, "*", limit = 100), colnames(x))
+  # SQLite gives a computed column the type of its first value.
+  blank <- vapply(source$first, function(values) is.logical(values) && all(is.na(values)), TRUE)
+  for (name in names(source$first)[blank & is_sqlite(source) & nrow(source$first) == 100]) {
+    column <- sql_name(source, name)
+    found <- run_select(source, column, where = paste(column, "IS NOT NULL"), limit = 1)[[1]]
+    source$first[[name]] <- found[rep(NA_integer_, 100)]
+  }
   source
 }
 
@@ -44,15 +59,53 @@ sql_number <- function(values) {
 sql_double <- function(source, names) {
   kinds <- vapply(source$first[names], number_kind, "")
   cast <- rep("CAST(%1$s AS DOUBLE)", length(names))
-  cast[kinds == "date"] <- if (is_spark(source)) "1e0 * UNIX_DATE(%1$s)" else "EPOCH(%1$s) / 864e2"
-  if (!is_spark(source)) {
+  if (is_sqlite(source)) {
+    # Its numeric columns can hold text, which a cast would read as 0. A date may be either.
+    days <- "(JULIANDAY(%1$s) - 2440587.5)"
+    text <- c(date = days, "date-time" = paste0("ROUND(", days, " * 864e5) / 1e3"))[kinds]
+    cast <- paste(
+      "CASE WHEN TYPEOF(%1$s) IN ('integer', 'real') THEN",
+      cast,
+      ifelse(is.na(text), "", paste("ELSE", text)),
+      "END"
+    )
+  } else if (is_spark(source)) {
+    cast[kinds == "date"] <- "1e0 * UNIX_DATE(%1$s)"
+  } else {
+    cast[kinds == "date"] <- "EPOCH(%1$s) / 864e2"
     cast[kinds == "date-time"] <- "EPOCH(%1$s)"
   }
-  if (is_sqlite(source)) {
-    # Its numeric columns can hold text, which a cast would read as 0.
-    cast <- paste("CASE WHEN TYPEOF(%1$s) IN ('integer', 'real') THEN", cast, "END")
-  }
   sprintf(cast, sql_name(source, names))
+}
+
+# In DuckDB and Spark, NaN is a value, and above every other. In R it is missing.
+sql_no_nan <- function(source, numbers) {
+  if (is_sqlite(source)) numbers else sprintf("NULLIF(%s, CAST('NaN' AS DOUBLE))", numbers)
+}
+
+sql_finite <- function(numbers) {
+  sprintf("CASE WHEN ABS(%1$s) <= %2$s THEN %1$s END", numbers, sql_number(largest_number))
+}
+
+# A column as a value to group by.
+sql_key <- function(source, names) {
+  keys <- sql_name(source, names)
+  real <- vapply(
+    source$first[names],
+    function(values) is.double(values) && !is.object(values),
+    TRUE
+  )
+  nan <- sprintf("CASE WHEN NOT ISNAN(CAST(%1$s AS DOUBLE)) THEN %1$s END", keys)
+  ifelse(real & !is_sqlite(source), nan, keys)
+}
+
+sql_text <- function(source, values) {
+  sprintf("CAST(%s AS %s)", values, if (is_spark(source)) "STRING" else "TEXT")
+}
+
+# R holds a 64-bit integer as a double, which rounds those past 2^53.
+may_be_rounded <- function(values) {
+  is.double(values) && any(is.finite(values) & abs(values) >= 2^53)
 }
 
 # NULL for any other value.
@@ -65,8 +118,8 @@ sql_case <- function(subject, values, results) {
 
 # In halves, since engines limit the depth of an expression.
 sql_sum <- function(terms) {
-  if (length(terms) == 1) {
-    return(terms)
+  if (length(terms) <= 1) {
+    return(c(terms, "0e0")[1])
   }
   half <- seq_len(length(terms) %/% 2)
   paste0("(", sql_sum(terms[half]), " + ", sql_sum(terms[-half]), ")")
@@ -82,66 +135,11 @@ is_spark <- function(source) {
 
 sql_least <- function(source, terms) {
   if (length(terms) == 1) {
-    terms
-  } else {
-    paste0(if (is_sqlite(source)) "MIN(" else "LEAST(", toString(terms), ")")
+    return(terms)
   }
-}
-
-select_text <- function(source, columns, where = NULL, by = NULL, limit = NULL) {
-  clauses <- c(
-    paste0("SELECT ", toString(columns), " FROM (", source$from, ") AS q"),
-    if (length(where)) paste("WHERE", paste(where, collapse = " AND ")),
-    if (length(by)) paste("GROUP BY", toString(by)),
-    if (length(limit)) paste("LIMIT", limit)
-  )
-  paste(clauses, collapse = " ")
-}
-
-run_select <- function(source, ...) {
-  found <- as.data.frame(DBI::dbGetQuery(source$con, select_text(source, ...)))
-  wide <- vapply(found, inherits, TRUE, "integer64")
-  found[wide] <- lapply(found[wide], as.double)
-  found
-}
-
-# The source as another query over itself.
-select_from <- function(source, ...) {
-  source$from <- select_text(source, ...)
-  source
-}
-
-# Spark compiles a query of up to 100 fields, and interprets a wider one. SQLite allows 2,000.
-query_width <- function(source) {
-  if (is_spark(source)) 90 else 500
-}
-
-# The `keys` that occur, and a matrix of the aggregates in `values`, with a row for each.
-run_aggregates <- function(source, values, by = character()) {
-  parts <- lapply(split(values, (seq_along(values) - 1) %/% query_width(source)), function(part) {
-    columns <- c(
-      sprintf("%s AS k%d", by, seq_along(by)),
-      sprintf("CAST(%s AS DOUBLE) AS v%d", part, seq_along(part))
-    )
-    found <- run_select(source, columns, by = by)
-    if (length(by)) found[vctrs::vec_order(found[seq_along(by)]), , drop = FALSE] else found
-  })
-  values <- lapply(parts, function(part) lapply(part[seq_along(part) > length(by)], as.double))
-  list(keys = parts[[1]][seq_along(by)], values = unname(do.call(cbind, unlist(values, FALSE))))
-}
-
-# About `size` of the source's `rows`, and the same ones each time. Spark takes a seed. Elsewhere,
-# steps of the golden ratio spread the sample evenly, in step with no period in the rows.
-sample_rows <- function(source, rows, size) {
-  if (rows <= size) {
-    return(run_select(source, "*"))
+  # A function of SQLite's takes at most 127 arguments.
+  if (length(terms) > 100) {
+    terms <- vapply(split(terms, seq_along(terms) %/% 100), sql_least, "", source = source)
   }
-  chance <- if (is_spark(source)) {
-    "RAND(1)"
-  } else {
-    "(ROW_NUMBER() OVER () % 2147483647) * 1327217885 % 2147483647 / 2147483647e0"
-  }
-  source <- select_from(source, c("*", paste(chance, "AS occam_chance")))
-  found <- run_select(source, "*", where = paste("occam_chance <", sql_number(size / rows)))
-  found[-length(found)]
+  paste0(if (is_sqlite(source)) "MIN(" else "LEAST(", toString(terms), ")")
 }

@@ -34,8 +34,13 @@ lazy_training <- function(source, weights, columns = NULL, outcome = NULL) {
   )
   levels <- unname(lapply(parts, `[[`, "levels"))
   features <- !names %in% outcome
+  examples <- Map(levels, source$first[names], f = function(own, values) {
+    if (is.null(own)) values else seq_along(own)
+  })
+  source <- select_from(source, selected)
+  source$witness <- new_witness(source, paste0("c", seq_along(names)), examples)
   list(
-    source = select_from(source, selected),
+    source = source,
     shape = new_table(NULL, names[features], kinds[features], levels[features], NA, NULL),
     weights = weights,
     classes = if (!is.null(outcome)) levels[[length(levels)]]
@@ -67,8 +72,14 @@ lazy_kind <- function(name, source) {
 }
 
 lazy_distinct <- function(source, name) {
-  column <- sql_name(source, name)
-  values <- run_select(source, column, by = column, limit = 1002)[[1]]
+  source <- select_from(source, paste(sql_key(source, name), "AS c1"))
+  values <- run_select(source, "c1", by = "c1", limit = 1002)[[1]]
+  if (may_be_rounded(values)) {
+    stop_occam(
+      "Column {.field {name}} has codes too long for R's numbers to tell apart.",
+      i = "Make it text, with {.fn dplyr::mutate} and {.fn as.character}."
+    )
+  }
   if (sum(!is.na(values)) > 1000) {
     stop_occam(
       "Column {.field {name}} has over 1,000 levels.",
@@ -94,8 +105,8 @@ stop_null <- function(name, what) {
 }
 
 # About `size` of the table's `rows`, as training_data() gives them, with any outcome `y`.
-lazy_sample <- function(training, rows, size) {
-  found <- sample_rows(training$source, rows, size)
+lazy_sample <- function(training, rows, size, ...) {
+  found <- sample_rows(training$source, rows, size, ...)
   data <- training$shape
   columns <- seq_along(data$sizes)
   data$values <- unname(Map(
@@ -106,7 +117,7 @@ lazy_sample <- function(training, rows, size) {
   data$rows <- nrow(found)
   list(
     data = data,
-    weights = relative_weights(found$w, data$rows),
+    weights = relative_weights(found$w / attr(found, "chances") %||% 1, data$rows),
     y = if (!is.null(training$classes)) coded_factor(found[[length(columns) + 1]], training$classes)
   )
 }

@@ -120,6 +120,9 @@ predict.occam_lsi <- function(
   if (type == "scores" && !is.null(top)) {
     stop_occam('{.arg top} goes with {.code type = "similarity"}.')
   }
+  if (is.null(newdata) || type == "similarity") {
+    check_has_rows(object)
+  }
   scores <- if (is.null(newdata)) object$documents else fold_in(object, newdata)
   if (type == "scores") {
     return(scores)
@@ -190,7 +193,7 @@ fold_in <- function(fit, newdata) {
 tidy.occam_lsi <- function(x, matrix = c("terms", "documents"), ...) {
   check_dots(...)
   matrix <- check_choice(matrix, c("terms", "documents"), "matrix")
-  long_matrix(x[[matrix]], sub("s$", "", matrix), "component")
+  long_matrix(if (matrix == "terms") x$terms else predict(x), sub("s$", "", matrix), "component")
 }
 
 #' @rdname predict.occam_lsi
@@ -198,7 +201,7 @@ tidy.occam_lsi <- function(x, matrix = c("terms", "documents"), ...) {
 glance.occam_lsi <- function(x, ...) {
   check_dots(...)
   as_tidy(list(
-    nobs = nrow(x$documents),
+    nobs = row_count(x, "documents"),
     terms = nrow(x$terms),
     rank = length(x$d),
     explained = sum(x$d^2) / state_of(x)$total
@@ -216,7 +219,7 @@ augment.occam_lsi <- function(x, data = NULL, newdata = NULL, ...) {
 describe_lsi <- function(fit) {
   paste0(
     "Latent semantic index of ",
-    count_of(nrow(fit$documents), "document"),
+    count_of(row_count(fit, "documents"), "document"),
     " (rows) and ",
     count_of(nrow(fit$terms), "term"),
     ", weighted by ",
@@ -257,5 +260,5 @@ plot.occam_lsi <- function(x, choices = NULL, ...) {
 #' @rdname plot.occam_nmf
 #' @export
 biplot.occam_lsi <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
-  draw_colored(component_view(x, choices, arrows, x$documents), color, "Documents and terms", ...)
+  draw_colored(component_view(x, choices, arrows, predict(x)), color, "Documents and terms", ...)
 }

@@ -211,6 +211,9 @@ predict.occam_mds <- function(object, newdata = NULL, ...) {
       newdata
     ))
   }
+  if (!is.null(state$space)) {
+    check_has_rows(object)
+  }
   if (is.null(state$data)) {
     distances <- as_new_distances(newdata, nrow(points), rownames(points))
     return(name_matrix(place_on_map(object, t(distances)), rownames(distances), colnames(points)))

@@ -2,7 +2,8 @@
 #'
 #' Finds each row's `k` nearest rows, exactly, under any metric of
 #' [distance_matrix()]. Numbers are taken as given. It picks a tree or a scan by
-#' itself, and both give the distances of `distance_matrix()`.
+#' itself, and both give the distances of `distance_matrix(query, x)`. So Gower's
+#' ranges are those of `x`.
 #'
 #' @inheritParams distance_matrix
 #' @param query `NULL`, or the rows to find neighbours for, with the columns of `x`.

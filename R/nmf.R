@@ -106,7 +106,9 @@ predict.occam_nmf <- function(object, newdata = NULL, type = c("scores", "recons
   type <- check_choice(type, c("scores", "reconstruction"), "type")
   encoder <- state_of(object)$encoder
   w <- object$w
-  if (!is.null(newdata)) {
+  if (is.null(newdata)) {
+    check_has_rows(object)
+  } else {
     data <- match_table(encoder, newdata, sparse = TRUE)
     check_not_negative(data, "newdata", "NMF")
     amounts <- function(rows) .Call(C_nmf_rows, encode(encoder, rows), t(object$h), job())
@@ -128,7 +130,7 @@ predict.occam_nmf <- function(object, newdata = NULL, type = c("scores", "recons
 tidy.occam_nmf <- function(x, matrix = c("h", "w"), ...) {
   check_dots(...)
   if (check_choice(matrix, c("h", "w"), "matrix") == "w") {
-    long_matrix(x$w, "row", "component")
+    long_matrix(predict(x), "row", "component")
   } else {
     long_matrix(t(x$h), "column", "component")
   }
@@ -140,7 +142,7 @@ glance.occam_nmf <- function(x, ...) {
   check_dots(...)
   state <- state_of(x)
   as_tidy(list(
-    nobs = nrow(x$w),
+    nobs = row_count(x, "w"),
     rank = ncol(x$w),
     loss = x$loss,
     explained = sum(state$shares),
@@ -159,7 +161,7 @@ describe_nmf <- function(fit) {
   state <- state_of(fit)
   paste0(
     "Non-negative factorisation of ",
-    describe_table(state$encoder, nrow(fit$w), FALSE),
+    describe_table(state$encoder, row_count(fit, "w"), FALSE),
     ", into ",
     count_of(ncol(fit$w), "part"),
     ". They explain ",
@@ -204,5 +206,5 @@ plot.occam_nmf <- function(x, choices = NULL, ...) {
 #' @rdname plot.occam_nmf
 #' @export
 biplot.occam_nmf <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
-  draw_colored(component_view(x, choices, arrows, x$w), color, "Amounts and parts", ...)
+  draw_colored(component_view(x, choices, arrows, predict(x)), color, "Amounts and parts", ...)
 }

@@ -1,5 +1,5 @@
-# Raise this when `$occam` changes shape, and migrate older fits in state_of().
-format_version <- 1L
+# Raise this when `$occam` changes shape, and migrate older fits in R/object-migration.R.
+format_version <- 2L
 
 new_fit <- function(fields, class, ...) {
   fields$occam <- rlang::list2(version = format_version, ...)
@@ -18,7 +18,7 @@ state_of <- function(fit) {
       i = "Update the package to use it."
     )
   }
-  state
+  if (state$version < format_version) migrate(state, fit) else state
 }
 
 # vctrs trusts a data frame's columns to be of one length, and a damaged fit's may not be.

@@ -1,6 +1,6 @@
 describe_pam <- function(fit) {
   state <- state_of(fit)
-  rows <- length(fit$clustering)
+  rows <- state$unkept$rows %||% length(fit$clustering)
   c(
     describe_source(paste("k-medoids with", count_of(length(fit$id.med), "cluster")), state, rows),
     if (!is.null(state$sampled)) {
@@ -16,7 +16,7 @@ describe_pam <- function(fit) {
       if (!is.null(fit$silinfo)) {
         paste(", and the mean silhouette", format_width(fit$silinfo$avg.width))
       },
-      if (length(state$measured) < rows) " in a sample",
+      if (!is.null(state$sampled) && rows > silhouette_sample) " in a sample",
       "."
     )
   )
@@ -24,11 +24,14 @@ describe_pam <- function(fit) {
 
 medoid_rows <- function(fit, ...) {
   state <- state_of(fit)
-  k <- length(fit$id.med)
-  clusters <- cluster_rows(
-    fit$clustering,
-    k,
-    state$weights,
+  mass <- if (isTRUE(state$unkept$weighted)) {
+    state$unkept$mass
+  } else if (!is.null(state$weights)) {
+    cluster_sums(fit$clustering, length(fit$id.med), state$weights)
+  }
+  clusters <- sized_rows(
+    as.integer(fit$clusinfo[, "size"]),
+    mass,
     NULL,
     NULL,
     medoid = shorten(names(fit$clustering)[fit$id.med] %||% fit$id.med),
@@ -37,7 +40,7 @@ medoid_rows <- function(fit, ...) {
   if (is.null(state$data)) {
     return(clusters)
   }
-  medoids <- table_frame(table_rows(state$data, fit$id.med))
+  medoids <- table_frame(medoid_table(fit))
   medoids <- lapply(medoids, function(values) {
     if (is.numeric(values)) values else shorten(values, 16)
   })

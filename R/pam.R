@@ -10,7 +10,8 @@
 #'
 #' When the distances between distinct rows would not fit in `occam.max_bytes`
 #' (past 46,341 rows by default), it searches samples instead, improves the best
-#' medoids on all rows, assigns every row, and prints that it did. Past that many
+#' medoids on all rows, assigns every row, and prints that it did. The samples are drawn by
+#' weight and by distance, so they miss no heavy row and no small, far cluster. Past that many
 #' rows, `silinfo`, `isolation` and each cluster's diameter and separation come
 #' from a sample of 10,000.
 #'
@@ -93,19 +94,37 @@ swap_medoids <- function(source, k, start = NULL, candidates = NULL) {
   found
 }
 
+# Each sample can find clusters that the farther ones had hidden. Three are usually enough.
+max_pam_samples <- 8
+
+# Each sample is drawn by weight, and also by what the best medoids so far leave
+# unexplained. So a heavy row or a small, far cluster is sure to be in it.
 sample_medoids <- function(source, k, start) {
   size <- min(max_pairwise_rows(), max(3000, 30 * k))
   if (size < 2 * k) {
     check_memory(2 * k^2, "This k-medoids", "Use fewer clusters.")
   }
-  loss <- function(nearest) sum(nearest$distance * source$weights %||% 1)
-  trials <- lapply(1:3, function(turn) {
-    rows <- sort(union(spread_rows(source$rows, size, turn), start))
-    begin <- if (turn == 1 && length(start)) match(start, rows)
-    medoids <- rows[swap_medoids(source_rows(source, rows), k, begin)$medoids]
-    list(medoids = medoids, loss = loss(nearest_listed(source, medoids)))
-  })
-  best <- trials[[which.min(vapply(trials, `[[`, 0, "loss"))]]
+  weights <- source$weights %||% rep(1, source$rows)
+  judge <- function(medoids) {
+    nearest <- nearest_listed(source, medoids)
+    c(nearest, list(medoids = medoids, loss = sum(nearest$distance * weights)))
+  }
+  best <- judge(start %||% which.max(weights))
+  for (turn in 1:max_pam_samples) {
+    drawn <- costly_sample(best, weights, size - length(best$medoids), turn)
+    # The medoids stay candidates, with no say unless they were drawn.
+    sample <- list(rows = sort(union(drawn$rows, best$medoids)))
+    sample$weights <- replace(0 * sample$rows, match(drawn$rows, sample$rows), drawn$weights)
+    begin <- if (turn == 1 && length(start)) match(start, sample$rows)
+    trial <- judge(sample$rows[swap_medoids(sampled_source(source, sample), k, begin)$medoids])
+    gain <- 1 - trial$loss / best$loss
+    if (turn == 1 || trial$loss < best$loss) {
+      best <- trial
+    }
+    if (turn >= 3 && !isTRUE(gain > 0.01)) {
+      break
+    }
+  }
   list(medoids = refine_medoids(source, best$medoids), built = best$loss, sampled = size)
 }
 
@@ -150,10 +169,12 @@ pam_path <- function(source, k, keep) {
 new_pam <- function(fit, source, call) {
   k <- length(fit$medoids)
   rows <- seq_len(source$rows)
+  measured <- source
   if (is.null(source$dist) && source$rows > max_pairwise_rows()) {
-    rows <- sort(union(spread_rows(source$rows, silhouette_sample), fit$medoids))
+    weights <- sampled_weights(fit$labels, source$weights, silhouette_sample)
+    rows <- sort(union(which(weights > 0), fit$medoids))
+    measured <- sampled_source(source, list(rows = rows, weights = weights[rows]))
   }
-  measured <- if (length(rows) < source$rows) source_rows(source, rows) else source
   gaps <- cluster_gaps(measured, fit$labels[rows], k)
   diameter <- cluster_extremes(gaps$farthest, fit$labels[rows], max)
   separation <- if (k > 1) cluster_extremes(gaps$nearest, fit$labels[rows], min) else 0
@@ -248,6 +269,9 @@ predict.occam_pam <- function(
   type <- check_choice(type, cluster_types, "type")
   state <- state_of(object)
   k <- length(object$id.med)
+  if (is.null(newdata) || is.null(state$data)) {
+    check_has_rows(object)
+  }
   if (is.null(newdata) && type == "cluster") {
     return(as_cluster_factor(object$clustering, k, names(object$clustering)))
   }
@@ -269,7 +293,7 @@ predict.occam_pam <- function(
     )
   }
   data <- if (is.null(newdata)) state$data else match_space(state$space, newdata)
-  medoids <- table_rows(state$data, object$id.med)
+  medoids <- medoid_table(object)
   if (type == "distance") {
     return(distances_to_centers(state$space, data, medoids))
   }
@@ -282,6 +306,11 @@ predict.occam_pam <- function(
 }
 
 original_medoids <- function(fit) {
-  data <- state_of(fit)$data
-  if (!is.null(data)) feature_matrix(NULL, table_rows(data, fit$id.med))
+  if (!is.null(state_of(fit)$data)) feature_matrix(NULL, medoid_table(fit))
+}
+
+# A fit that has dropped its rows has only these.
+medoid_table <- function(fit) {
+  state <- state_of(fit)
+  if (is.null(state$unkept)) table_rows(state$data, fit$id.med) else state$data
 }

@@ -36,8 +36,7 @@ scaled_scatter <- function(scatter, scale) {
 
 covariance_components <- function(covariance, keep, most = Inf) {
   size <- nrow(covariance)
-  spectrum <- .Call(C_eigen, covariance, job())
-  values <- spectrum$values
+  values <- .Call(C_eigen, covariance, job())$values
   if (values[1] <= 0 || values[size] < -1e-8 * values[1]) {
     stop_occam(
       "No data can have this {.arg covariance}: it has an eigenvalue of
@@ -45,9 +44,21 @@ covariance_components <- function(covariance, keep, most = Inf) {
       i = "Check its entries for a slip, or give them with more digits."
     )
   }
-  sdev <- utils::head(sqrt(values[values > 4 * size * .Machine$double.eps * values[1]]), most)
-  rotation <- spectrum$vectors[, seq_len(keep$count(sdev^2 / sum(sdev^2))), drop = FALSE]
-  list(sdev = sdev, rotation = name_matrix(rotation, NULL, component_names(ncol(rotation))))
+  # One large variance would drown the others' components. So the correlations give a few rows
+  # that have this covariance, and those are decomposed as data is.
+  deviations <- sqrt(diag(covariance))
+  correlations <- scaled_scatter(covariance, replace(deviations, deviations == 0, Inf))
+  spectrum <- .Call(C_eigen, correlations, job())
+  real <- spectrum$values > 4 * size * .Machine$double.eps * spectrum$values[1]
+  unit <- max(deviations)
+  rows <- t(spectrum$vectors[, real, drop = FALSE] * (deviations / unit)) *
+    sqrt(spectrum$values[real])
+  rank <- min(sum(real), most)
+  found <- solve_svd(read_columns(rows, "covariance"), NULL, rank, rank, keep, sum(rows^2))
+  list(
+    sdev = found$d * unit,
+    rotation = name_matrix(found$rotation, NULL, component_names(ncol(found$rotation)))
+  )
 }
 
 # The table as a matrix.

@@ -42,7 +42,7 @@ components_of.prcomp <- function(fit) {
 
 #' @export
 components_of.occam_lsi <- function(fit) {
-  rows <- nrow(fit$documents)
+  rows <- row_count(fit, "documents")
   list(loadings = fit$terms, spectrum = variance_table(fit$d^2 / rows, state_of(fit)$total / rows))
 }
 

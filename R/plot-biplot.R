@@ -30,7 +30,6 @@ plot.occam_pca <- function(
   color = NULL,
   ...
 ) {
-  x <- drawable(x)
   switch(
     check_choice(type, c("scree", "scores", "loadings"), "type"),
     scree = scree(x, ...),

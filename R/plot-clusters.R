@@ -31,6 +31,7 @@ biplot.occam_kmeans <- function(x, choices = 1:2, arrows = 10, ...) {
 #' @rdname plot.occam_kmeans
 #' @export
 plot.occam_pam <- function(x, choices = 1:2, data = NULL, ...) {
+  check_has_rows(x)
   if (is.null(state_of(x)$data) && is.null(data)) {
     return(plot(cluster_silhouette(x), ...))
   }
@@ -40,7 +41,7 @@ plot.occam_pam <- function(x, choices = 1:2, data = NULL, ...) {
 #' @rdname plot.occam_kmeans
 #' @export
 biplot.occam_pam <- function(x, choices = 1:2, arrows = 10, data = NULL, ...) {
-  view <- source_view(state_of(x), data, predict(x), choices, arrows)
+  view <- source_view(state_of(drawable(x)), data, predict(x), choices, arrows)
   draw_view(view, paste("k-medoids:", count_of(length(x$id.med), "cluster")), TRUE, ...)
 }
 

@@ -2,68 +2,40 @@
 #' @export
 plot.occam_features <- function(x, step = NULL, column = NULL, ...) {
   state <- state_of(x)
-  numbers <- Filter(function(i) length(state$steps[[i]]$after) > 0, step_numbers(state$steps, step))
-  if (length(numbers) == 0) {
+  drawn <- Filter(function(i) length(state$steps[[i]]$outputs) > 0, step_numbers(state$steps, step))
+  if (length(drawn) == 0) {
     stop_occam("There is no step with a column to draw.")
   }
-  own <- state$steps[[max(numbers)]]
+  own <- state$steps[[max(drawn)]]
   column <- check_choice(
     column %||% own$outputs[1],
-    union(own$outputs, names(own$before)),
+    union(own$outputs, names(own$figures)),
     "column"
   )
-  before <- own$before[[column]]
-  after <- own$after[[column]]
-  if (is.null(own$state$each)) {
-    before <- NULL
-  }
-  if (own$kind == "onehot") {
-    column <- if (is.null(before)) own$inputs[1] else column
-    after <- factor(own$before[[column]])
+  if (!column %in% names(own$figures)) {
+    column <- own$inputs[1]
   }
   title <- paste0(shorten(column), ", after feat_", own$kind, "()")
   settings <- plot_settings(...)
   if (own$kind == "target" && length(own$state$each[[1]]$fits) == 1) {
     return(draw_credibility(own$state$each[[column]], state, settings, main = title))
   }
-  after <- after %||% own$before[[column]]
-  if (!is_plain_vector(after) || all(is.na(after) | is.infinite(after))) {
+  panels <- Filter(length, own$figures[[column]])
+  if (length(panels) == 0) {
     stop_occam("Column {.field {column}} has no numbers or levels to draw.")
   }
-  if (!is.numeric(unclass(after)) || is.factor(after)) {
-    return(draw_levels(factor(after), state, settings, main = title))
+  if (!is.null(panels$levels)) {
+    return(draw_rates(panels$levels, state, settings, main = title))
   }
-  panels <- Filter(
-    function(values) is.numeric(unclass(values)) && any(is.finite(values)),
-    list(before = before, after = after)
-  )
   if (length(panels) == 2) {
     local_par(list(mfrow = 1:2))
   }
-  for (side in names(panels)) {
-    values <- as.double(panels[[side]])
-    draw_histogram(
-      values[is.finite(values)],
-      NULL,
-      settings,
-      main = if (side == "after") title else "Before",
-      xlab = column
-    )
-  }
-  invisible(do.call(new_frame, panels))
-}
-
-draw_levels <- function(levels, state, settings, ...) {
-  known <- !is.na(levels)
-  sums <- function(values) cluster_sums(levels[known], nlevels(levels), values[known])
-  rows <- new_frame(
-    level = levels(levels),
-    exposure = sums(state$exposure %||% rep(1, length(levels)))
-  )
-  if (!is.null(state$y) && nlevels(state$y) <= 2) {
-    rows$rate <- ratio_or_na(sums(outcome_matrix(state$y)), rows$exposure)
-  }
-  draw_rates(rows, state, settings, ...)
+  bars <- Map(panels, names(panels), f = function(panel, stage) {
+    main <- if (stage == "after") title else "Before"
+    draw_counts(panel$breaks, rbind(panel$counts), settings, main = main, xlab = column)
+    new_frame(from = utils::head(panel$breaks, -1), to = panel$breaks[-1], rows = panel$counts)
+  })
+  invisible(vctrs::vec_rbind(!!!bars, .names_to = "stage"))
 }
 
 draw_credibility <- function(encoding, state, settings, ...) {
@@ -85,12 +57,9 @@ draw_rates <- function(rows, state, settings, ...) {
   upright <- sum(graphics::strwidth(labels, "inches", cex = 0.8)) * 1.4 >
     graphics::par("fin")[1] - 1.6
   local_par(list(mar = c(if (upright) 2 + lines_for(labels) else 3.5, 4, 4, 4)))
-  unit <- if (is.null(state$exposure)) "Rows" else "Exposure"
+  unit <- if (state$exposed) "Exposure" else "Rows"
   reach <- range(0, shown$rate %||% shown$exposure, shown$value, finite = TRUE)
-  outcome <- paste(
-    shorten(state$outcome),
-    if (is.null(state$exposure)) "per row" else "per unit of exposure"
-  )
+  outcome <- paste(shorten(state$outcome), if (state$exposed) "per unit of exposure" else "per row")
   open_plot(
     settings,
     xlim = range(at) + c(-0.5, 0.5),

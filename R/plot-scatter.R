@@ -96,25 +96,30 @@ draw_density <- function(x, y, group, colors) {
 
 # For rows with a single coordinate.
 draw_histogram <- function(values, groups, settings, ...) {
-  limits <- scatter_limits(values)
-  check_drawable(limits)
-  breaks <- pretty(limits, min(60, max(10, 2 * sqrt(length(values)))))
-  if (length(breaks) == 1) {
-    breaks <- breaks + c(-0.5, 0.5)
-  }
-  bins <- length(breaks) - 1
+  check_drawable(scatter_limits(values))
+  breaks <- histogram_breaks(values)
   bin <- findInterval(values, breaks, all.inside = TRUE)
   k <- max(nlevels(groups), 1)
   group <- if (is.null(groups)) 1L else as.integer(groups)
-  counts <- matrix(tabulate(group + k * (bin - 1L), k * bins), k)
-  tops <- matrix(apply(counts, 2, cumsum), k)
+  counts <- matrix(tabulate(group + k * (bin - 1L), k * (length(breaks) - 1)), k)
+  draw_counts(breaks, counts, settings, ...)
+}
+
+histogram_breaks <- function(values) {
+  breaks <- pretty(scatter_limits(values), min(60, max(10, 2 * sqrt(length(values)))))
+  if (length(breaks) == 1) breaks + c(-0.5, 0.5) else breaks
+}
+
+# `counts` has a row for each group.
+draw_counts <- function(breaks, counts, settings, ...) {
+  tops <- matrix(apply(counts, 2, cumsum), nrow(counts))
   open_plot(settings, xlim = range(breaks), ylim = c(0, max(tops)), ylab = "Rows", ...)
   graphics::rect(
     breaks[col(tops)],
     tops - counts,
     breaks[col(tops) + 1],
     tops,
-    col = group_colors(k)[row(tops)],
+    col = group_colors(nrow(counts))[row(tops)],
     border = NA
   )
 }

@@ -78,9 +78,13 @@ open_plot <- function(settings, ..., x_axis = TRUE, y_axis = TRUE, asp = NA, tit
   )
 }
 
-check_drawable <- function(limits) {
+is_drawable <- function(limits) {
   reach <- max(abs(as.double(limits)))
-  if (!is.finite(reach) || (reach > 0 && reach < 1e-300)) {
+  is.finite(reach) && (reach == 0 || reach >= 1e-300)
+}
+
+check_drawable <- function(limits) {
+  if (!is_drawable(limits)) {
     stop_undrawable()
   }
 }

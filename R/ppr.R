@@ -143,7 +143,8 @@ tidy.occam_ppr <- function(x, ...) {
 #' @export
 glance.occam_ppr <- function(x, ...) {
   check_dots(...)
-  as_tidy(list(nobs = state_of(x)$data$rows, terms = ncol(x$directions), explained = x$explained))
+  rows <- unkept_rows(x)$rows %||% state_of(x)$data$rows
+  as_tidy(list(nobs = rows, terms = ncol(x$directions), explained = x$explained))
 }
 
 #' @export

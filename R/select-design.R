@@ -5,6 +5,9 @@
 #   coding     variables by terms: 1 for contrasts, 2 for all levels
 #   offsets    calls
 #   inputs     the raw columns' names, kinds and levels
+#   templates  see input_frame()
+#   env        what the calls take from outside the data
+#   dependent  the variables and offsets that new rows cannot have
 
 learn_terms <- function(formula, data, reserved) {
   terms <- formula_terms(formula, data, reserved)
@@ -23,42 +26,44 @@ learn_terms <- function(formula, data, reserved) {
   used <- rowSums(coding) > 0
   offsets <- lapply(calls[attr(terms, "offset")], `[[`, 2)
   env <- environment(formula)
-  inputs <- as_table(data[used_columns(as.expression(c(calls[used], offsets)), data, env)], "data")
-  check_complete(inputs, "data")
-  frame <- table_frame(inputs)
-  variables <- lapply(calls[used], function(call) {
-    values <- if (is.name(call)) {
-      .subset2(frame, as.character(call))
-    } else {
-      evaluate_in(call, frame, env)
-    }
-    variable <- list(call = stats::makepredictcall(values, call))
-    if (is.logical(values) || is.character(values) || is.factor(values)) {
-      variable$levels <- if (is.logical(values)) {
-        c("FALSE", "TRUE")
-      } else {
-        levels(if (is.name(call)) values else factor(values))
-      }
-      ordered <- is.ordered(values) ||
-        identical(inputs$kinds[inputs$names == deparse1(call)], "ordered")
-      if (ordered && length(variable$levels) > 1) {
-        variable$contrasts <- stats::contr.poly(length(variable$levels))
-      }
-    }
-    variable
+  calls <- stats::setNames(calls[used], rownames(coding)[used])
+  all <- c(calls, offsets)
+  columns <- data[used_columns(as.expression(all), data, env)]
+  read <- learn_inputs(columns, all)
+  frame <- input_frame(read$inputs, read$templates, columns)
+  learned <- learn_calls(all, frame, env)
+  own <- seq_along(calls)
+  variables <- Map(learned$calls[own], learned$values[own], f = function(call, values) {
+    levels <- if (is.logical(values)) c("FALSE", "TRUE") else term_levels(values, call, read$inputs)
+    given <- if (is.name(call)) .subset2(columns, as.character(call)) else values
+    list(call = call, levels = levels, contrasts = contrasts_of(given, levels))
   })
-  names(variables) <- rownames(coding)[used]
-  plain <- all(vapply(c(calls[used]), is.name, TRUE)) &&
-    all(all.names(as.expression(offsets)) %in% c(inputs$names, "log"))
   design <- list(
     labels = labels,
     variables = variables,
     coding = coding[used, , drop = FALSE],
-    offsets = offsets,
-    inputs = inputs[c("names", "kinds", "levels", "sizes")],
-    env = if (plain) baseenv() else env
+    offsets = unname(learned$calls[-own]),
+    inputs = read$inputs[c("names", "kinds", "levels", "sizes")],
+    templates = read$templates,
+    env = learned$env,
+    dependent = c(names(calls), vapply(offsets, deparse1, ""))[learned$dependent]
   )
-  list(design = design, frame = frame)
+  list(design = design, frame = frame, offsets = offsets)
+}
+
+# The factor's own contrasts, or those of options(), as lm() takes them. NULL for the usual ones.
+contrasts_of <- function(values, levels) {
+  given <- attr(values, "contrasts") %||% getOption("contrasts")[[1 + is.ordered(values)]]
+  if (length(levels) < 2 || identical(given, "contr.treatment")) {
+    return(NULL)
+  }
+  contrasts <- if (is.character(given)) {
+    stats::contrasts(structure(coded_factor(integer(), levels), contrasts = given))
+  } else {
+    as.matrix(given)[match(levels, clean_labels(levels(values), "")), , drop = FALSE]
+  }
+  colnames(contrasts) <- colnames(contrasts) %||% seq_len(ncol(contrasts))
+  contrasts[, colSums(contrasts != 0) > 0, drop = FALSE]
 }
 
 # margins[a, b]: whether term b contains term a, and so needs it.
@@ -75,11 +80,7 @@ term_margins <- function(design) {
 # A factor's codes, or a matrix of numbers with the suffixes of their names.
 variable_values <- function(design, name, frame) {
   variable <- design$variables[[name]]
-  values <- if (is.name(variable$call)) {
-    .subset2(frame, as.character(variable$call))
-  } else {
-    evaluate_in(variable$call, frame, design$env)
-  }
+  values <- evaluate_in(variable$call, frame, design$env, name)
   if (NROW(values) != nrow(frame)) {
     stop_occam("{.code {name}} does not have a value for each row.")
   }
@@ -88,19 +89,14 @@ variable_values <- function(design, name, frame) {
       if (is.matrix(values) && ncol(values) > 1) {
         matrix_columns(unclass(values), colnames(values) %||% seq_len(ncol(values)))
       } else {
-        stats::setNames(list(as.vector(values)), "")
+        stats::setNames(list(as.vector(plain_column(values, name))), "")
       }
     )
   }
   if (is.factor(values) && identical(levels(values), variable$levels)) {
     return(unclass(values))
   }
-  codes <- match(as.character(values), variable$levels)
-  unseen <- unique(values[is.na(codes) & !is.na(values)])
-  if (length(unseen)) {
-    warn_unseen("newdata", paste(dQuote(unseen, FALSE), "in", name))
-  }
-  codes
+  match_codes(values, name, variable$levels)
 }
 
 cross_names <- function(a, b) {
@@ -147,6 +143,11 @@ term_columns <- function(design, term, values) {
       } else {
         indicators
       }
+      check_memory(
+        2 * as.double(length(own)) * ncol(contrasts) * max(length(columns), 1),
+        "This term's columns",
+        "Merge levels, or leave the term out."
+      )
       own <- matrix_columns(contrasts[own, , drop = FALSE])
     }
     labels <- cross_names(labels, paste0(names[i], names(own))[seq_along(own)])
@@ -186,5 +187,6 @@ design_table <- function(design, frame, chosen = seq_along(design$labels)) {
 }
 
 design_offset <- function(design, frame) {
-  Reduce(`+`, lapply(design$offsets, evaluate_in, frame, design$env), numeric(nrow(frame)))
+  offsets <- lapply(design$offsets, evaluate_in, frame, design$env)
+  Reduce(`+`, lapply(offsets, plain_values), numeric(nrow(frame)))
 }

@@ -43,7 +43,7 @@ select_exhaustive <- function(
   models <- cbind(matrix(found$by_size == 1, count)[, sizes, drop = FALSE], best)
   models <- unname(models[, !duplicated(t(models)), drop = FALSE])
   models <- models[, order(colSums(models)), drop = FALSE]
-  fits <- fit_models(problem, models, full$coefficients[, 1], precise = problem$rounds)
+  fits <- fit_models(problem, models, full$coefficients[, 1], precise = TRUE)
   path <- model_rows(problem, models, fits)
   if (problem$linear) {
     rows <- problem$nobs
@@ -61,6 +61,7 @@ select_exhaustive <- function(
     fits$coefficients[, path$chosen],
     "occam_exhaustive",
     path,
+    path_coefficients(problem, models, fits),
     criterion = toupper(criterion),
     method = "Exhaustive",
     models = found$models

@@ -64,7 +64,7 @@ select_filter <- function(
   new_fit(
     list(selected = selected, path = path),
     c("occam_filter", "occam_selection"),
-    formula = selected_formula(formula, selected),
+    formula = portable_formula(selected_formula(formula, selected), colnames(data)),
     outcome = scored$outcome,
     rows = scored$data$rows
   )

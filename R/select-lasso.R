@@ -3,13 +3,22 @@
 select_lasso <- function(formula, data, family = stats::gaussian(), weights = NULL, ...) {
   need_package("glmnet", "The lasso")
   data <- as_frame(data)
+  given <- lasso_arguments(...)
   problem <- glm_problem(formula, data, family, weights)
   used <- which(problem$term_of >= 0)
   if (length(used) < 2) {
     stop_occam("The lasso needs at least 2 columns.", i = "Use {.fn select_stepwise}.")
   }
   check_memory(3 * problem$observed * length(used), "The lasso", "Use fewer rows or levels.")
-  x <- .Call(C_features, problem$table, job())[, used, drop = FALSE]
+  table <- problem$table
+  # These are about the columns' own units.
+  if (any(names(given) %in% c("standardize", "lower.limits", "upper.limits"))) {
+    table$scale[is.finite(table$scale)] <- 1
+  }
+  if (length(given$foldid) == nrow(data)) {
+    given$foldid <- given$foldid[problem$fitted]
+  }
+  x <- .Call(C_features, table, job())[, used, drop = FALSE]
   family <- problem$family
   native <- paste(family$family, family$link) %in%
     c("gaussian identity", "binomial logit", "poisson log")
@@ -19,11 +28,12 @@ select_lasso <- function(formula, data, family = stats::gaussian(), weights = NU
     glmnet::cv.glmnet(x, y, nfolds = nfolds, grouped = grouped, ...)
   }
   lasso <- tryCatch(
-    fit(
+    rlang::exec(
+      fit,
       weights = problem$weights,
       offset = if (any(problem$offset != 0)) problem$offset,
       family = if (native) family$family else family,
-      ...
+      !!!given
     ),
     error = function(error) {
       stop_occam("{.pkg glmnet} could not fit these rows: {conditionMessage(error)}")
@@ -39,7 +49,7 @@ select_lasso <- function(formula, data, family = stats::gaussian(), weights = NU
     chosen,
     which(!duplicated(t(models)) & colSums(models != models[, chosen]) > 0)
   ))
-  fits <- fit_models(problem, models[, shown, drop = FALSE], precise = problem$rounds)
+  fits <- fit_models(problem, models[, shown, drop = FALSE], precise = TRUE)
   path <- cbind(
     lambda = lasso$lambda[shown],
     model_rows(problem, models[, shown, drop = FALSE], fits),
@@ -51,7 +61,26 @@ select_lasso <- function(formula, data, family = stats::gaussian(), weights = NU
     fits$coefficients[, path$chosen],
     "occam_lasso",
     path,
+    path_coefficients(problem, models[, shown, drop = FALSE], fits),
     criterion = "BIC",
     method = "Lasso"
   )
+}
+
+# glmnet passes over an argument that it does not know, and the others here would be overruled.
+lasso_arguments <- function(...) {
+  given <- list(...)
+  known <- setdiff(
+    c(names(formals(glmnet::cv.glmnet)), names(formals(glmnet::glmnet))),
+    c("x", "y", "offset", "intercept", "relax", "gamma", "...")
+  )
+  unknown <- setdiff(rlang::names2(given), known)
+  if (length(unknown)) {
+    stop_occam(
+      "Unknown argument{?s} {.arg {sub('^$', '(unnamed)', unknown)}}.",
+      i = "Give those of {.fn glmnet::cv.glmnet} in full. An offset goes in the formula, and the
+           model always has an intercept and is fitted again without the penalty."
+    )
+  }
+  given
 }

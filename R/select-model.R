@@ -11,8 +11,11 @@ glm_problem <- function(formula, data, family, weights) {
   }
   data <- as_frame(data)
   learned <- learn_terms(formula, data, if (is_column_name(weights)) weights)
-  rows <- glm_rows(formula, data, family, weights)
+  env <- environment(formula)
+  response <- learn_calls(list(formula[[2]]), data, env)
+  rows <- glm_rows(response$values[[1]], deparse1(formula[[2]]), data, family, weights)
   rows$offset <- design_offset(learned$design, learned$frame)
+  outcome <- rows$y
   check_complete(as_table(rows$offset), what = "The offset")
   table <- design_table(learned$design, learned$frame)
   check_complete(table, what = "The term {.field {data$names[j]}}")
@@ -25,7 +28,10 @@ glm_problem <- function(formula, data, family, weights) {
   check_memory(6 * length(table$features)^2, "This selection", "Use fewer terms, or merge levels.")
   problem <- c(rows, term_problem(formula, learned, table, family, length(fitted)))
   problem[c("fitted", "nobs")] <- list(fitted, if (problem$linear) length(fitted) else nrow(data))
+  problem$response <- rlang::new_quosure(response$calls[[1]], response$env)
+  problem[c("columns", "outcome")] <- list(names(data), outcome)
   problem <- c(problem, glm_moments(table, problem))
+  problem <- with_basis(problem, function(mixes) extend_table(problem, mixes))
   c(problem, glm_routines(problem), glm_likelihood(problem))
 }
 
@@ -33,6 +39,7 @@ glm_problem <- function(formula, data, family, weights) {
 term_problem <- function(formula, learned, table, family, observed) {
   list(
     formula = formula,
+    offsets = learned$offsets,
     design = learned$design,
     frame = learned$frame,
     labels = learned$design$labels,
@@ -45,9 +52,7 @@ term_problem <- function(formula, learned, table, family, observed) {
 }
 
 # The outcome `y`, its `weights` as glm() takes them, and a binomial's `trials`.
-glm_rows <- function(formula, data, family, weights) {
-  name <- deparse1(formula[[2]])
-  y <- evaluate_in(formula[[2]], data, environment(formula))
+glm_rows <- function(y, name, data, family, weights) {
   weights <- check_weights(row_values(weights, data, "weights") %||% 1, nrow(data))
   trials <- rep(1, nrow(data))
   if (family$family == "binomial" && NCOL(y) == 2) {
@@ -80,10 +85,9 @@ glm_moments <- function(table, problem) {
   if (linear) {
     table$scale[last] <- 1
   }
-  gram <- .Call(C_cross, table, NULL, if (any(problem$weights != 1)) problem$weights, job())
   list(
     table = table,
-    gram = gram,
+    gram = weighted_gram(table, problem$weights),
     start = c(if (linear) 0 else null_intercept(problem), numeric(length(problem$term_of) - 1))
   )
 }
@@ -103,8 +107,9 @@ null_intercept <- function(problem) {
 }
 
 # `models` has a logical column for each. Gives what C found, with each one's `badness`.
-fit_models <- function(problem, models, near = problem$start, precise = FALSE) {
-  fits <- .Call(C_fit_models, problem, as.matrix(models), near, precise, job())
+fit_models <- function(problem, models, near = problem$start, precise = FALSE, inverts = FALSE) {
+  request <- list(precise = precise, inverts = inverts)
+  fits <- .Call(C_fit_models, problem, as.matrix(models), near, request, job())
   fits$badness <- problem$badness(fits$deviance)
   if (problem$rounds && precise) {
     means <- problem$family$linkinv(
@@ -148,19 +153,40 @@ feature_terms <- function(problem, features) {
   unique(problem$labels[problem$term_of[features & problem$term_of >= 0] + 1])
 }
 
-# The terms with columns that earlier ones determine, in the model of them all.
-aliased_terms <- function(problem) {
-  used <- which(problem$term_of > -2)
-  if (length(used) > problem$observed) {
-    return(character())
-  }
-  independent <- used[independent_columns(problem$gram[used, used, drop = FALSE])]
-  feature_terms(problem, !seq_along(problem$term_of) %in% independent)
+# A model's coefficients as glm() gives them, from a column of what fit_models() found.
+original_coefficients <- function(problem, model, fits, i = 1) {
+  table <- problem$table
+  features <- seq_along(problem$term_of)
+  original <- fits$coefficients[, i] / table$scale[features]
+  original[1] <- original[1] + outcome_center(problem) - sum(original * table$center[features])
+  original <- stats::setNames(replace(original, is.na(fits$steps[, i]), NA), table$features)
+  original[problem$term_of %in% c(-1, which(model) - 1)]
 }
 
-# The fields and state that the model-based selections share.
-new_model_selection <- function(problem, model, near, class, path, ...) {
-  fit <- fit_models(problem, model, near, precise = TRUE)
+outcome_center <- function(problem) {
+  if (problem$linear) utils::tail(problem$table$center, 1) else 0
+}
+
+# The coefficients of each of the `models`.
+path_coefficients <- function(problem, models, fits) {
+  lapply(seq_len(ncol(models)), function(i) original_coefficients(problem, models[, i], fits, i))
+}
+
+# The covariance of the coefficients that are not aliased, for a dispersion of 1.
+unscaled_covariance <- function(problem, model, fit) {
+  kept <- which(problem$term_of %in% c(-1, which(model) - 1) & !is.na(fit$steps[, 1]))
+  scale <- problem$table$scale[kept]
+  shift <- problem$table$center[kept] / scale
+  to_original <- function(rows) {
+    rbind(rows[1, ] - shift %*% rows, (rows / scale)[-1, , drop = FALSE])
+  }
+  to_original(t(to_original(fit$inverse)))
+}
+
+# The fields and state that the model-based selections share. `each` has the coefficients of each
+# model on the `path`.
+new_model_selection <- function(problem, model, near, class, path, each, ...) {
+  fit <- fit_models(problem, model, near, precise = TRUE, inverts = TRUE)
   drifting <- feature_terms(problem, abs(fit$steps[, 1]) > 0.01 & !is.na(fit$steps[, 1]))
   if (length(drifting)) {
     warn_occam(
@@ -177,42 +203,42 @@ new_model_selection <- function(problem, model, near, class, path, ...) {
   table <- problem$table
   features <- seq_along(problem$term_of)
   coefficients <- fit$coefficients[, 1]
-  if (problem$linear) {
-    coefficients[1] <- coefficients[1] + table$center[length(table$center)]
-  }
-  original <- coefficients / table$scale[features]
-  original[1] <- original[1] - sum(original * table$center[features])
-  shown <- problem$term_of %in% c(-1, which(model) - 1)
+  coefficients[1] <- coefficients[1] + outcome_center(problem)
   held <- c(TRUE, model)[table$owners + 1]
   fields <- list(
     selected = problem$labels[model],
     path = path,
-    coefficients = stats::setNames(replace(original, is.na(fit$steps[, 1]), NA), table$features)[
-      shown
-    ]
+    coefficients = original_coefficients(problem, model, fit)
   )
+  formula <- selected_formula(problem$formula, fields$selected, problem$offsets)
   new_fit(
     fields,
     c(class, "occam_model_selection", "occam_selection"),
-    formula = selected_formula(problem$formula, fields$selected, problem$design$offsets),
+    formula = portable_formula(formula, problem$columns),
+    response = problem$response,
     design = problem$design,
     frame = problem$frame,
-    family = problem$family,
+    family = portable_family(problem$family),
     model = list(
       terms = which(model),
       coefficients = coefficients[held],
       center = table$center[features][held],
       scale = table$scale[features][held]
     ),
-    y = problem$y,
-    weights = problem$weights,
-    fitted = problem$fitted,
+    path_coefficients = replace(each, path$chosen, list(fields$coefficients)),
+    covariance = unscaled_covariance(problem, model, fit),
+    y = problem$outcome,
+    weights = if (is.null(problem$unkept)) {
+      replace(0 * problem$outcome, problem$fitted, problem$weights)
+    },
+    observed = problem$observed,
+    pearson = fit$pearson,
     deviance = fit$deviance,
     badness = fit$badness,
     parameters = fit$rank + problem$extra,
     nobs = problem$nobs,
-    aliased = aliased_terms(problem),
-    engine = problem$engine,
+    aliased = feature_terms(problem, seq_along(problem$term_of) %in% problem$aliased),
+    unkept = problem$unkept,
     ...
   )
 }
@@ -220,5 +246,17 @@ new_model_selection <- function(problem, model, near, class, path, ...) {
 selected_formula <- function(formula, labels, offsets = NULL) {
   terms <- c(lapply(labels, str2lang), lapply(offsets, function(offset) call("offset", offset)))
   formula[[3]] <- if (length(terms)) Reduce(function(a, b) call("+", a, b), terms) else 1
+  formula
+}
+
+# The formula with only what it takes from its environment.
+portable_formula <- function(formula, columns) {
+  operators <- c("~", "+", ":", "offset", "log")
+  environment(formula) <- if (all(all.names(formula) %in% c(columns, operators))) {
+    new.env(parent = baseenv())
+  } else {
+    code <- rlang::new_quosure(as.call(c(quote(list), as.list(formula)[-1])), environment(formula))
+    scope_of(rlang::quo_get_expr(portable_quosure(code, columns)), environment(formula), columns)
+  }
   formula
 }

@@ -74,6 +74,7 @@ select_stepwise <- function(
     term = NA_character_,
     model_rows(problem, as.matrix(model), fit)
   ))
+  each <- list(original_coefficients(problem, model, fit))
   report <- progress_reporter(environment())
   repeat {
     move <- next_move(problem, model, fit, direction, criterion_penalty(problem, criterion), sizes)
@@ -82,6 +83,7 @@ select_stepwise <- function(
     }
     model[move$term] <- !model[move$term]
     fit <- move$fit
+    each <- c(each, list(original_coefficients(problem, model, fit)))
     action <- if (model[move$term]) "add" else "drop"
     rows <- c(
       rows,
@@ -102,6 +104,7 @@ select_stepwise <- function(
     fit$coefficients[, 1],
     "occam_stepwise",
     path,
+    each,
     criterion = toupper(criterion),
     method = method
   )
@@ -122,7 +125,8 @@ allowed_moves <- function(problem, model, direction, sizes) {
 # least need a fit of their own.
 costly_drops <- function(problem, model, fit, terms, penalty) {
   features <- which(problem$term_of %in% c(-1, which(model) - 1))
-  if (!problem$linear || length(terms) < 20 || fit$rank < length(features)) {
+  invertible <- problem$linear && is.null(problem$mixed) && fit$rank == length(features)
+  if (!invertible || length(terms) < 20) {
     return(integer())
   }
   inverse <- chol2inv(.Call(C_cholesky, problem$gram[features, features], 0, job()))

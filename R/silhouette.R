@@ -65,13 +65,15 @@ cluster_silhouette <- function(
   new_silhouette(gaps, clusters, source$weights, match.call(), sample)
 }
 
-# Zero outside a sample that has at least 50 rows of each cluster, or all of them.
+# The weights of a sample that has at least 50 rows of each cluster, or all of them. Zero outside it.
 sampled_weights <- function(clusters, weights, size) {
   weights <- weights %||% rep(1, length(clusters))
-  chosen <- lapply(split(which(weights > 0), clusters[weights > 0]), function(rows) {
-    rows[spread_rows(length(rows), max(50, round(size * (length(rows) / length(clusters)))))]
-  })
-  replace(weights, -unlist(chosen), 0)
+  mass <- sum(weights)
+  for (rows in split(seq_along(weights), clusters)) {
+    sample <- spread_sample(weights[rows], max(50, round(size * (sum(weights[rows]) / mass))))
+    weights[rows] <- replace(numeric(length(rows)), sample$rows, sample$weights)
+  }
+  weights
 }
 
 # What C_cluster_gaps measures, with each cluster's `mass` and each row's `width`.

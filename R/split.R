@@ -67,6 +67,7 @@ row_values <- function(values, data, arg) {
   if (!is.null(values) && (!is.atomic(values) || length(values) != nrow(data))) {
     stop_argument(values, arg, paste("the name of a column, or a vector of", nrow(data), "values"))
   }
+  values <- plain_values(values) %||% values
   if (anyNA(values)) {
     stop_occam(
       "{.arg {arg}} is NA in row {which(is.na(values))[1]}.",
@@ -96,7 +97,7 @@ deal_rows <- function(data, shares, strata, group) {
     return(.Call(C_shuffle, rep(seq_along(shares), part_sizes(shares, units)), draw_seed()))
   }
   strata <- strata %||% integer(nrow(data))
-  if (is.numeric(strata) && vctrs::vec_unique_count(strata) > 10) {
+  if (is.numeric(strata) && !is.object(strata) && vctrs::vec_unique_count(strata) > 10) {
     strata <- findInterval(
       strata,
       unique(stats::quantile(strata, 1:9 / 10, names = FALSE)),

@@ -4,7 +4,8 @@
 #' `bake(new_data = NULL)` and a tidymodels workflow use. Any `new_data` is treated as new rows.
 #'
 #' A dot in the plan's formula means the recipe's predictors. Other columns pass through. Give the
-#' exposure a role of its own, or the model will take it as a predictor.
+#' exposure a role of its own, or the model will take it as a predictor. The recipe's case
+#' weights become the plan's `weights`, unless it has its own.
 #'
 #' @param recipe A result of `recipes::recipe()`.
 #' @param plan A result of [feat_plan()], with its steps.
@@ -39,7 +40,12 @@ step_features <- function(recipe, plan, id = recipes::rand_id("features"), ...) 
 # nolint start: object_name_linter.
 #' @exportS3Method recipes::prep
 prep.step_features <- function(x, training, info = NULL, ...) {
-  named <- c(all.vars(x$plan$formula), Filter(is_column_name, x$plan[c("exposure", "group")]))
+  case_weights <- info$variable[info$role %in% "case_weights"]
+  if (length(case_weights) && !identical(x$plan$exposure, case_weights)) {
+    x$plan$weights <- x$plan$weights %||% case_weights
+  }
+  beside <- Filter(is_column_name, x$plan[c("exposure", "group", "weights")])
+  named <- c(all.vars(x$plan$formula), beside)
   columns <- c(info$variable[info$role %in% "predictor"], unlist(named))
   x$features <- fit_features(x$plan, training[names(training) %in% columns])
   x$trained <- TRUE
@@ -71,6 +77,7 @@ print.step_features <- function(x, ...) {
 
 #' @export
 tidy.step_features <- function(x, ...) {
+  check_dots(...)
   steps <- tidy(x$features %||% x$plan)
   steps$id <- rep(x$id, nrow(steps))
   steps

@@ -19,7 +19,8 @@ A data frame of class \code{occam_audit}, with a row for each column:
 \item \code{code}: whole numbers that look like labels, by their name or by having the same many digits.
 \item \code{as_text}: \code{"numbers"} or \code{"dates"} for text that holds them.
 \item \code{spellings}: levels that differ only by case or spaces.
-\item \code{duplicate_of}: an earlier column that has the same groups, or a correlation above 0.99.
+\item \code{duplicate_of}: an earlier column that has the same groups or, for numbers that are not codes,
+a correlation above 0.99.
 \item \code{suggestion}.
 }
 

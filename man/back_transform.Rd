@@ -13,7 +13,8 @@ back_transform(
 }
 \arguments{
 \item{model}{A result of \code{\link[stats:lm]{stats::lm()}}, a Gaussian \code{\link[stats:glm]{stats::glm()}} or a Gaussian selection, whose
-outcome is written as \code{log(y)}, \code{log(y + c)}, \code{log1p(y)}, \code{log2(y)} or \code{log10(y)}.}
+outcome is written with \code{log()}, \code{log1p()}, \code{log2()} or \code{log10()}. A constant that is added or
+subtracted, as in \code{log(y + shift)}, is undone too.}
 
 \item{newdata}{A data frame of rows to predict, or \code{NULL} for the training rows.}
 

@@ -24,7 +24,8 @@ share the outcome.}
 \item{data}{A data frame.}
 
 \item{model}{A \verb{function(formula, data, ...)} whose result has a \code{predict()} method,
-such as \code{\link[=fit_lda]{fit_lda()}}, \code{\link[stats:lm]{stats::lm()}} or \code{\link[stats:glm]{stats::glm()}}; or a named list of them.}
+such as \code{\link[=fit_lda]{fit_lda()}}, \code{\link[stats:lm]{stats::lm()}} or \code{\link[stats:glm]{stats::glm()}}; or a named list of them. One that
+would lose the weights, the exposure or a setting is refused.}
 
 \item{grid}{A data frame with a row of settings for each candidate, or a named list of
 values to cross. A setting goes to the models that name it, or to all if none does.}
@@ -35,8 +36,8 @@ values to cross. A setting goes to the models that name it, or to all if none do
 or \code{"gini"} for numbers; \code{"deviance"} for GLMs. Or a \verb{function(truth, estimate, weights)}
 to minimise. By default the mean deviance of GLMs, and otherwise the error rate or RMSE.}
 
-\item{weights}{A numeric vector, or the name of a column. They go to the model, and
-weight the measure.}
+\item{weights}{A numeric vector, or the name of a column. They go to the model and to
+any plan, and weight the measure. By default those of the plan.}
 
 \item{strata}{A vector, or the name of a column, whose values every part gets in the
 same proportions, such as a rare outcome. Many numbers are cut into tenths.}
@@ -60,6 +61,9 @@ outcome's classes.
 Predictions are on the scale of the outcome. A level that a fold's training rows lack
 is scored as their most common one, and printing counts such rows. A grid over the \code{k}
 of \code{\link[=fit_knn]{fit_knn()}} searches for neighbours once in each fold.
+
+Each fold counts by its weight, and the RMSE is the root of the mean over all rows. A summary in
+a formula, such as \code{mean(x)}, is that of the fold's training rows.
 
 A plan is fitted again in each fold, and its \code{group} stays together. Its exposure is the offset
 of a GLM with a log link. Any other regression is fitted to the rate, weighted by the exposure.

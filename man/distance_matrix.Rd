@@ -41,10 +41,13 @@ Measures every pair of rows in \code{x}, or every row of \code{x} against every 
 
 A factor counts as its indicators, except under Gower's distance, which
 follows \code{\link[cluster:daisy]{cluster::daisy()}}. There a number's difference is divided by its
-range (over \code{x} and \code{y} together), an ordered factor counts as its ranks,
-and any other factor differs by 0 or 1. A pair leaves out a column that is
-\code{NA} in either row, or logical and \code{FALSE} in both. A pair with no column
-left is \code{NA} apart.
+range, an ordered factor counts as its ranks, and any other factor differs
+by 0 or 1. A pair leaves out a column that is \code{NA} in either row, or logical
+and \code{FALSE} in both. A pair with no column left is \code{NA} apart. A logical
+column that is all \code{TRUE} counts as agreement, where \code{daisy()} leaves it out.
+
+With \code{y}, the ranges are those of \code{y}, so \code{distance_matrix(new, old)} gives a
+new row the same distances in any batch. If \code{y} is one row, they are those of \code{x}.
 }
 
 \examples{

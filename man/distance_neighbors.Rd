@@ -30,7 +30,8 @@ shows the distances to the \code{k}-th neighbour, in which outliers stand out.
 \description{
 Finds each row's \code{k} nearest rows, exactly, under any metric of
 \code{\link[=distance_matrix]{distance_matrix()}}. Numbers are taken as given. It picks a tree or a scan by
-itself, and both give the distances of \code{distance_matrix()}.
+itself, and both give the distances of \code{distance_matrix(query, x)}. So Gower's
+ranges are those of \code{x}.
 }
 \examples{
 near <- distance_neighbors(scale(USArrests), k = 3)

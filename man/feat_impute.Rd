@@ -51,7 +51,9 @@ Each treats every chosen column by itself, and weights what it learns by the pla
 \item \code{feat_scale()} subtracts the mean and divides by the standard deviation. A constant becomes 0.
 \item \code{feat_log()} takes the logarithm, after adding \code{offset}. Values with none are refused.
 \item \code{feat_percentile()} gives the percentage of training rows that are strictly lower.
-\item \code{feat_cap()} holds values between two training quantiles.
+\item \code{feat_cap()} holds values between two training quantiles, those of \code{\link[stats:quantile]{stats::quantile()}} if the
+weights are equal. If the two coincide, as in a column of nearly all zeros, they come from the
+other values.
 }
 }
 \examples{

@@ -43,8 +43,9 @@ The plan, with the step added.
 such as \code{"2024-12-31"}.
 \item \code{feat_change()} subtracts the value in the same entity's previous row, and gives \code{NA} where
 there is none. A new row's previous one may be among the training rows.
-\item \code{feat_mutate()} adds columns from expressions. Each must work row by row, so \code{x - mean(x)}
-is refused: in new rows it would use their mean, and not the training rows'.
+\item \code{feat_mutate()} adds columns from expressions. The plan keeps the constants and functions that
+they name, and in \code{x - mean(x)} the training rows' mean. An expression that still depends on
+other rows, such as \code{rank(x)}, is refused.
 \item \code{feat_text_pair()} replaces two columns of text by \code{\link[=text_compare]{text_compare()}} of them, with document
 frequencies from the training rows.
 }

@@ -43,7 +43,8 @@ descending again, for longer on small problems. It draws no random numbers.
 
 When the distances between distinct rows would not fit in \code{occam.max_bytes}
 (past 46,341 rows by default), it searches samples instead, improves the best
-medoids on all rows, assigns every row, and prints that it did. Past that many
+medoids on all rows, assigns every row, and prints that it did. The samples are drawn by
+weight and by distance, so they miss no heavy row and no small, far cluster. Past that many
 rows, \code{silinfo}, \code{isolation} and each cluster's diameter and separation come
 from a sample of 10,000.
 }

@@ -24,7 +24,8 @@ The plan is fitted by \code{recipes::prep()}. The training rows keep their out-o
 }
 \details{
 A dot in the plan's formula means the recipe's predictors. Other columns pass through. Give the
-exposure a role of its own, or the model will take it as a predictor.
+exposure a role of its own, or the model will take it as a predictor. The recipe's case
+weights become the plan's \code{weights}, unless it has its own.
 }
 \examples{
 \dontshow{if (requireNamespace("recipes", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -5,9 +5,10 @@ for (helper in c("data", "exports")) {
   source(sprintf("tests/testthat/helper-%s.R", helper))
 }
 
-saved <- lapply(stats::setNames(nm = names(export_calls)), function(name) {
+calls <- c(export_calls, computing_calls)
+saved <- lapply(stats::setNames(nm = names(calls)), function(name) {
   case <- ordinary_case(if (startsWith(name, "work_")) 12 else 40)
-  object <- withr::with_seed(1, export_calls[[name]](case))
+  object <- withr::with_seed(1, calls[[name]](case))
   if (any(startsWith(class(object), "occam_"))) {
     list(case = case, object = object, answer = answer_of(object, case))
   }

@@ -14,14 +14,19 @@
 enum { MAX_STEPS = 100, MAX_HALVINGS = 40 };
 static const double ALIASED = 1e-11, CONVERGED = 1e-11, SLOW = 0.01;
 
+// A point has a coefficient for each of the table's columns. A model moves it along
+// `count` directions: those of its basis, or else its own features.
 struct fitter {
   const design *terms;
   glm_room room;
-  double *guide, *curvature; // width by width
+  size_t size; // of a point
+  double *guide, *curvature; // size by size
   double null_deviance;
   int *features, *columns; // of the model
+  int *places; // of its features, among those that were listed
   size_t count, column_count;
-  double *factor, *step, *trial;
+  basis span;
+  double *factor, *step, *point, *trial;
 };
 
 model_fit new_model_fit(const design *terms) {
@@ -30,42 +35,63 @@ model_fit new_model_fit(const design *terms) {
 }
 
 // With no `in`, all terms.
+static bool is_in(const design *terms, const bool *in, size_t feature) {
+  const int term = terms->term_of[feature];
+  return term == INTERCEPT || (term >= 0 && (!in || in[term]));
+}
+
 static void list_model(fitter *room, const bool *in) {
   const design *terms = room->terms;
   room->count = room->column_count = 0;
   for (size_t j = 0; j < terms->width; j++) {
-    const int term = terms->term_of[j];
-    if (term == INTERCEPT || (term >= 0 && (!in || in[term])))
-      room->features[room->count++] = (int)j;
+    if (is_in(terms, in, j)) room->features[room->count++] = (int)j;
   }
   const table *x = terms->data ? &terms->data->x : &(table){0};
   for (size_t c = 0; c < x->numbers + x->factors; c++) {
     // A factor's last level is never its base.
-    const int term = terms->term_of[x->columns[c].feature + larger(x->columns[c].levels, 1) - 1];
-    if (term == INTERCEPT || (term >= 0 && (!in || in[term])))
-      room->columns[room->column_count++] = (int)c;
+    const size_t last = x->columns[c].feature + larger(x->columns[c].levels, 1) - 1;
+    if (terms->mixed || is_in(terms, in, last)) room->columns[room->column_count++] = (int)c;
   }
 }
 
-static misfit evaluate(const fitter *room, const double *coefficients) {
-  return glm_pass(room->terms->data, &room->room, room->columns, room->column_count, coefficients);
+static misfit evaluate(const fitter *room, const double *point) {
+  return glm_pass(room->terms->data, &room->room, room->columns, room->column_count, point);
+}
+
+// Puts the point where the features have these coefficients.
+static void place_point(const fitter *room, const double *coefficients) {
+  const design *terms = room->terms;
+  if (!terms->mixed) {
+    memcpy(room->point, coefficients, room->size * sizeof(double));
+    return;
+  }
+  memset(room->point, 0, room->size * sizeof(double));
+  for (size_t j = 0; j < terms->width; j++) {
+    kernels->add_scaled(coefficients[j], terms->mixed->mixing + j * room->size, room->size,
+                        room->point);
+  }
 }
 
 fitter *new_fitter(const design *terms) {
-  const size_t width = terms->width;
+  const size_t width = terms->width, size = terms->mixed ? terms->mixed->size : width;
   fitter *room = scratch(1, sizeof *room);
   *room = (fitter){.terms = terms,
+                   .size = size,
                    .features = scratch(width, sizeof(int)),
-                   .columns = scratch(width, sizeof(int)),
+                   .places = scratch(width, sizeof(int)),
+                   .columns = scratch(size, sizeof(int)),
                    .factor = scratch(width * width, sizeof(double)),
                    .step = scratch(width, sizeof(double)),
-                   .trial = scratch(width, sizeof(double))};
+                   .point = scratch(size, sizeof(double)),
+                   .trial = scratch(size, sizeof(double))};
+  if (terms->mixed) room->span = new_basis(terms->mixed, width);
   if (!terms->data) return room;
   room->room = new_glm_room(terms->data);
-  room->guide = scratch(width * width, sizeof(double));
-  room->curvature = scratch(width * width, sizeof(double));
+  room->guide = scratch_zeroed(size * size, sizeof(double));
+  room->curvature = scratch(size * size, sizeof(double));
   list_model(room, scratch_zeroed(terms->terms, sizeof(bool)));
-  room->null_deviance = evaluate(room, terms->null_coefficients).deviance;
+  place_point(room, terms->null_coefficients);
+  room->null_deviance = evaluate(room, room->point).deviance;
   return room;
 }
 
@@ -100,39 +126,69 @@ static void measure_curvature(const fitter *room, double *out) {
 void guide_fitter(fitter *room, const double *coefficients) {
   if (!room->terms->data) return;
   list_model(room, NULL);
-  evaluate(room, coefficients);
+  place_point(room, coefficients);
+  evaluate(room, room->point);
   measure_curvature(room, room->guide);
 }
 
-static size_t factorize(const fitter *room, const double *matrix, size_t stride, double tolerance) {
-  for (size_t j = 0; j < room->count; j++) {
-    const double *from = matrix + room->features[j] * stride;
-    for (size_t i = 0; i <= j; i++) room->factor[i + j * room->count] = from[room->features[i]];
+// The products of a vector with the model's first `count` directions.
+static void gather(const fitter *room, const double *by_column, size_t count, double *out) {
+  for (size_t j = 0; j < count; j++) {
+    out[j] = room->terms->mixed
+                 ? kernels->dot(room->span.directions + j * room->size, by_column, room->size)
+                 : by_column[room->features[j]];
   }
+}
+
+// The matrix times one of the model's directions. It may use `trial`.
+static const double *along(const fitter *room, const double *matrix, size_t stride, size_t index) {
+  if (!room->terms->mixed) return matrix + room->features[index] * stride;
+  for (size_t i = 0; i < room->size; i++) {
+    room->trial[i] =
+        kernels->dot(matrix + i * stride, room->span.directions + index * room->size, room->size);
+  }
+  return room->trial;
+}
+
+static size_t factorize(const fitter *room, const double *matrix, size_t stride, double tolerance) {
+  for (size_t j = 0; j < room->count; j++)
+    gather(room, along(room, matrix, stride, j), j + 1, room->factor + j * room->count);
   return cholesky(room->factor, room->count, room->count, tolerance);
 }
 
-// Leaves the solution in `step`, and returns its product with the right-hand side.
-static double solve(const fitter *room, const double *by_feature) {
-  for (size_t j = 0; j < room->count; j++) room->step[j] = by_feature[room->features[j]];
+// Replaces the right-hand side in `step` by the solution, and returns their product.
+static double solve_step(const fitter *room) {
   solve_forward(room->factor, room->count, room->count, room->step);
   const double gain = kernels->dot(room->step, room->step, room->count);
   solve_backward(room->factor, room->count, room->count, room->step);
   return gain;
 }
 
+static double solve(const fitter *room, const double *by_column) {
+  gather(room, by_column, room->count, room->step);
+  return solve_step(room);
+}
+
+// With no `from`, from the origin.
 static void take_step(const fitter *room, double share, const double *from, double *to) {
-  memmove(to, from, room->terms->width * sizeof *to);
-  for (size_t j = 0; j < room->count; j++) to[room->features[j]] += share * room->step[j];
+  for (size_t i = 0; i < room->size; i++) to[i] = from ? from[i] : 0;
+  for (size_t j = 0; j < room->count; j++) {
+    if (room->terms->mixed) {
+      kernels->add_scaled(share * room->step[j], room->span.directions + j * room->size, room->size,
+                          to);
+    } else {
+      to[room->features[j]] += share * room->step[j];
+    }
+  }
 }
 
 // Returns whether some part of the step was no worse.
 static bool descend(const fitter *room, model_fit *fit) {
   for (int halvings = 0; halvings < MAX_HALVINGS; halvings++) {
-    take_step(room, ldexp(1, -halvings), fit->coefficients, room->trial);
+    take_step(room, ldexp(1, -halvings), room->point, room->trial);
     const misfit reached = evaluate(room, room->trial);
     if (!(reached.deviance <= fit->error.deviance * (1 + 1e-13))) continue;
-    memcpy(fit->coefficients, room->trial, room->terms->width * sizeof(double));
+    memcpy(room->point, room->trial, room->size * sizeof(double));
     fit->error = reached;
     return true;
   }
@@ -140,18 +196,16 @@ static bool descend(const fitter *room, model_fit *fit) {
 }
 
 static void start_near(const fitter *room, const double *near, model_fit *fit) {
-  const size_t width = room->terms->width;
-  factorize(room, room->guide, width, 1e-15);
-  for (size_t j = 0; j < room->count; j++) {
-    room->trial[room->features[j]] =
-        kernels->dot(room->guide + room->features[j] * width, near, width);
-  }
-  solve(room, room->trial);
-  take_step(room, 1, fit->coefficients, fit->coefficients);
-  fit->error = evaluate(room, fit->coefficients);
+  factorize(room, room->guide, room->size, 1e-15);
+  place_point(room, near);
+  for (size_t j = 0; j < room->count; j++)
+    room->step[j] = kernels->dot(along(room, room->guide, room->size, j), room->point, room->size);
+  solve_step(room);
+  take_step(room, 1, NULL, room->point);
+  fit->error = evaluate(room, room->point);
   if (fit->error.deviance <= room->null_deviance) return;
-  memcpy(fit->coefficients, room->terms->null_coefficients, width * sizeof(double));
-  fit->error = evaluate(room, fit->coefficients);
+  place_point(room, room->terms->null_coefficients);
+  fit->error = evaluate(room, room->point);
 }
 
 static void score(const fitter *room, bool precise, model_fit *fit) {
@@ -164,41 +218,87 @@ static void score(const fitter *room, bool precise, model_fit *fit) {
     const double enough = CONVERGED * (fit->error.deviance + 1e-3 * room->null_deviance);
     if (precise || (gain > SLOW * last_gain && gain > enough)) {
       measure_curvature(room, room->curvature);
-      factorize(room, room->curvature, room->terms->width, 1e-15);
+      factorize(room, room->curvature, room->size, 1e-15);
       gain = solve(room, gradient);
     }
     last_gain = gain;
     fit->converged = gain <= enough;
     if ((precise || !fit->converged) && !descend(room, fit)) break;
   }
-  for (size_t j = 0; j < room->count; j++) fit->steps[room->features[j]] = room->step[j];
+  take_step(room, 1, NULL, room->trial);
+  for (size_t j = 0; j < room->count; j++)
+    fit->steps[room->features[j]] = room->trial[room->features[j]];
+}
+
+// Leaves the features that repeat earlier ones out of the model, and out of the factor.
+static void drop_aliased(fitter *room, model_fit *fit) {
+  const design *terms = room->terms;
+  const size_t listed = room->count;
+  if (!terms->mixed) factorize(room, terms->gram, terms->width + !terms->data, ALIASED);
+  int *places = room->places;
+  room->count = room->span.count = 0;
+  for (size_t j = 0; j < listed; j++) {
+    const int feature = room->features[j];
+    if (terms->mixed ? add_feature(&room->span, feature) : room->factor[j * (listed + 1)] > 0) {
+      places[room->count] = (int)j;
+      room->features[room->count++] = feature;
+    } else {
+      fit->steps[feature] = NAN;
+    }
+  }
+  for (size_t j = 0; !terms->mixed && room->count < listed && j < room->count; j++) {
+    for (size_t i = 0; i <= j; i++)
+      room->factor[i + j * room->count] = room->factor[places[i] + places[j] * listed];
+  }
+}
+
+// Leaves the move along each direction in `step`, and returns the sum of squares left.
+static double least_squares(const fitter *room) {
+  const design *terms = room->terms;
+  if (terms->mixed) {
+    return greater(measure_feature(&room->span, terms->width, room->step),
+                   terms->mixed->floors[terms->width]);
+  }
+  const double *outcome = terms->gram + terms->width * (terms->width + 1),
+               total = outcome[terms->width];
+  return greater(total - solve(room, outcome), 1e-14 * total);
 }
 
 void fit_model(fitter *room, const bool *in, const double *near, bool precise, model_fit *out) {
   const design *terms = room->terms;
-  const size_t stride = terms->width + !terms->data;
-  list_model(room, in);
-  out->rank = factorize(room, terms->gram, stride, ALIASED);
-  out->converged = true;
+  const basis *span = &room->span;
   memset(out->coefficients, 0, terms->width * sizeof(double));
   memset(out->steps, 0, terms->width * sizeof(double));
-  if (!terms->data) {
-    const double *outcome = terms->gram + terms->width * stride, total = outcome[terms->width];
-    const double errors = greater(total - solve(room, outcome), 1e-14 * total);
-    out->error = (misfit){errors, errors};
-    take_step(room, 1, out->coefficients, out->coefficients);
-  }
-  size_t kept = 0;
-  for (size_t j = 0; j < room->count; j++) {
-    const int feature = room->features[j];
-    if (room->factor[j * (room->count + 1)] > 0) {
-      room->features[kept++] = feature;
-    } else {
-      out->steps[feature] = NAN;
+  list_model(room, in);
+  drop_aliased(room, out);
+  out->rank = room->count;
+  out->converged = true;
+  if (terms->data) {
+    start_near(room, near, out);
+    score(room, precise, out);
+    for (size_t j = 0; j < room->count; j++) {
+      room->step[j] = terms->mixed
+                          ? kernels->dot(span->images + j * room->size, room->point, room->size)
+                          : room->point[room->features[j]];
     }
+  } else {
+    out->error.deviance = out->error.pearson = least_squares(room);
   }
-  room->count = kept;
-  if (!terms->data) return;
-  start_near(room, near, out);
-  score(room, precise, out);
+  if (terms->mixed) solve_backward(span->triangle, span->count, span->capacity, room->step);
+  for (size_t j = 0; j < room->count; j++) out->coefficients[room->features[j]] = room->step[j];
+}
+
+void invert_curvature(const fitter *room, double *out) {
+  const design *terms = room->terms;
+  const basis *span = &room->span;
+  const size_t count = room->count;
+  memset(out, 0, count * count * sizeof *out);
+  for (size_t j = 0; j < count; j++, out += count) {
+    out[j] = 1;
+    if (terms->mixed) solve_forward(span->triangle, count, span->capacity, out);
+    // A linear model's curvature along orthonormal directions is the identity.
+    if (terms->data || !terms->mixed) solve_cholesky(room->factor, count, count, out);
+    if (terms->mixed) solve_backward(span->triangle, count, span->capacity, out);
+    checkpoint();
+  }
 }

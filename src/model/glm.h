@@ -3,6 +3,7 @@
 #ifndef OCCAM_GLM_H
 #define OCCAM_GLM_H
 
+#include "model/basis.h"
 #include "model/glm_pass.h"
 
 enum { INTERCEPT = -1, BASE_LEVEL = -2 };
@@ -13,6 +14,7 @@ typedef struct {
   const double *gram; // under the prior weights; a linear model's outcome comes last
   const glm_data *data; // NULL for a linear model
   const double *null_coefficients; // a safe start
+  const mixed_features *mixed; // NULL where each feature is a column of the table
 } design;
 
 typedef struct {
@@ -34,5 +36,8 @@ void guide_fitter(fitter *room, const double *coefficients);
 // `in` is by term. Starts from the nearest that it can get to the coefficients
 // `near`. Unless `precise`, only the deviance is good to many digits.
 void fit_model(fitter *room, const bool *in, const double *near, bool precise, model_fit *out);
+
+// The inverse of the last fit's curvature, for its `rank` features that are not aliased.
+void invert_curvature(const fitter *room, double *out);
 
 #endif

@@ -67,6 +67,7 @@ static void settle(const neighbor_job *job, int row, candidates *found) {
   }
   found->stretch = job->stretch;
   found->margin = 0;
+  found->reach = INFINITY; // it was in the filter's units
 }
 
 static void finish(const neighbor_job *job, int row, candidates found, keyed *spare, int worker) {

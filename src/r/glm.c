@@ -21,18 +21,30 @@ static misfit ask_family(void *problem, double *eta, double *roots) {
   return found;
 }
 
+static const mixed_features *as_mixed(SEXP mixed, size_t features) {
+  const size_t size = Rf_nrows(field(mixed, "gram"));
+  require(size >= features);
+  mixed_features *out = scratch(1, sizeof *out);
+  *out = (mixed_features){size, as_doubles(field(mixed, "gram"), size * size),
+                          as_doubles(field(mixed, "mixing"), size * features),
+                          as_doubles(field(mixed, "floors"), features)};
+  return out;
+}
+
 static design as_design(SEXP problem) {
   const size_t width = Rf_xlength(field(problem, "term_of"));
   const bool linear = Rf_asLogical(field(problem, "linear"));
+  SEXP mixed = field(problem, "mixed");
   design terms = {width,
                   Rf_xlength(field(problem, "labels")),
                   as_integers(field(problem, "term_of"), width),
                   as_doubles(field(problem, "gram"), (width + linear) * (width + linear)),
                   NULL,
-                  as_doubles(field(problem, "start"), width)};
+                  as_doubles(field(problem, "start"), width),
+                  Rf_isNull(mixed) ? NULL : as_mixed(mixed, width + linear)};
   if (linear) return terms;
   glm_data *data = scratch_zeroed(1, sizeof *data);
-  data->x = as_complete_table(field(problem, "table"));
+  data->x = as_complete_table(field(terms.mixed ? mixed : problem, "table"));
   data->y = as_doubles(field(problem, "y"), data->x.rows);
   data->weights = as_doubles(field(problem, "weights"), data->x.rows);
   data->offset = as_doubles(field(problem, "offset"), data->x.rows);
@@ -47,16 +59,17 @@ static design as_design(SEXP problem) {
   return terms;
 }
 
-// `models` has a logical column for each, and a row for each term.
-SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP precise, SEXP job) {
+// `models` has a logical column for each, and a row for each term. The request says whether
+// the fits are `precise`, and whether it `inverts` the last one's curvature.
+SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP request, SEXP job) {
   begin_job(job);
   const design terms = as_design(problem);
   const size_t count = Rf_ncols(models), width = terms.width;
   const int *members = as_integers(models, terms.terms * count);
   fitter *room = new_fitter(&terms);
   guide_fitter(room, as_doubles(near, width));
-  SEXP result = PROTECT(new_result(
-      (const char *[]){"deviance", "pearson", "rank", "converged", "coefficients", "steps", ""}));
+  SEXP result = PROTECT(new_result((const char *[]){"deviance", "pearson", "rank", "converged",
+                                                    "coefficients", "steps", "inverse", ""}));
   double *deviance = put_doubles(result, "deviance", count),
          *pearson = put_doubles(result, "pearson", count);
   int *rank = put_integers(result, "rank", count),
@@ -69,11 +82,13 @@ SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP precise, SEXP jo
     for (size_t t = 0; t < terms.terms; t++) in[t] = members[t + m * terms.terms];
     progress_hold("Fitting models", (double)m / (double)count);
     checkpoint();
-    fit_model(room, in, as_doubles(near, width), Rf_asLogical(precise), &fit);
+    fit_model(room, in, as_doubles(near, width), Rf_asLogical(field(request, "precise")), &fit);
     deviance[m] = fit.error.deviance;
     pearson[m] = fit.error.pearson;
     rank[m] = (int)fit.rank;
     converged[m] = fit.converged;
+    if (m + 1 == count && Rf_asLogical(field(request, "inverts")))
+      invert_curvature(room, put_matrix(result, "inverse", fit.rank, fit.rank));
   }
   UNPROTECT(1);
   return result;

@@ -18,7 +18,7 @@ SEXP call_indicators(SEXP codes, SEXP levels, SEXP job);
 SEXP call_class_moments(SEXP encoded, SEXP labels, SEXP count, SEXP weights, SEXP matrices,
                         SEXP job);
 SEXP call_posteriors(SEXP encoded, SEXP model, SEXP job);
-SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP precise, SEXP job);
+SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP request, SEXP job);
 SEXP call_best_subsets(SEXP problem, SEXP request, SEXP near, SEXP job);
 SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, SEXP job);
 SEXP call_describe_tree(SEXP low, SEXP high);

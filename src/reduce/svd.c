@@ -25,6 +25,11 @@ static size_t count_above(const double *values, size_t count, double limit) {
   return above;
 }
 
+// An eigenvalue up to this is only rounding.
+static double null_value(const operand *a, double largest) {
+  return pow((double)long_side(a) * DBL_EPSILON, 2) * largest;
+}
+
 static void refine_tail(const operand *x, singular_system system, size_t size, size_t settled) {
   const void *mark = scratch_mark();
   const size_t doubtful = size - settled;
@@ -62,7 +67,7 @@ static singular_system decompose_fully(const operand *a, size_t max_rank) {
   double *values = system.values, *gram = scratch(size * size, sizeof *gram);
   short_cross(a, gram);
   symmetric_eigen(gram, size, size, values, system.vectors);
-  const double null = pow((double)long_side(a) * DBL_EPSILON, 2) * values[0];
+  const double null = null_value(a, values[0]);
   size_t settled = 0;
   while (settled < max_rank && values[settled] > null) {
     settled += count_above(values + settled, size - settled, TRUSTED_RATIO * values[settled]);
@@ -72,8 +77,60 @@ static singular_system decompose_fully(const operand *a, size_t max_rank) {
                            values,      system.vectors};
 }
 
-static void apply_cross(const void *a, const double *by, size_t columns, double *out) {
-  multiply_short_cross(a, by, columns, out);
+// The cross-products, less their part in some orthonormal vectors.
+typedef struct {
+  const operand *a;
+  const double *vectors;
+  size_t count;
+} deflated;
+
+static void project_off(const deflated *matrix, double *block, size_t columns) {
+  const size_t size = short_side(matrix->a);
+  const operand head = matrix_operand(matrix->vectors, size, matrix->count);
+  const double *parts = new_product(&head, true, block, columns);
+  kernels->add_scaled(-1, new_product(&head, false, parts, columns), size * columns, block);
+}
+
+// Projecting before the product keeps the large values' rounding out of it.
+static void apply_deflated(const void *context, const double *by, size_t columns, double *out) {
+  const deflated *matrix = context;
+  if (matrix->count == 0) {
+    multiply_short_cross(matrix->a, by, columns, out);
+    return;
+  }
+  const void *mark = scratch_mark();
+  const size_t cells = short_side(matrix->a) * columns;
+  double *rest = memcpy(scratch(cells, sizeof *by), by, cells * sizeof *by);
+  project_off(matrix, rest, columns);
+  multiply_short_cross(matrix->a, rest, columns, out);
+  project_off(matrix, out, columns);
+  scratch_release(mark);
+}
+
+// Finds the values that follow the first `settled`, up to `search.wanted` in all.
+static bool search_past(const operand *a, const singular_system *system, size_t settled,
+                        lanczos_request search) {
+  const size_t size = short_side(a);
+  const deflated matrix = {a, system->vectors, settled};
+  search.wanted -= settled;
+  return lanczos((symmetric_operator){size, apply_deflated, &matrix}, search,
+                 system->values + settled, system->vectors + settled * size);
+}
+
+// As refine_tail(), by searching again past the values that can be trusted.
+static void search_tail(const operand *a, singular_system *system, lanczos_request search) {
+  const double *values = system->values, null = null_value(a, values[0]);
+  lanczos_request probe = search;
+  probe.max_columns = 0;
+  size_t settled = 0;
+  while (values[settled] > null) {
+    settled +=
+        count_above(values + settled, search.wanted - settled, TRUSTED_RATIO * values[settled]);
+    if (settled == search.wanted) break;
+    search_past(a, system, settled, probe); // rounding alone would never converge
+    if (values[settled] > null) system->converged &= search_past(a, system, settled, search);
+  }
+  system->count = count_above(values, settled, null);
 }
 
 // Costs are in operations at the speed of a dense product.
@@ -92,8 +149,7 @@ static double full_cost(const operand *a) {
 }
 
 // The partial solver may spend what the full one would, and hands over to it if
-// it fails, or reaches values too small to trust. A matrix too large for that
-// keeps what it has.
+// it fails. A matrix too large for that keeps what it has.
 static bool decompose_partly(const operand *a, svd_request request, singular_system *system) {
   const size_t size = short_side(a), block = a->is_sparse ? 8 : 12;
   const double affordable = full_cost(a) / column_cost(a);
@@ -108,17 +164,18 @@ static bool decompose_partly(const operand *a, svd_request request, singular_sys
       request.only_a_start ? 4 * request.wanted + 6 * block : 200 * (request.wanted + block);
   const lanczos_request search = {request.wanted, block, request.tolerance,
                                   smaller((size_t)affordable, enough)};
-  system->converged =
-      lanczos((symmetric_operator){size, apply_cross, a}, search, system->values, system->vectors);
+  system->converged = search_past(a, system, 0, search);
   system->count = count_above(system->values, request.wanted, UNRESOLVED_RATIO * system->values[0]);
-  const bool trusted = system->values[request.wanted - 1] > TRUSTED_RATIO * system->values[0];
-  return (system->converged && trusted) || request.only_a_start || size > MAX_FALLBACK;
+  if (request.only_a_start) return true;
+  if (system->converged || size > MAX_FALLBACK) search_tail(a, system, search);
+  return system->converged || size > MAX_FALLBACK;
 }
 
 singular_system decompose(const operand *a, svd_request request) {
   request.max_rank = smaller(request.max_rank, short_side(a));
+  request.wanted = smaller(request.wanted, request.max_rank);
   singular_system system;
-  if (request.wanted >= request.max_rank || !decompose_partly(a, request, &system)) {
+  if (!decompose_partly(a, request, &system)) {
     system = decompose_fully(a, request.max_rank);
   }
   kernels->take_roots(system.values, system.count);

@@ -80,7 +80,8 @@ static void fit_without(search *state, const node *parent, option *choice) {
   // Where columns nearly repeat, rounding can give a part a higher rank than the whole.
   choice->rank = smaller(choice->fit->rank, state->max_rank);
   const glm_data *data = state->terms->data;
-  state->work += 2000 + pow((double)parent->rank, 3) +
+  const mixed_features *mixed = state->terms->mixed;
+  state->work += 2000 + pow((double)(mixed ? 2 * mixed->size : parent->rank), 3) +
                  (data ? 8 * (double)(data->x.rows * (parent->size + 8)) : 0);
 }
 
@@ -238,7 +239,7 @@ bool best_subsets(const design *terms, fitter *room, const model_fit *full, subs
     columns += terms->term_of[j] >= 0;
   }
   state.full_rank = full->rank == columns + 1;
-  state.inverts = state.full_rank && !terms->data;
+  state.inverts = state.full_rank && !terms->data && !terms->mixed;
   *out = (subset_result){.models = 2};
   for (size_t size = 0; size <= MAX_TERMS; size++) out->deviances[size] = INFINITY;
   for (size_t rank = 0; rank <= full->rank; rank++) state.limits[rank] = INFINITY;

@@ -91,6 +91,7 @@ export_calls <- list(
   distance_neighbors.braycurtis = function(case) {
     distance_neighbors(case$x, case$x, 1, "braycurtis")
   },
+  drop_training = function(case) drop_training(fit_pam(case$x, 2, weights = case$w)),
   feat_age = function(case) {
     fit_features(feat_age(feat_plan(y ~ .), 1, at = as.Date("2030-01-01")), with_y(as_dates(case)))
   },
@@ -174,6 +175,37 @@ export_calls <- list(
   work_variation = function(case) work_variation(case$x, alternating(case))
 )
 
+# Fits whose formulas and steps take constants and functions from where they were made.
+computing_calls <- local(envir = new.env(parent = globalenv()), {
+  cap <- 9
+  halve <- function(values) values / 2
+  rated <- function(case) {
+    data.frame(case$x, y = case$y, class = case$class, w = seq_along(case$y) %% 4)
+  }
+  terms <- ~ poly(x1, 2) + pmin(x2, cap) * ordered(round(x3 * cap) %% 2) + halve(x3)
+  list(
+    computed.lda = function(case) fit_lda(update(terms, class ~ .), rated(case), shrinkage = 0.1),
+    computed.knn = function(case) fit_knn(update(terms, log(y + cap) ~ .), rated(case)),
+    computed.selection = function(case) {
+      formula <- update(terms, y ~ . + offset(log(x1)))
+      select_stepwise(formula, rated(case), poisson, min_size = 4, weights = "w")
+    },
+    computed.plan = function(case) {
+      feat_plan(log(y + cap) ~ x1 + x2 + x3) |>
+        feat_mutate(z = halve(pmin(x1, cap))) |>
+        feat_cluster(c(x2, x3), 2, fit_pam) |>
+        feat_onehot(cluster) |>
+        feat_reduce(c(x1, z), rank = 1) |>
+        fit_features(rated(case))
+    },
+    computed.database = function(case) {
+      con <- DBI::dbConnect(RSQLite::SQLite())
+      on.exit(DBI::dbDisconnect(con))
+      fit_kmeans(dplyr::copy_to(con, case$x, "book"), 2)
+    }
+  )
+})
+
 has_method <- function(generic, object) {
   any(
     paste(generic, grep("occam", class(object), value = TRUE), sep = ".") %in%
@@ -208,7 +240,8 @@ answer_of <- function(object, case) {
     return(fitted(withr::with_seed(1, fit_features(object, with_y(case)))))
   }
   uses <- next_calls(object, case)
-  (uses[["predict"]] %||% uses[["tidy"]] %||% unclass)(object)
+  answer <- uses[["predict"]] %||% uses[["tidy"]] %||% unclass
+  suppressWarnings(answer(object), classes = "occam_training_rows")
 }
 
 # What a user may do next with a result, as functions of it.

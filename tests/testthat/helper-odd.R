@@ -135,5 +135,5 @@ faults_of <- function(call, case) {
     lapply(next_calls(first$value, case), function(use) attempt(use(first$value))$fault)
   )
   # A column that passes through keeps its own NaN.
-  Filter(function(fault) fault != "NaN" || !has_nan(case), unlist(faults))
+  unlist(Filter(function(fault) fault != "NaN" || !has_nan(case), as.list(unlist(faults))))
 }

@@ -67,17 +67,23 @@ for (name in names(steps)) {
     local_null_device()
     withr::local_seed(1)
     features <- fit_features(steps[[name]], book)
-    all <- predict(features, book)
-    if (!name %in% c("target", "neighbors")) {
-      expect_identical(fitted(features), all)
+    again <- function(features, rows) {
+      if (name %in% c("target", "neighbors")) {
+        expect_warning(made <- predict(features, rows), "fitted")
+      } else {
+        made <- expect_silent(predict(features, rows))
+        expect_identical(fitted(features), made)
+      }
+      made
     }
+    all <- again(features, book)
     for (rows in list(integer(), 7, c(300, 3, 58))) {
       expect_equal(predict(features, book[rows, ]), all[rows, ], ignore_attr = "row.names")
     }
-    expect_identical(predict(features, cbind(extra = 1, rev(book))), all)
+    expect_identical(again(features, cbind(extra = 1, rev(book))), all)
     blind <- predict(features, book[setdiff(names(book), c("claim_count", "claimed"))])
     expect_identical(blind, all[setdiff(names(all), c("claim_count", "claimed"))])
-    expect_identical(predict(unserialize(serialize(features, NULL)), book), all)
+    expect_identical(again(unserialize(serialize(features, NULL)), book), all)
     gaps <- book[1:2, ]
     gaps[1, setdiff(names(book), "exposure")] <- NA
     expect_equal(predict(features, gaps)[2, ], all[2, ])
@@ -126,8 +132,17 @@ test_that("plans that would leak are refused", {
   )) {
     expect_refusal(fit_features(plan, book), "is the outcome")
   }
-  expect_refusal(fit_features(feat_mutate(start, gap = power - mean(power)), book), "other rows")
+  expect_refusal(fit_features(feat_mutate(start, place = rank(power)), book), "other rows")
   expect_s3_class(fit_features(feat_target(steps$weight_bins, power), book), "occam_features")
+})
+
+test_that("a column is traced to its source, whatever their names", {
+  named <- transform(book, power_class = fuel)
+  plan <- feat_bin(start, power, method = "supervised") |> feat_lump(c(power, power_class))
+  expect_s3_class(fit_features(feat_target(plan, power_class), named), "occam_features")
+  expect_refusal(fit_features(feat_target(plan, power), named), "already saw the outcome")
+  marked <- feat_impute(steps$target, postcode, indicator = TRUE)
+  expect_refusal(fit_features(feat_target(marked, postcode_missing), book), "already saw")
 })
 
 test_that("on noise, sorted by the outcome too, no plan beats chance", {

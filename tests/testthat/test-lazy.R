@@ -175,3 +175,149 @@ if (inherits(con, "SQLiteConnection")) {
     expect_refusal(fit_pca(stray), "b", "text")
   })
 }
+
+# The table with a column computed by `sql`.
+computed <- function(table, ...) dplyr::mutate(table, !!!lapply(list(...), dbplyr::sql))
+in_sqlite <- inherits(con, "SQLiteConnection")
+
+test_that("64-bit keys stay apart", {
+  keyed <- computed(
+    stored(data.frame(n = c(1L, 2L, 2L), paid = c(5, 7, 1)), "keyed"),
+    id = "1234567890123456780 + CAST(n AS BIGINT)"
+  )
+  expect_equal(
+    group_summary(keyed, id, paid, "sum"),
+    data.frame(id = paste0("123456789012345678", 1:2), paid_sum = c(5, 8))
+  )
+  expect_refusal(group_summary(keyed, n, paid, pivot = id), "id", "as.character")
+  expect_refusal(group_summary(keyed, n, id, "mode"), "id", "as.character")
+})
+
+test_that("NaN is missing, and Inf gets no answer", {
+  special <- if (in_sqlite) {
+    c("NULL", "9e999")
+  } else {
+    c("CAST('NaN' AS DOUBLE)", "CAST('Infinity' AS DOUBLE)")
+  }
+  odd <- computed(
+    everything,
+    b = sprintf(
+      "CASE id WHEN 1 THEN %s WHEN 2 THEN NULL WHEN 3 THEN %s ELSE b END",
+      special[1],
+      special[2]
+    )
+  )
+  local <- transform(book, b = replace(b, 1:3, c(NaN, NA, Inf)))
+  fits <- list(
+    fit_kmeans(book[c("a", "b")], 2),
+    fit_lda(y ~ b, book),
+    fit_pca(book[c("a", "b")]),
+    select_stepwise(a ~ b, book)
+  )
+  for (fit in fits) {
+    expect_identical(which(is.na(rev(in_order(predict(fit, odd)))[[1]])), 1:3)
+  }
+  expect_refusal(fit_pca(dplyr::select(dplyr::filter(odd, id != 2), a, b)), "b")
+  expect_refusal(group_summary(odd, b, years, bins = c(2, 5)), "b", "finite")
+  stats <- c("n", "mean", "sd", "max", "median")
+  expect_equal(group_summary(odd, y, b, stats), group_summary(local, y, b, stats))
+  expect_equal(group_summary(odd, b, id, "sum"), group_summary(local, b, id, "sum"))
+  odd <- dplyr::filter(odd, id != 3)
+  for (bins in list(3, c(2, 5))) {
+    expect_equal(
+      group_summary(odd, b, id, "n", bins = bins),
+      group_summary(local[-3, ], b, id, "n", bins = bins)
+    )
+  }
+})
+
+test_that("a table that changes between passes is refused", {
+  draw <- if (inherits(con, "spark_connection")) "RAND()" else "RANDOM()"
+  for (changing in list(
+    dplyr::slice_sample(remote, n = 300),
+    computed(remote, years = paste("ABS(", draw, ")"))
+  )) {
+    expect_refusal(fit_pca(changing), "compute")
+    expect_refusal(fit_kmeans(changing, 2), "compute")
+    expect_refusal(fit_lda(cover ~ b + years, changing), "compute")
+    expect_refusal(select_stepwise(b ~ years + cover, changing), "compute")
+    expect_refusal(group_summary(changing, cover, years), "compute")
+  }
+})
+
+test_that("new columns clash with none, and a class may have a dot", {
+  named <- dplyr::select(everything, id, b, Cluster = cover, pc1 = years)
+  expect_named(
+    in_order(predict(fit_kmeans(book["b"], 2), named))[3:5],
+    c("Cluster", "pc1", "cluster_1")
+  )
+  expect_named(in_order(predict(fit_pca(book["b"]), named))[4:5], c("pc1", "PC1_1"))
+  fit <- fit_lda(book["b"], paste0("v1.", book$y))
+  expect_equal(
+    as.matrix(in_order(predict(fit, named, "prob"))[5:7]),
+    predict(fit, book, "prob"),
+    ignore_attr = TRUE
+  )
+})
+
+test_that("130 clusters, flags, contrasts and a model of no terms predict as in memory", {
+  flagged <- transform(book, full = cover == "full", y = factor(y), size = ordered(fuel))
+  table <- stored(transform(flagged, y = as.character(y), size = fuel), "flagged")
+  contrasts(flagged$y) <- contr.sum(3)
+  fits <- list(
+    withr::with_seed(1, fit_kmeans(book[c("b", "years")], 130, starts = 1)),
+    select_stepwise(b ~ full + y + size + a, flagged, min_size = 4),
+    select_stepwise(b ~ years, flagged, max_size = 0)
+  )
+  for (fit in fits) {
+    expect_equal(rev(in_order(predict(fit, table)))[[1]], as.double(predict(fit, flagged)))
+  }
+})
+
+test_that("a type is known after any number of NULLs, and an audit needs no numbers", {
+  late <- stored(data.frame(k = "a", cause = rep(c(NA, "fire"), c(150, 50))), "late")
+  found <- group_summary(computed(late, cause = "UPPER(cause)"), k, cause, c("n", "mode"))
+  expect_equal(found, data.frame(k = "a", cause_n = 50L, cause_mode = "FIRE"))
+  expect_equal(audit_variables(late)$missing, c(0, 150))
+})
+
+test_that("nearly repeated columns, huge ones and far clusters are handled as in memory", {
+  cubic <- transform(book, t = 2000 + id %% 20, large = 1e9 * years)
+  cubic <- transform(cubic, t2 = t^2, t3 = t^3, z = (t - 2010)^3 / 50 + b)
+  table <- stored(cubic, "cubic")
+  fit <- select_exhaustive(z ~ t + t2 + t3, table)
+  expect_equal(deviance(fit), deviance(lm(z ~ poly(t, 3), cubic)), tolerance = 1e-7)
+  columns <- c("large", "b", "t")
+  fit <- fit_pca(dplyr::select(table, dplyr::all_of(columns)), scale = FALSE)
+  expect_equal(fit$sdev / prcomp(cubic[columns])$sdev, rep(1, 3))
+  far <- computed(
+    stored(data.frame(i = 1:4e5), "far"),
+    a = "(i % 101) + CASE WHEN i IN (7, 9) THEN 1e6 ELSE 0 END",
+    b = "i % 97"
+  )
+  fit <- withr::with_seed(1, fit_kmeans(dplyr::select(far, a, b), 2, scale = FALSE))
+  expect_equal(fit$size, c(399998, 2))
+})
+
+test_that("another engine is refused by name", {
+  table <- dbplyr::lazy_frame(a = 1, con = dbplyr::simulate_postgres())
+  expect_refusal(fit_pca(table), "Connection", "SQLite, DuckDB and Spark")
+})
+
+if (in_sqlite) {
+  test_that("SQLite's extended dates are dates", {
+    typed <- DBI::dbConnect(RSQLite::SQLite(), extended_types = TRUE)
+    withr::defer(DBI::dbDisconnect(typed))
+    dated <- data.frame(
+      day = .Date(18000 + (1:40)^2),
+      time = .POSIXct(1.6e9 + 1e4 * book$b[1:40], "UTC")
+    )
+    table <- dplyr::copy_to(typed, dated, "dated")
+    DBI::dbExecute(typed, "UPDATE dated SET day = '2019-04-15' WHERE day = 18001")
+    expect_equal(fit_pca(table)[1:4], fit_pca(dated)[1:4])
+    expect_equal(
+      group_summary(table, day, time, "max", bins = 2),
+      group_summary(dated, day, time, "max", bins = 2)
+    )
+  })
+}

@@ -17,7 +17,7 @@ expect_brute_force <- function(x, query = NULL, k, metric = "euclidean", p = 2) 
   d <- if (is.null(query)) {
     as.matrix(distance_matrix(x, NULL, metric, p))
   } else {
-    t(distance_matrix(x, query, metric, p))
+    distance_matrix(query, x, metric, p)
   }
   found <- distance_neighbors(x, query, k, metric, p)
   expect_identical(lapply(found[1:2], unname), brute_neighbors(unname(d), k, is.null(query)))

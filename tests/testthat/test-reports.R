@@ -106,7 +106,7 @@ test_that("a plan in a recipe keeps its out-of-fold values", {
   expect_setequal(names(training), c(names(fitted(features)), "id"))
   expect_equal(
     recipes::bake(recipe, cbind(book[-1], id = 0L))$postcode,
-    predict(features, book)$postcode
+    predict(features, book[names(book) != "claim_count"])$postcode
   )
   expect_equal(unique(tidy(recipe, 1)$id), recipe$steps[[1]]$id)
 })

@@ -25,6 +25,20 @@ for (path in paths) {
   })
 }
 
+test_that("a selection of format 1 has the methods that need nothing it lacks", {
+  saved <- readRDS(test_path("saved", "format-1-computed.rds"))$computed.selection
+  data <- transform(with_y(saved$case), w = seq_along(y) %% 4)
+  same <- glm(formula(saved$object), poisson, data, w)
+  expect_equal(
+    residuals(saved$object)[data$w > 0],
+    residuals(same)[data$w > 0],
+    ignore_attr = TRUE,
+    tolerance = 1e-6
+  )
+  expect_identical(nobs(saved$object), nobs(same))
+  expect_refusal(vcov(saved$object), "earlier version")
+})
+
 test_that("a plan holds none of occam's code", {
   plan <- feat_select(feat_cluster(feat_reduce(feat_plan(y ~ .), 1:2), 1:2, 3))
   expect_identical(

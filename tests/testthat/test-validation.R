@@ -89,9 +89,9 @@ test_that("cross-validation equals a loop over the folds", {
   folds <- rep(1:4, 8)
   result <- cross_validate(mpg ~ wt, mtcars, lm, folds = folds)
   expected <- by_hand(mtcars, folds, function(train, test) {
-    sqrt(mean((test$mpg - predict(lm(mpg ~ wt, train), test))^2))
+    mean((test$mpg - predict(lm(mpg ~ wt, train), test))^2)
   })
-  expect_equal(c(result$mean, result$se), expected)
+  expect_equal(c(result$mean, result$se), expected / c(1, 2) / sqrt(expected[1]))
   formula <- carb ~ hp + offset(log(wt))
   result <- cross_validate(formula, mtcars, glm, folds = folds, family = poisson)
   expected <- by_hand(mtcars, folds, function(train, test) {

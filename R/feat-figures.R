@@ -1,0 +1,65 @@
+# What a fitted step keeps for its plot: counts, and none of the rows.
+
+# A histogram of more rows than this is estimated from that many.
+histogram_sample <- 20000
+
+# By column: the `levels` with their exposure and rate, or histograms `before` and `after`.
+step_figures <- function(step, before, after, context) {
+  if (isTRUE(kind_of(step)$shows_input)) {
+    return(Map(before, names(before), f = function(values, name) {
+      list(levels = level_rates(values, name, context))
+    }))
+  }
+  names <- union(step$outputs, names(before))
+  lapply(stats::setNames(nm = names), function(name) {
+    values <- after[[name]] %||% before[[name]]
+    if (is_categorical(number_kind(values)) || is.logical(values)) {
+      return(list(levels = if (name %in% step$outputs) level_rates(values, name, context)))
+    }
+    paired <- !is.null(step$state$each) && name %in% step$outputs
+    list(before = if (paired) bin_counts(before[[name]]), after = bin_counts(values))
+  })
+}
+
+# NULL for an identifier, whose levels are the rows themselves.
+level_rates <- function(values, name, context) {
+  found <- read_labels(values, name)
+  used <- which(occurring(found) & !is.na(found$labels))
+  if (length(used) == 0 || length(used) > max(50, 0.9 * context$rows)) {
+    return(NULL)
+  }
+  if (!is.factor(values)) {
+    used <- used[sorting_order(found$raw[used])]
+  }
+  known <- if (anyNA(found$codes)) which(!is.na(found$codes))
+  sums <- function(values) {
+    count <- length(found$labels)
+    if (is.null(known)) {
+      cluster_sums(found$codes, count, values)[used]
+    } else {
+      cluster_sums(found$codes[known], count, values[known])[used]
+    }
+  }
+  rows <- new_frame(level = found$labels[used], exposure = as.double(sums(context$mass)))
+  if (!is.null(context$y) && nlevels(context$y) <= 2) {
+    plain <- !is.factor(context$y) && is.null(context$weights)
+    totals <- if (plain) context$y else outcome_totals(context$y, context$weights)
+    rows$rate <- ratio_or_na(sums(totals), rows$exposure)
+  }
+  rows
+}
+
+# The `breaks` of a histogram and its `counts`, or NULL without numbers.
+bin_counts <- function(values) {
+  if (is.factor(values) || !typeof(values) %in% c("integer", "double") || NCOL(values) > 1) {
+    return(NULL)
+  }
+  sample <- as.double(plain_values(values[spread_rows(length(values), histogram_sample)]))
+  finite <- sample[abs(sample) <= largest_number & !is.na(sample)]
+  if (length(finite) == 0 || !is_drawable(range(finite))) {
+    return(NULL)
+  }
+  breaks <- histogram_breaks(finite)
+  counts <- tabulate(findInterval(finite, breaks, all.inside = TRUE), length(breaks) - 1)
+  list(breaks = breaks, counts = counts * (length(values) / length(sample)))
+}

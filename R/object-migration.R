@@ -1,0 +1,59 @@
+# The state of a fit that an earlier version saved, in the present format.
+
+migrate <- function(state, fit) {
+  if (!is.null(state$engine)) {
+    state$unkept <- c(state$engine, reason = "database")
+    state$engine <- NULL
+  }
+  if (inherits(fit, "occam_features")) {
+    state <- migrate_features(state)
+  }
+  if (inherits(fit, "occam_selection")) {
+    columns <- c(state$design$inputs$names, all.vars(state$formula[[2]]))
+    state$response <- rlang::new_quosure(state$formula[[2]], environment(state$formula))
+    state$formula <- portable_formula(state$formula, columns)
+  }
+  if (inherits(fit, "occam_model_selection")) {
+    state <- migrate_model(state)
+  }
+  state$version <- format_version
+  state
+}
+
+# Format 1 kept whole columns for the plots.
+migrate_features <- function(state) {
+  context <- list(rows = nrow(state$training), y = state$y, mass = state$exposure)
+  state$steps <- lapply(state$steps, function(step) {
+    if (step$kind == "mutate") {
+      step$state$written <- vapply(step$state$expressions, rlang::quo_text, "")
+    }
+    if (step$kind == "cluster") {
+      step$state$profile <- cluster_outline(step$state$fit, step$state$cut)
+    }
+    step$figures <- step_figures(step, step$before, step$after, context)
+    step[c("kind", "inputs", "outputs", "state", "figures")]
+  })
+  state[c("rows", "exposed")] <- list(context$rows, !is.null(context$mass))
+  state[!names(state) %in% c("y", "exposure")]
+}
+
+# Format 1 kept the outcome only for the rows with weight.
+migrate_model <- function(state) {
+  state$observed <- state$nobs
+  if (is.null(state$unkept)) {
+    rows <- numeric(nrow(state$frame))
+    state$observed <- length(state$fitted)
+    state$y <- replace(rows + NA, state$fitted, state$y)
+    state$weights <- replace(rows, state$fitted, state$weights)
+  }
+  state[names(state) != "fitted"]
+}
+
+# Something that earlier versions did not compute.
+newer_field <- function(state, name) {
+  state[[name]] %||%
+    stop_occam(
+      "This fit was saved by an earlier version of occam, which did not keep that.",
+      i = "Fit it again."
+    )
+}

@@ -1,0 +1,98 @@
+# Features that nearly repeat others, such as a time stamp's interaction or a cubic in the year.
+# Cross-products cannot tell them from aliases, so what is left of each is measured on the rows.
+
+# With less of its squares left than this, a column's cross-products give too few digits.
+doubtful_share <- 1e-9
+
+# Adds the `aliased` features to a problem, and where it needs them the `mixed` features of
+# src/model/basis.h. `extend(mixes)` gives the `table` and `gram` with a further column for each
+# mix of the features.
+with_basis <- function(problem, extend) {
+  listed <- c(problem$term_of > -2, if (problem$linear) TRUE)
+  # Past that many, every feature repeats others, and only a forward search can run.
+  if (sum(problem$term_of > -2) > problem$observed) {
+    return(problem)
+  }
+  size <- length(listed)
+  live <- which(listed & diag(problem$gram) > 0)
+  found <- problem[c("table", "gram")]
+  # Each feature's stand-in: its place in `found`, and its mix of the features.
+  places <- seq_len(size)
+  mixes <- mixing <- diag(size)
+  floors <- numeric(size)
+  repeat {
+    factor <- .Call(C_cholesky, found$gram[places[live], places[live]], doubtful_share, job())
+    passed <- diag(factor) == 0
+    if (!any(passed)) {
+      break
+    }
+    sound <- live[!passed]
+    doubtful <- live[passed]
+    factor[lower.tri(factor)] <- 0
+    slopes <- backsolve(factor[!passed, !passed], factor[!passed, passed, drop = FALSE])
+    mixes[, doubtful] <- mixes[, doubtful] - mixes[, sound, drop = FALSE] %*% slopes
+    mixing[sound, ] <- mixing[sound, ] + slopes %*% mixing[doubtful, , drop = FALSE]
+    floors[doubtful] <- rounding_squares(problem, mixes[, doubtful, drop = FALSE], doubtful)
+    others <- setdiff(sound, length(problem$term_of) + 1)
+    aliased <- only_rounding(doubtful, function(features) {
+      # Unequal shares keep two remainders from cancelling.
+      mix <- mixes[, features, drop = FALSE] %*% ((2 + sin(features)) / 2 / sqrt(floors[features]))
+      gram <- extend(cbind(mixes[, places > size, drop = FALSE], mix))$gram
+      columns <- c(places[others], nrow(gram))
+      utils::tail(diag(.Call(C_cholesky, gram[columns, columns], 0, job())), 1) <= 1
+    })
+    mixing[aliased, ] <- 0
+    # Their slopes are good to about half the digits.
+    floors[aliased] <- pmax(floors[aliased], 1e-16 * diag(problem$gram)[aliased])
+    live <- setdiff(live, aliased)
+    replaced <- intersect(live, c(which(places > size), doubtful))
+    places <- replace(seq_len(size), replaced, size + seq_along(replaced))
+    if (length(replaced)) {
+      found <- extend(mixes[, replaced, drop = FALSE])
+    }
+  }
+  problem$aliased <- setdiff(which(problem$term_of > -2), live)
+  if (any(places > size)) {
+    found$mixing <- matrix(0, nrow(found$gram), size)
+    found$mixing[places, ] <- mixing
+    problem$mixed <- c(found, list(floors = floors))
+  }
+  problem
+}
+
+# The sum of squares that rounding may leave of each of the `features`, after its mix. That is
+# glm()'s tolerance, or the rounding of all that went into the mix; but never what
+# cross-products can see.
+rounding_squares <- function(problem, mixes, features) {
+  gram <- problem$gram
+  offsets <- problem$table$center / problem$table$scale
+  lengths <- sqrt(pmax(diag(gram) + offsets * (2 * gram[1, ] + offsets * gram[1]), 0))
+  rounding <- pmax(1e-11 * lengths[features], 1e-14 * colSums(abs(mixes) * lengths))
+  pmin(rounding^2, null_variance * diag(gram)[features])
+}
+
+# The `features` that pass `vanishes()`, a test of several at once. Most often they all do.
+only_rounding <- function(features, vanishes) {
+  if (vanishes(features)) {
+    return(features)
+  }
+  if (length(features) > 1) {
+    halves <- split(features, seq_along(features) > length(features) / 2)
+    unlist(lapply(unname(halves), only_rounding, vanishes))
+  }
+}
+
+extend_table <- function(problem, mixes) {
+  table <- problem$table
+  check_memory(table$rows * ncol(mixes), "This selection", "Leave out terms that repeat others.")
+  added <- matrix_columns(.Call(C_project, table, mixes, job()), NULL)
+  table$values <- c(table$values, added)
+  table$sizes <- c(table$sizes, integer(length(added)))
+  table$center <- c(table$center, numeric(length(added)))
+  table$scale <- c(table$scale, rep(1, length(added)))
+  list(table = table, gram = weighted_gram(table, problem$weights))
+}
+
+weighted_gram <- function(table, weights) {
+  .Call(C_cross, table, NULL, if (any(weights != 1)) weights, job())
+}

@@ -1,0 +1,238 @@
+# Where one algorithm hands over to another, both sides give the plain one's answer.
+# CONTRIBUTING.md lists the sizes.
+
+# Few distinct values, far from the origin.
+awkward <- function(rows, columns, values = 4) {
+  tied_rows(rows, columns, values, rows) + rep(c(1e9, numeric(columns - 1)), each = rows)
+}
+
+uneven <- function(rows) withr::with_seed(rows, rexp(rows)^2)
+
+votes_by_hand <- function(x, y, weights, query, k) {
+  apply(query, 1, function(row) {
+    squares <- colSums((t(x) - row)^2)
+    last <- sort(squares, partial = k)[k]
+    shares <- (squares < last) +
+      (squares == last) * (k - sum(squares < last)) / sum(squares == last)
+    weighted.mean(y, shares * weights)
+  })
+}
+
+test_that("neighbours vote alike in a batch of any size, for any k", {
+  for (columns in c(3, 20)) {
+    x <- awkward(5000, columns, 5)
+    query <- awkward(1001, columns, 5)
+    y <- sin(seq_len(5000))
+    for (k in c(5, 64, 65, 256, 257)) {
+      fit <- fit_knn(x, y, k = k, scale = FALSE, weights = uneven(5000))
+      expected <- votes_by_hand(x, y, uneven(5000), query[1:16, ], k)
+      for (size in c(16, 17, 64, 65, 95, 96, 1000, 1001)) {
+        expect_equal(predict(fit, query[seq_len(size), ])[1:16], expected)
+      }
+    }
+  }
+})
+
+test_that("lists of tied neighbours are the same from the scan in single precision", {
+  for (unit in c(1e-6, 1, 1e6)) {
+    x <- tied_rows(5000, 20, 5, 1) * 2^round(log2(unit))
+    query <- x[1:300, ] + 2^round(log2(unit))
+    few <- distance_neighbors(x, query[1:60, ], 7)
+    expect_identical(distance_neighbors(x, query, 7)$index[1:60, ], few$index)
+  }
+})
+
+test_that("trees are the same on both sides of 1,000 rows", {
+  for (rows in 1000:1001) {
+    tied <- awkward(rows, 3, 12)
+    expect_same_tree(fit_hclust(tied, scale = FALSE), hclust(dist(tied)))
+    expect_equal(
+      cophenetic(fit_hclust(tied, "single", scale = FALSE)),
+      cophenetic(hclust(dist(tied), "single")),
+      ignore_attr = TRUE
+    )
+    x <- tied + withr::with_seed(1, runif(3 * rows))
+    for (linkage in agglomerative) {
+      stored <- fit_hclust(dist(x), linkage, weights = uneven(rows))
+      expect_same_tree(fit_hclust(x, linkage, scale = FALSE, weights = uneven(rows)), stored)
+    }
+  }
+})
+
+test_that("k-medoids is as good where it merges equal rows, and where it keeps no distances", {
+  for (rows in c(1000, 1001, 1024, 1025)) {
+    x <- awkward(rows, 2, 40)
+    loss <- function(x) fit_pam(x, 4, scale = FALSE, weights = uneven(rows))$objective[["swap"]]
+    expect_equal(loss(x), loss(dist(x)), tolerance = 1e-3)
+  }
+})
+
+test_that("k-medoids on samples finds heavy rows and small, far clusters", {
+  withr::local_seed(1)
+  for (trial in 1:4) {
+    x <- matrix(rnorm(6000), ncol = 2)
+    odd <- sample(3000, 8)
+    x[odd, ] <- x[odd, ] + c(1e7, 1e7, 1e7, -1e4, -1e4, 900, 900, 12)
+    weights <- replace(if (trial > 2) rexp(3000) else rep(1, 3000), odd[8], 500)
+    exact <- fit_pam(x + 1e9, 5, scale = FALSE, weights = weights)
+    sampled <- withr::with_options(
+      list(occam.max_bytes = 1e6),
+      fit_pam(x + 1e9, 5, scale = FALSE, weights = weights)
+    )
+    expect_output(print(sampled), "samples")
+    expect_same_groups(sampled$clustering, exact$clustering)
+    expect_equal(sampled$objective[["swap"]], exact$objective[["swap"]], tolerance = 0.01)
+  }
+})
+
+test_that("k-means finds heavy rows and far clusters where it samples, and where it merges rows", {
+  for (rows in c(16384, 16385, 32768, 32769)) {
+    x <- withr::with_seed(rows, matrix(rnorm(2 * rows), rows))
+    group <- c(2, 2, 2, 3, rep(1, rows - 4))
+    x <- x + c(0, 1e4, 15)[group] + 1e9
+    weights <- replace(uneven(rows), 1:4, c(1, 1, 1, 1e4))
+    fit <- withr::with_seed(1, fit_kmeans(x, 3, scale = FALSE, weights = weights))
+    expect_same_groups(fit$cluster, group)
+  }
+})
+
+test_that("sampled silhouettes and sums of squares see heavy rows and far clusters", {
+  x <- withr::with_seed(1, matrix(rnorm(24000), ncol = 2)) + 6 * (1:12000 %% 2)
+  x[c(77, 5001), ] <- c(3, 3e3)
+  weights <- replace(rep(1, 12000), 77, 5000)
+  choice <- choose_k(x, 1:3, "hclust", linkage = "ward", scale = FALSE, weights = weights)
+  tree <- fit_hclust(x, "ward", scale = FALSE, weights = weights)
+  exact <- cluster_silhouette(tree, k = 3)
+  expect_equal(choice$silhouette[3], weighted.mean(exact[, 3], weights), tolerance = 0.02)
+  total <- sum(diag(cov.wt(x, weights, method = "ML")$cov)) * 12000
+  expect_equal(choice$tot_withinss[1], total, tolerance = 0.02)
+  expect_lt(mean(abs(cluster_silhouette(tree, k = 3, sample = 900)[, 3] - exact[, 3])), 0.02)
+})
+
+test_that("a partial PCA resolves components far below the first, at any size", {
+  skip_if_not_installed("Matrix")
+  # Columns on rows of their own are orthogonal, so their lengths are the singular values.
+  for (size in c(600, 1500, 5001)) {
+    lengths <- c(1e9, 3e4, 9, 7, 5, 1 / seq_len(size - 5))
+    x <- Matrix::sparseMatrix(
+      seq_len(2 * size),
+      rep(seq_len(size), 2),
+      x = lengths / sqrt(2) * rep(c(1, -1), each = size)
+    )
+    for (table in list(x, Matrix::t(x))) {
+      fit <- fit_pca(table, rank = 5, center = FALSE, scale = FALSE)
+      expect_equal(fit$sdev[1:5] * sqrt(nrow(table) - 1) / lengths[1:5], rep(1, 5))
+    }
+  }
+  x[, -(1:2)] <- 0
+  expect_identical(ncol(fit_pca(x, rank = 5, scale = FALSE)$x), 2L)
+})
+
+test_that("a covariance matrix keeps the components beside a huge variance", {
+  x <- transform(blobs(), x1 = 1e9 * x1)
+  expect_equal(fit_pca(covariance = cov(x), scale = FALSE)$sdev / prcomp(x)$sdev, rep(1, 3))
+})
+
+test_that("classical maps are the same on both sides of 600 rows", {
+  for (rows in 600:601) {
+    d <- dist(awkward(rows, 3, 9) * rep(3:1, each = rows), "manhattan")
+    points <- fit_mds(d, 2, "classical")$points
+    expect_equal(points, signed_like(cmdscale(d), points), ignore_attr = TRUE)
+  }
+})
+
+test_that("a backward search takes step()'s path on both sides of 20 terms", {
+  for (terms in 19:22) {
+    data <- as.data.frame(awkward(200, terms) - rep(c(1e9 - 1e4, numeric(terms - 1)), each = 200))
+    data$y <- withr::with_seed(1, rnorm(200)) + data$V2 / 3
+    w <- uneven(200)
+    expected <- step(lm(y ~ ., data, weights = w), trace = 0)
+    expect_equal(coef(select_stepwise(y ~ ., data, weights = w)), coef(expected))
+  }
+})
+
+test_that("a term that nearly repeats others is fitted, however nearly", {
+  withr::local_seed(1)
+  data <- data.frame(a = rnorm(300), b = rnorm(300), g = gl(3, 100), w = 1:2)
+  for (family in list(gaussian(), poisson(), binomial("cauchit"))) {
+    mean <- family$linkinv(0.3 * data$a + 0.6 * data$b)
+    data$y <- switch(
+      family$family,
+      gaussian = rnorm(300, mean),
+      poisson = rpois(300, mean),
+      rbinom(300, 1, mean)
+    )
+    expected <- glm(y ~ a + b, family, data, w, control = list(epsilon = 1e-13, maxit = 99))
+    for (gap in 10^-(3:9)) {
+      near <- transform(data, b = a + gap * b, twin = 2 * a - 1)
+      for (select in c(select_stepwise, select_exhaustive)) {
+        fit <- select(y ~ a + twin + b + g, near, family, criterion = "bic", weights = "w")
+        expect_length(fit$selected, 2)
+        expect_equal(predict(fit, near), fitted(expected), ignore_attr = TRUE, tolerance = 1e-5)
+        expect_equal(deviance(fit), deviance(expected), tolerance = 1e-6)
+        expect_equal(vcov(fit)["b", "b"] * gap^2, vcov(expected)["b", "b"], tolerance = 1e-4)
+        expect_match(paste(capture.output(fit), collapse = " "), "terms: twin.", fixed = TRUE)
+      }
+    }
+  }
+})
+
+test_that("time stamps, sentinels and powers of the year are no aliases", {
+  withr::local_seed(1)
+  data <- data.frame(hour = runif(400), year = 2001:2020, g = gl(2, 200), x = rnorm(400))
+  data$y <- rpois(400, exp(1 + data$hour * (data$g == 1) + ((data$year - 2010) / 10)^3))
+  data$stamp <- 1.7e9 + 3600 * data$hour
+  data$coded <- replace(data$x, 399, 9999999)
+  formulas <- list(
+    c(y ~ stamp * g, y ~ hour * g),
+    c(y ~ year + I(year^2) + I(year^3) + I(year^4), y ~ poly(year, 4)),
+    c(y ~ coded * g, y ~ g + g:coded)
+  )
+  for (pair in formulas) {
+    for (family in list(gaussian(), poisson())) {
+      full <- select_stepwise(pair[[1]], data, family)$path[1, ]
+      expected <- glm(pair[[2]], family, data)
+      expect_equal(
+        c(full$df, full$deviance),
+        c(expected$rank, deviance(expected)),
+        tolerance = 1e-6
+      )
+    }
+  }
+})
+
+test_that("rounding is no term, and a nearly perfect fit still tells noise from signal", {
+  withr::local_seed(1)
+  data <- data.frame(
+    start = 1.7e9 + 1e4 * runif(200),
+    wait = rexp(200),
+    a = rnorm(200),
+    b = rnorm(200)
+  )
+  data <- transform(data, end = start + wait, y = 1e7 * a + b + rnorm(200))
+  expect_output(print(select_stepwise(y ~ start + end + wait, data)), "earlier terms: wait")
+  fit <- select_exhaustive(y ~ a + b + wait, data)
+  expect_equal(deviance(fit), deviance(lm(y - 1e7 * a ~ a + b, data)), tolerance = 1e-7)
+})
+
+test_that("text is read alike with few levels or many, and rare ones", {
+  for (count in c(150, 250)) {
+    code <- c(paste0("c", rep_len(seq_len(count), 9000)), "rare", "c1")
+    found <- group_summary(data.frame(code, x = seq_along(code)), code, x, "sum")
+    expect_equal(
+      setNames(found$x_sum, found$code),
+      c(tapply(seq_along(code), code, sum))[found$code]
+    )
+  }
+})
+
+test_that("an audit's sample only suggests a duplicate", {
+  data <- data.frame(a = sin(1:20000), g = rep(c("u", "v"), 1e4), zip = rep(1001:1200, each = 100))
+  data <- transform(data, b = a, h = g, id = 1:20000)
+  expect_identical(audit_variables(data)$duplicate_of, c(NA, NA, NA, "a", "g", NA))
+  for (row in 1:4) {
+    data[row, c("b", "h")] <- list(1e4, "w")
+    expect_true(all(is.na(audit_variables(data)$duplicate_of)))
+    data[row, c("b", "h")] <- data[row, c("a", "g")]
+  }
+})
