@@ -8,8 +8,8 @@
 #' exceeds 0.5 (0.7 for one column, where even noise reaches 0.6). It also says when
 #' the distances vary by less than 15% of their mean, as they do with many columns.
 #'
-#' Past 10,000 rows the silhouette comes from a sample, and for k-medoids and trees
-#' the sums of squares do too.
+#' Past 10,000 rows the silhouette comes from a sample drawn by weight and distance, and for
+#' k-medoids and trees the sums of squares do too.
 #'
 #' @param x A data frame, matrix or vector, or for k-medoids and trees a `dist`.
 #' @param k Whole numbers of clusters to try. The default stops at the number of

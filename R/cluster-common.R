@@ -23,12 +23,12 @@ check_distances_fit <- function(rows, k) {
   )
 }
 
-# The sum of `values` in each cluster, or without them its count of rows.
+# The sum of `values` in each cluster, or without them its count of rows. NA is in none.
 cluster_sums <- function(labels, k, values = NULL) {
   if (is.null(values)) {
     return(tabulate(labels, k))
   }
-  .Call(C_group_sums, as.integer(labels), k, as.double(values))
+  .Call(C_group_sums, if (is.double(labels)) as.integer(labels) else labels, k, as.double(values))
 }
 
 first_rows <- function(labels, k) {

@@ -49,18 +49,18 @@ frozen_formula <- function(formula, variables, train) {
     used <- .subset(train, intersect(all.vars(call), names(train)))
     # Anything else is the model's own notation, such as s(x).
     values <- try_call(call, used, env)
-    if (!is.atomic(values) || NROW(values) != nrow(train)) {
+    if (
+      !is.atomic(values) ||
+        NROW(values) != nrow(train) ||
+        is_standard_term(call, names(train), env, values)
+    ) {
       next
     }
     learned <- learn_calls(list(call), used, env)
     if (learned$dependent) {
       stop_dependent(deparse1(call))
     }
-    own <- tryCatch(stats::makepredictcall(values, call), error = function(error) call)
-    # The model learns poly() and its like by itself.
-    if (
-      identical(own, call) && !identical(learned$calls[[1]], freeze_call(call, used, env, FALSE))
-    ) {
+    if (!identical(learned$calls[[1]], freeze_call(call, used, env, FALSE))) {
       formula[[3]] <- replace_call(formula[[3]], call, learned$calls[[1]])
     }
   }

@@ -1,7 +1,7 @@
 # What a fitted step keeps for its plot: counts, and none of the rows.
 
 # A histogram of more rows than this is estimated from that many.
-histogram_sample <- 20000
+histogram_sample <- 10000
 
 # By column: the `levels` with their exposure and rate, or histograms `before` and `after`.
 step_figures <- function(step, before, after, context) {
@@ -31,15 +31,7 @@ level_rates <- function(values, name, context) {
   if (!is.factor(values)) {
     used <- used[sorting_order(found$raw[used])]
   }
-  known <- if (anyNA(found$codes)) which(!is.na(found$codes))
-  sums <- function(values) {
-    count <- length(found$labels)
-    if (is.null(known)) {
-      cluster_sums(found$codes, count, values)[used]
-    } else {
-      cluster_sums(found$codes[known], count, values[known])[used]
-    }
-  }
+  sums <- function(values) cluster_sums(found$codes, length(found$labels), values)[used]
   rows <- new_frame(level = found$labels[used], exposure = as.double(sums(context$mass)))
   if (!is.null(context$y) && nlevels(context$y) <= 2) {
     plain <- !is.factor(context$y) && is.null(context$weights)

@@ -44,7 +44,7 @@
 #' @return `fitted()` and `predict()` give a data frame. `tidy()` gives a tibble of what the steps
 #'   learned, such as cut points, level maps and credibility weights. `plot()` draws the outcome's
 #'   rate and the exposure by bin or level, or a number's distribution before and after, which
-#'   past 20,000 rows is estimated from that many.
+#'   past 10,000 rows is estimated from that many.
 #' @examples
 #' plan <- feat_plan(claim_count ~ birth_date + postcode + power, exposure = "exposure") |>
 #'   feat_age(birth_date, at = as.Date("2025-01-01")) |>

@@ -66,6 +66,9 @@ learn_calls <- function(calls, data, env, labels = vapply(calls, deparse1, "")) 
 
 # The first form of the call that gives no row another value in other company.
 frozen_call <- function(call, data, env, values) {
+  if (is_standard_term(call, names(data), env, values)) {
+    return(list(call = with_learned(call, values), dependent = FALSE))
+  }
   # What looks like a summary may only size the result, as in rep(0, length(x)).
   for (summaries in c(TRUE, FALSE)) {
     frozen <- freeze_call(call, data, env, summaries)
@@ -81,6 +84,18 @@ frozen_call <- function(call, data, env, values) {
     }
   }
   list(call = frozen, dependent = TRUE)
+}
+
+# factor(x), or a call such as poly(x, 2) that knows how to keep what it learned.
+is_standard_term <- function(call, columns, env, values) {
+  is.call(call) &&
+    all(vapply(as.list(call)[-1], is_elementwise, TRUE, columns, env)) &&
+    (rlang::is_call(call, c("factor", "as.factor"), 1) ||
+      !identical(with_learned(call, values), call))
+}
+
+with_learned <- function(call, values) {
+  tryCatch(stats::makepredictcall(values, call), error = function(error) call)
 }
 
 # relevel(factor(x), "b") fails on rows with no "b", unless the factor has the training levels.
@@ -149,26 +164,32 @@ freeze_call <- function(call, data, env, summaries, locals = codetools::findLoca
 
 freeze_part <- function(call, data, env, summaries) {
   data <- data[intersect(all.vars(call), names(data))]
-  if (length(data) && rlang::is_call(call, elementwise)) {
+  if (length(data) == 0) {
+    return(value_or_call(try_call(call, data, env), call))
+  }
+  if (rlang::is_call(call, elementwise)) {
     return(call)
   }
-  learned <- function(value) tryCatch(stats::makepredictcall(value, call), error = function(e) call)
-  if (length(data)) {
-    # A few rows show that most calls have nothing to learn. One comes twice, to tell unique().
-    rows <- NROW(data[[1]])
-    few <- try_call(call, slice_columns(data, rep_len(spread_rows(rows, 12), 13)), env)
-    if (NROW(few) == 13 && identical(learned(few), call)) {
-      return(call)
-    }
+  # A few rows show that most calls have nothing to learn. One comes twice, to tell unique().
+  rows <- NROW(data[[1]])
+  few <- try_call(call, slice_columns(data, rep_len(spread_rows(rows, 12), 13)), env)
+  if (NROW(few) == 13 && identical(with_learned(call, few), call)) {
+    return(call)
   }
   value <- try_call(call, data, env)
-  if (length(data) && NROW(value) == rows && (is.null(few) || NROW(few) == 13)) {
-    return(learned(value))
+  if (NROW(value) == rows && (is.null(few) || NROW(few) == 13)) {
+    return(with_learned(call, value))
   }
   # Positions belong to these rows alone.
-  summary <- summaries && !rlang::is_call(call, "which")
-  is_value <- length(value) > 0 && !is.language(value) && !is.environment(value)
-  if (is_value && (length(data) == 0 || summary)) self_contained(value) else call
+  if (summaries && !rlang::is_call(call, "which")) value_or_call(value, call) else call
+}
+
+value_or_call <- function(value, call) {
+  if (length(value) && !is.language(value) && !is.environment(value)) {
+    self_contained(value)
+  } else {
+    call
+  }
 }
 
 # Whether rows keep their `values` in other company: alone, among a few, and beside a gap or an

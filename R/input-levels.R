@@ -89,7 +89,7 @@ recode <- function(codes, recoding) {
 
 # The first set of spellings that differ only by case or spaces.
 clashing_spellings <- function(spellings, labels) {
-  folded <- fold_case(labels[!is.na(labels)])
+  folded <- lower_labels(labels[!is.na(labels)])
   if (!anyDuplicated(folded)) {
     return(character())
   }

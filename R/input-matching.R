@@ -22,7 +22,7 @@ read_labels <- function(values, name) {
   )
 }
 
-fold_case <- function(labels) {
+lower_labels <- function(labels) {
   utf8::utf8_normalize(labels, map_case = TRUE)
 }
 
@@ -45,7 +45,7 @@ match_labels <- function(found, levels, name) {
   }
   used <- occurring(found)
   open <- which(open & used)
-  places[open] <- match(fold_case(found$labels[open]), fold_case(levels))
+  places[open] <- match(lower_labels(found$labels[open]), lower_labels(levels))
   known <- label_values(levels)
   asked <- which(used & (numbers | is.na(places)))
   values <- label_values(found$labels[asked])

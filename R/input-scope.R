@@ -14,6 +14,16 @@ map_parts <- function(expression, visit, ...) {
 
 # The `functions` and `variables` that some code takes from outside itself.
 free_names <- function(code) {
+  names <- if (!is.function(code)) all.names(code)
+  # Most code binds no name of its own, and findGlobals() takes half a millisecond.
+  if (
+    length(names) &&
+      !any(names %in% c("function", "<-", "=", "<<-", "for", "$", "@", "::", ":::", "~", "quote"))
+  ) {
+    variables <- all.vars(code, unique = FALSE)
+    called <- Filter(function(name) sum(names == name) > sum(variables == name), unique(names))
+    return(list(functions = called, variables = unique(variables)))
+  }
   # findGlobals() passes over formulas, in which case_when() and the like keep their code.
   opened <- function(part) {
     if (!is.call(part) || rlang::is_quosure(part)) {
@@ -106,34 +116,33 @@ portable_quosure <- function(quosure, columns = NULL, operators = elementwise) {
   if (rlang::quo_is_missing(quosure) || identical(env, emptyenv())) {
     return(quosure)
   }
-  # An operand is a column, unless it is a few plain values.
-  is_column <- function(name) {
-    value <- tryCatch(get(name, env), error = function(error) NULL)
-    !is.atomic(value) || is.null(value) || length(value) > 100
-  }
   settle <- function(part, operand) {
-    if (is.name(part) && operand && is_column(as.character(part))) {
+    if (is.name(part) && operand && is_operand_column(as.character(part), env)) {
       columns <<- c(columns, as.character(part))
     }
     if (rlang::is_quosure(part)) {
       return(portable_quosure(part, columns, operators))
     }
-    if (!is.call(part)) {
-      return(if (is.name(part)) part else self_contained(part))
-    }
     if (rlang::is_call(part, c("$", "[["))) {
       part <- settled_field(part, env)
     }
-    if (!is.call(part)) {
-      return(settle(part, FALSE))
+    if (is.call(part)) {
+      map_parts(part, settle, rlang::is_call(part, operators))
+    } else {
+      self_contained(part)
     }
-    map_parts(part, settle, rlang::is_call(part, operators))
   }
   code <- settle(rlang::quo_get_expr(quosure), TRUE)
   if (is.name(code) && as.character(code) %in% columns) {
     return(rlang::new_quosure(code, globalenv()))
   }
   rlang::new_quosure(code, scope_of(code, env, columns, globalenv()))
+}
+
+# An operand is a column, unless the environment has a few plain values of that name.
+is_operand_column <- function(name, env) {
+  value <- tryCatch(get(name, env), error = function(error) NULL)
+  !is.atomic(value) || is.null(value) || length(value) > 100
 }
 
 # `.data$x` is a column, and `limits$high` is one value of a list that need not be kept whole.

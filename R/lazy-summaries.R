@@ -117,8 +117,8 @@ bin_sql <- function(column, cuts) {
   sql_case("", tests, seq_along(tests))
 }
 
-# The groups' `keys`, and as `values` the `stats` of `c1`, then of `c2`, and so on. In the templates, `@` is
-# the column.
+# The groups' `keys`, and as `values` the `stats` of `c1`, then of `c2`, and so on. In the
+# templates, `@` is the column.
 lazy_number_stats <- function(source, groups, columns, stats) {
   fill <- function(templates) {
     unlist(
@@ -140,7 +140,8 @@ lazy_number_stats <- function(source, groups, columns, stats) {
     sum = "COALESCE(SUM(@), 0)",
     mean = paste("SUM(w * @) /", mass),
     sd = sprintf(
-      "CASE WHEN %3$s > 1 AND MAX(ABS(@)) <= 1e300 THEN SQRT(SUM(w * gap_@ * gap_@) / (%1$s - %2$s / %1$s)) END",
+      "CASE WHEN %3$s > 1 AND MAX(ABS(@)) <= 1e300
+       THEN SQRT(SUM(w * gap_@ * gap_@) / (%1$s - %2$s / %1$s)) END",
       mass,
       "SUM(CASE WHEN @ IS NOT NULL THEN w * w END)",
       "COUNT(CASE WHEN w > 0 THEN @ END)"

@@ -8,9 +8,9 @@
 #' does a file from [saveRDS()]. Drop them before you share a fit: it prints, tidies and predicts
 #' new rows as before, and what needs the rows is refused.
 #'
-#' Row names, weights, and each row's scores or cluster go too. What was learned stays: means, ranges,
-#' levels, cuts and coefficients. So do a plan's look-up tables, the rate of each level that it
-#' encodes, and the distinct values of [feat_percentile()]. Some results are rows by nature:
+#' Row names, weights, and each row's scores or cluster go too. What was learned stays: means,
+#' ranges, levels, cuts and coefficients. So do a plan's look-up tables, the rate of each level that
+#' it encodes, and the distinct values of [feat_percentile()]. Some results are rows by nature:
 #'
 #' * k-medoids keeps its medoids.
 #' * A tree keeps its merges, and a map its points, without labels. Neither can then place new rows,
@@ -135,7 +135,8 @@ stop_needs_rows <- function(what) {
   )
 }
 
-# Whether new rows can be predicted only with the training rows. So it is for a fit that is not ours.
+# Whether new rows can be predicted only with the training rows. So it is for a fit that is not
+# ours.
 predicts_from_rows <- function(fit) {
   !inherits(fit, names(row_droppers)) ||
     inherits(fit, c("occam_knn", "occam_hclust")) ||

@@ -8,7 +8,9 @@
 #' `x` is a data frame, a matrix, or a vector (one column). Logical and date
 #' columns count as numbers. A factor or character column becomes one indicator
 #' for each level that occurs, named `column_level`. Spaces around a level are
-#' ignored, and a blank one counts as missing.
+#' ignored, and a blank one counts as missing. A column of another class is read
+#' through its own `is.na()` and `as.double()` or `as.character()`, so the missing
+#' codes of SPSS are missing and a lubridate period is seconds.
 #'
 #' Rows are never dropped. A table is refused, with the column and the row, when
 #' it has:
@@ -18,7 +20,7 @@
 #' * an identifier (over 50 rows, over 90% distinct) or over 1,000 levels in a
 #'   column to turn into indicators;
 #' * levels that differ only by case or outer spaces;
-#' * repeated column names, list columns or `integer64`;
+#' * repeated column names, list columns, `integer64` or a class with no conversion;
 #' * the look of a distance or covariance matrix.
 #'
 #' Some functions also take a table in a database: see `vignette("databases")`.
@@ -41,16 +43,39 @@
 #' for each row of `newdata`, or of the training data without it. `NA` in a used
 #' column gives `NA`. So does a level that the fit has not seen, with a warning.
 #'
-#' @section Objects:
-#' A fit has every field of its base R class, and keeps the rest in `$occam`.
-#' Most keep their training data there, so a saved fit contains it.
+#' A new value is a known level whatever its case, and however R wrote its number:
+#' 100000 is `"1e+05"`, and the number 1000 is `"01000"`. Where it may be another
+#' code, as the text `"1.1"` may be beside `"1.10"`, it is refused.
+#'
+#' A formula's terms keep the constants and functions that they name, and the
+#' training rows' summaries, such as the mean in `I(x - mean(x))`. A term that
+#' still depends on other rows, such as `rank(x)`, can be fitted but not predicted.
+#'
+#' @section What a saved object holds:
+#' A fit has every field of its base R class, and keeps the rest in `$occam`. No
+#' object holds a column that it did not use. Of the environment that it was made
+#' in, it holds only what its expressions name, and what their functions name in turn.
+#'
+#' | Object | Holds of the training data |
+#' |---|---|
+#' | A plan | Nothing, but the vectors and look-up tables that it was given |
+#' | A fitted plan | Each row's features, outcome and exposure, and what the steps learned |
+#' | PCA, clusters, trees, maps | The columns, weights and row names, and each row's result |
+#' | NMF, LSI | Each row's scores and name |
+#' | Classifiers, PPR, selected models | The columns, outcome, weights and row names |
+#' | A fit made in a database | A sample of up to 100,000 rows, for plots |
+#' | A filter, a cross-validation, `choose_k()` | No rows |
+#'
+#' [drop_training()] takes the rows out before you share a fit. A file that an
+#' earlier version saved still opens and predicts the same.
 #'
 #' @section Reports:
 #' In RMarkdown, workings, summaries and profiles knit as tables. The templates `"segmentation"`
 #' and `"study-sheet"` open with `rmarkdown::draft(file, template, "occam")`.
 #'
 #' @section Options:
-#' * `occam.threads`: by default the cores available, limited by
+#' * `occam.threads`: by default [parallelly::availableCores()], which respects a
+#'   container's CPU quota and a scheduler's allowance. It is limited by
 #'   `OMP_NUM_THREADS`, `OMP_THREAD_LIMIT`, and to two under `R CMD check`. The
 #'   number of threads changes no result.
 #' * `occam.simd`: `"auto"`, `"avx512"`, `"avx2"` or `"baseline"`. They agree to

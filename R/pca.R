@@ -11,6 +11,9 @@
 #' relative residual of 1e-9. occam's and broom's shares are of the total variance
 #' either way, but factoextra reads `sdev` alone, and is right only when it is whole.
 #'
+#' From a `covariance` or a database, columns may differ in scale by any factor, but a
+#' component that is under about 1e-7 of its own columns' deviations is lost to rounding.
+#'
 #' A sparse matrix is centred and scaled without being made dense. Give it a `rank`.
 #'
 #' @param x A data frame, matrix or vector, or a sparse matrix of package Matrix.

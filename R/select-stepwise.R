@@ -15,6 +15,10 @@
 #' and offsets always stay. Printing names the terms that repeat others. Separation in the
 #' selected model gives a warning that names the terms.
 #'
+#' Factors have the contrasts that `lm()` would give them. A column counts as a repeat only if what
+#' is left of it is rounding, so powers of the year and a time stamp's interactions are fitted in
+#' full. With more columns than rows, the limit is 3e-6 of the column's deviation.
+#'
 #' @param formula A formula with all the candidate terms, and any offsets.
 #' @param data A data frame. See [occam] for the rules.
 #' @param family A GLM family that has a likelihood, as for [stats::glm()]. Gaussian,
@@ -125,11 +129,10 @@ allowed_moves <- function(problem, model, direction, sizes) {
 # least need a fit of their own.
 costly_drops <- function(problem, model, fit, terms, penalty) {
   features <- which(problem$term_of %in% c(-1, which(model) - 1))
-  invertible <- problem$linear && is.null(problem$mixed) && fit$rank == length(features)
-  if (!invertible || length(terms) < 20) {
+  if (!problem$linear || length(terms) < 20 || fit$rank < length(features)) {
     return(integer())
   }
-  inverse <- chol2inv(.Call(C_cholesky, problem$gram[features, features], 0, job()))
+  inverse <- fit_models(problem, model, inverts = TRUE)$inverse
   coefficients <- fit$coefficients[features, 1]
   columns <- split(seq_along(features), problem$term_of[features] + 1L)[as.character(terms)]
   rises <- vapply(columns, FUN.VALUE = 0, function(j) {

@@ -65,7 +65,8 @@ cluster_silhouette <- function(
   new_silhouette(gaps, clusters, source$weights, match.call(), sample)
 }
 
-# The weights of a sample that has at least 50 rows of each cluster, or all of them. Zero outside it.
+# The weights of a sample that has at least 50 rows of each cluster, or all of them. Zero outside
+# it.
 sampled_weights <- function(clusters, weights, size) {
   weights <- weights %||% rep(1, length(clusters))
   mass <- sum(weights)

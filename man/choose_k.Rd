@@ -47,8 +47,8 @@ Printing says when there are no clear clusters, which is when no mean silhouette
 exceeds 0.5 (0.7 for one column, where even noise reaches 0.6). It also says when
 the distances vary by less than 15\% of their mean, as they do with many columns.
 
-Past 10,000 rows the silhouette comes from a sample, and for k-medoids and trees
-the sums of squares do too.
+Past 10,000 rows the silhouette comes from a sample drawn by weight and distance, and for
+k-medoids and trees the sums of squares do too.
 }
 \examples{
 choice <- choose_k(faithful, k = 1:6)

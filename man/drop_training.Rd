@@ -20,9 +20,9 @@ does a file from \code{\link[=saveRDS]{saveRDS()}}. Drop them before you share a
 new rows as before, and what needs the rows is refused.
 }
 \details{
-Row names, weights, and each row's scores or cluster go too. What was learned stays: means, ranges,
-levels, cuts and coefficients. So do a plan's look-up tables, the rate of each level that it
-encodes, and the distinct values of \code{\link[=feat_percentile]{feat_percentile()}}. Some results are rows by nature:
+Row names, weights, and each row's scores or cluster go too. What was learned stays: means,
+ranges, levels, cuts and coefficients. So do a plan's look-up tables, the rate of each level that
+it encodes, and the distinct values of \code{\link[=feat_percentile]{feat_percentile()}}. Some results are rows by nature:
 \itemize{
 \item k-medoids keeps its medoids.
 \item A tree keeps its merges, and a map its points, without labels. Neither can then place new rows,

@@ -61,7 +61,7 @@ them, and a rate is then \code{sum(weights * y) / sum(weights * exposure)}.}
 \code{fitted()} and \code{predict()} give a data frame. \code{tidy()} gives a tibble of what the steps
 learned, such as cut points, level maps and credibility weights. \code{plot()} draws the outcome's
 rate and the exposure by bin or level, or a number's distribution before and after, which
-past 20,000 rows is estimated from that many.
+past 10,000 rows is estimated from that many.
 }
 \description{
 A plan lists steps. It holds no data, and of the workspace only the constants and functions

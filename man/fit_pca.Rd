@@ -55,6 +55,9 @@ cheap. On large data an iterative solver finds only those wanted, each to a
 relative residual of 1e-9. occam's and broom's shares are of the total variance
 either way, but factoextra reads \code{sdev} alone, and is right only when it is whole.
 
+From a \code{covariance} or a database, columns may differ in scale by any factor, but a
+component that is under about 1e-7 of its own columns' deviations is lost to rounding.
+
 A sparse matrix is centred and scaled without being made dense. Give it a \code{rank}.
 }
 \examples{

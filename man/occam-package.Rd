@@ -15,7 +15,9 @@ holds the rules that every function follows.
 \code{x} is a data frame, a matrix, or a vector (one column). Logical and date
 columns count as numbers. A factor or character column becomes one indicator
 for each level that occurs, named \code{column_level}. Spaces around a level are
-ignored, and a blank one counts as missing.
+ignored, and a blank one counts as missing. A column of another class is read
+through its own \code{is.na()} and \code{as.double()} or \code{as.character()}, so the missing
+codes of SPSS are missing and a lubridate period is seconds.
 
 Rows are never dropped. A table is refused, with the column and the row, when
 it has:
@@ -26,7 +28,7 @@ plain numbers, and digits with leading zeros, are categories;
 \item an identifier (over 50 rows, over 90\% distinct) or over 1,000 levels in a
 column to turn into indicators;
 \item levels that differ only by case or outer spaces;
-\item repeated column names, list columns or \code{integer64};
+\item repeated column names, list columns, \code{integer64} or a class with no conversion;
 \item the look of a distance or covariance matrix.
 }
 
@@ -55,12 +57,34 @@ labelled but not fitted. The largest weight must lie between 1e-50 and 1e50.
 \code{predict()} matches columns by name, ignores extra ones, and gives one row
 for each row of \code{newdata}, or of the training data without it. \code{NA} in a used
 column gives \code{NA}. So does a level that the fit has not seen, with a warning.
+
+A new value is a known level whatever its case, and however R wrote its number:
+100000 is \code{"1e+05"}, and the number 1000 is \code{"01000"}. Where it may be another
+code, as the text \code{"1.1"} may be beside \code{"1.10"}, it is refused.
+
+A formula's terms keep the constants and functions that they name, and the
+training rows' summaries, such as the mean in \code{I(x - mean(x))}. A term that
+still depends on other rows, such as \code{rank(x)}, can be fitted but not predicted.
 }
 
-\section{Objects}{
+\section{What a saved object holds}{
 
-A fit has every field of its base R class, and keeps the rest in \verb{$occam}.
-Most keep their training data there, so a saved fit contains it.
+A fit has every field of its base R class, and keeps the rest in \verb{$occam}. No
+object holds a column that it did not use. Of the environment that it was made
+in, it holds only what its expressions name, and what their functions name in turn.\tabular{ll}{
+   Object \tab Holds of the training data \cr
+   A plan \tab Nothing, but the vectors and look-up tables that it was given \cr
+   A fitted plan \tab Each row's features, outcome and exposure, and what the steps learned \cr
+   PCA, clusters, trees, maps \tab The columns, weights and row names, and each row's result \cr
+   NMF, LSI \tab Each row's scores and name \cr
+   Classifiers, PPR, selected models \tab The columns, outcome, weights and row names \cr
+   A fit made in a database \tab A sample of up to 100,000 rows, for plots \cr
+   A filter, a cross-validation, \code{choose_k()} \tab No rows \cr
+}
+
+
+\code{\link[=drop_training]{drop_training()}} takes the rows out before you share a fit. A file that an
+earlier version saved still opens and predicts the same.
 }
 
 \section{Reports}{
@@ -72,7 +96,8 @@ and \code{"study-sheet"} open with \code{rmarkdown::draft(file, template, "occam
 \section{Options}{
 
 \itemize{
-\item \code{occam.threads}: by default the cores available, limited by
+\item \code{occam.threads}: by default \code{\link[parallelly:availableCores]{parallelly::availableCores()}}, which respects a
+container's CPU quota and a scheduler's allowance. It is limited by
 \code{OMP_NUM_THREADS}, \code{OMP_THREAD_LIMIT}, and to two under \verb{R CMD check}. The
 number of threads changes no result.
 \item \code{occam.simd}: \code{"auto"}, \code{"avx512"}, \code{"avx2"} or \code{"baseline"}. They agree to

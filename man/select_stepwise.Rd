@@ -81,6 +81,10 @@ one-standard-error penalty, and fits them without the penalty. It follows \code{
 A factor enters or leaves whole, an interaction comes with the terms that it contains,
 and offsets always stay. Printing names the terms that repeat others. Separation in the
 selected model gives a warning that names the terms.
+
+Factors have the contrasts that \code{lm()} would give them. A column counts as a repeat only if what
+is left of it is rounding, so powers of the year and a time stamp's interactions are fitted in
+full. With more columns than rows, the limit is 3e-6 of the column's deviation.
 }
 \examples{
 steps <- select_stepwise(mpg ~ ., mtcars)

@@ -17,3 +17,24 @@ install_occam() {
   echo "Building occam"
   R CMD INSTALL --library="$library" . >"$log" 2>&1 || { cat "$log"; return 1; }
 }
+
+# Makes an environment of conda-forge's packages, unless it was made from the same list.
+install_conda() {
+  local prefix=$1
+  shift
+  [ "$(cat "$prefix/occam-list" 2>/dev/null)" != "$*" ] || return 0
+  rm -rf "$prefix"
+  micromamba create -y -q -p "$prefix" -c conda-forge "$@"
+  echo "$*" >"$prefix/occam-list"
+}
+
+# An R from conda-forge has a compiler of its own, so it builds a clean copy. Moves to that copy.
+install_in_conda() {
+  copy=$(mktemp -d)
+  trap 'rm -rf "$copy"' EXIT
+  cp -R DESCRIPTION NAMESPACE R data inst src tests tools "$copy"
+  cd "$copy"
+  export R_LIBS=""
+  micromamba run -p "$1" R CMD INSTALL --preclean --no-docs . >install.log 2>&1 ||
+    { cat install.log; return 1; }
+}

@@ -2,7 +2,7 @@
 arguments <- commandArgs(trailingOnly = TRUE)
 filter <- setdiff(arguments, "--all")
 settings <- if ("--all" %in% arguments) {
-  expand.grid(simd = c("baseline", "avx2", "avx512"), threads = 1:2, stringsAsFactors = FALSE)
+  data.frame(simd = c("baseline", "avx2", "avx512"), threads = c(2, 2, 1))
 } else {
   data.frame(simd = "auto", threads = 2)
 }

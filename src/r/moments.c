@@ -47,12 +47,19 @@ SEXP call_finite_range(SEXP values, SEXP job) {
 
 SEXP call_group_sums(SEXP groups, SEXP count, SEXP values) {
   const size_t rows = Rf_xlength(groups), size = as_size(count);
-  const int *group = as_indices(groups, rows, size);
+  const int *group = as_integers(groups, rows);
   const double *terms = as_doubles(values, rows);
   SEXP result = new_doubles(size);
   double *sums = REAL(result);
   for (size_t g = 0; g < size; g++) sums[g] = 0;
-  for (size_t i = 0; i < rows; i++) sums[group[i]] += terms[i];
+  for (size_t i = 0; i < rows; i++) {
+    const size_t g = (size_t)group[i] - 1;
+    if (g < size) {
+      sums[g] += terms[i];
+    } else {
+      require(group[i] == MISSING_INTEGER);
+    }
+  }
   return result;
 }
 
