@@ -213,7 +213,7 @@ are_correlated <- function(columns) {
   correlations <- if (length(columns_with_gaps(numbers))) {
     suppressWarnings(stats::cor(numbers$values, use = "pairwise.complete.obs"))
   } else {
-    associations(numbers, numbers, NULL)$correlation
+    associations(numbers, numbers, NULL)
   }
   abs(correlations) > 0.99
 }

@@ -19,6 +19,8 @@
 #' @rawNamespace S3method(ggplot2::autoplot, occam_feature_scores, autoplot_result)
 #' @rawNamespace S3method(ggplot2::autoplot, occam_features, autoplot_result)
 #' @rawNamespace S3method(ggplot2::autoplot, occam_filter, autoplot_result)
+#' @rawNamespace S3method(ggplot2::autoplot, occam_glm, autoplot_result)
+#' @rawNamespace S3method(ggplot2::autoplot, occam_stability, autoplot_result)
 #' @rawNamespace S3method(ggplot2::autoplot, occam_hclust, autoplot_result)
 #' @rawNamespace S3method(ggplot2::autoplot, occam_kmeans, autoplot_result)
 #' @rawNamespace S3method(ggplot2::autoplot, occam_knn, autoplot_result)
@@ -241,6 +243,14 @@ ggplot_forms <- list(
   "a b n" = function(data) tile_form("b", "a", "n"),
   "predicted truth Freq" = function(data) tile_form("truth", "predicted", "Freq"),
   "component variance elbow" = function(data) curve_form("component", "variance", "elbow"),
+  "k gap chosen" = function(data) curve_form("k", "gap", "chosen"),
+  "cluster jaccard" = function(data) list(bar_form("cluster", "jaccard"), ggplot2::xlim(0, 1)),
+  "rank noise chosen" = function(data) {
+    list(
+      curve_form("rank", "variance", "chosen"),
+      layer_of("line", alist(x = rank, y = noise), linetype = 2)
+    )
+  },
   "k chosen" = function(data) curve_form("k", names(data)[2], "chosen"),
   "rank mean chosen" = function(data) curve_form("rank", "mean", "chosen"),
   "rank chosen" = function(data) curve_form("rank", "variance", "chosen"),

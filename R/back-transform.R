@@ -4,13 +4,16 @@
 #' that falls far short of the mean, and so of the total.
 #'
 #' * `"smearing"` multiplies by the mean of `exp()` of the residuals (Duan 1983). It is
-#'   unbiased when their spread is the same throughout, whatever their distribution.
+#'   unbiased whatever their distribution.
 #' * `"lognormal"` multiplies by `exp(sigma^2 / 2)`, which also needs them to be normal.
 #' * `"naive"` is `exp()` alone.
 #'
-#' @param model A result of [stats::lm()], a Gaussian [stats::glm()] or a Gaussian selection, whose
-#'   outcome is written with `log()`, `log1p()`, `log2()` or `log10()`. A constant that is added or
-#'   subtracted, as in `log(y + shift)`, is undone too.
+#' Where the residuals' spread depends on the model's terms, by Koenker's test at the 1% level, so
+#' does the correction: it is a log-linear model in those terms, held within its training range.
+#'
+#' @param model A result of [stats::lm()], a Gaussian [stats::glm()] or a Gaussian [fit_glm()] or
+#'   selection, whose outcome is written with `log()`, `log1p()`, `log2()` or `log10()`. A constant
+#'   that is added or subtracted, as in `log(y + shift)`, is undone too.
 #' @param newdata A data frame of rows to predict, or `NULL` for the training rows.
 #' @param method A string: one of the methods below.
 #' @param ... Must be empty.
@@ -28,9 +31,10 @@ back_transform <- function(
 ) {
   check_dots(...)
   method <- check_choice(method, c("smearing", "lognormal", "naive"), "method")
-  if (missing(model) || !inherits(model, c("lm", "occam_model_selection"))) {
+  if (missing(model) || !inherits(model, c("lm", "occam_glm", "occam_model_selection"))) {
     stop_occam(
-      "{.arg model} must be a result of {.fn lm}, {.fn glm} or a {.code select_*()} function."
+      "{.arg model} must be a result of {.fn lm}, {.fn glm}, {.fn fit_glm} or a
+       {.code select_*()} function."
     )
   }
   parts <- if (inherits(model, "lm")) {
@@ -51,24 +55,73 @@ back_transform <- function(
   }
   if (!is_linear(parts$family)) {
     stop_occam(
-      "{.arg model} is a {parts$family$family} GLM, which needs no correction.",
+      "{.arg model} is a {traits_of(parts$family)$name} GLM, which needs no correction.",
       i = 'Use {.code predict(model, type = "response")}.'
     )
   }
   log <- read_logarithm(outcome_of(model))
-  weights <- parts$weights %||% rep(1, length(parts$residuals))
-  residuals <- parts$residuals[weights > 0] * log$stretch
-  weights <- weights[weights > 0]
-  correction <- switch(
-    method,
-    smearing = stats::weighted.mean(exp(residuals), weights),
-    lognormal = exp(
-      sum(weights / mean(weights) * residuals^2) / (length(weights) - parts$rank) / 2
-    ),
-    naive = 1
-  )
+  if (is_glm(model) && !is.null(state_of(model)$exposure)) {
+    stop_occam("{.arg model} has an exposure, so its outcome is no logarithm of an amount.")
+  }
   call <- if (is.null(newdata)) quote(predict(model)) else quote(predict(model, newdata))
-  exp(log$stretch * evaluate_in(call, NULL, environment())) * correction - log$shift
+  medians <- exp(log$stretch * evaluate_in(call, NULL, environment()))
+  if (method == "naive") {
+    return(medians - log$shift)
+  }
+  weights <- parts$weights %||% rep(1, length(parts$residuals))
+  residuals <- ifelse(weights > 0, parts$residuals * log$stretch, 0)
+  rows <- sum(weights > 0)
+  spreads <- if (method == "smearing") exp(residuals) else residuals^2 * rows / (rows - parts$rank)
+  means <- mean_spreads(model, spreads, residuals, weights, newdata)
+  medians * (if (method == "smearing") means else exp(means / 2)) - log$shift
+}
+
+# The mean of the `spreads` for each row of `newdata`, or one for all if the terms do not tell.
+mean_spreads <- function(model, spreads, residuals, weights, newdata) {
+  columns <- model_columns(model)
+  squares <- frame_of(c(columns, list(spread = residuals^2)))
+  if (length(columns) == 0 || stats::sd(squares$spread[weights > 0]) %in% c(0, NA)) {
+    return(stats::weighted.mean(spreads, weights))
+  }
+  test <- state_of(fit_glm(spread ~ ., squares, weights = weights))
+  explained <- (1 - test$deviance / test$null_deviance) * sum(weights)^2 / sum(weights^2)
+  if (
+    stats::pchisq(explained, test$parameters - 2, lower.tail = FALSE) > 0.01 || test$parameters == 2
+  ) {
+    return(stats::weighted.mean(spreads, weights))
+  }
+  squares$spread <- spreads
+  fit <- suppressWarnings(
+    fit_glm(spread ~ ., squares, stats::quasipoisson(), weights),
+    classes = "occam_unsettled"
+  )
+  means <- unname(predict(fit))
+  if (is.null(newdata)) {
+    return(if (inherits(model, "lm")) stats::napredict(model$na.action, means) else means)
+  }
+  ends <- range(means[weights > 0])
+  pmin(pmax(unname(predict(fit, frame_of(model_columns(model, newdata)))), ends[1]), ends[2])
+}
+
+# The model's matrix but for its intercept, as a list of columns.
+model_columns <- function(model, newdata = NULL) {
+  if (is_glm(model)) {
+    state <- state_of(model)
+    frame <- if (is.null(newdata)) state$frame else new_inputs(state, newdata)
+    table <- design_table(state$design, padded_frame(frame), state$model$terms)
+    x <- on_complete_rows(table, function(rows) .Call(C_features, rows, job()))
+    x <- x[seq_len(nrow(frame)), table$term_of >= 0, drop = FALSE]
+  } else {
+    terms <- stats::delete.response(stats::terms(model))
+    x <- if (is.null(newdata)) {
+      stats::model.matrix(model)
+    } else {
+      frame <- stats::model.frame(terms, newdata, na.action = stats::na.pass, xlev = model$xlevels)
+      stats::model.matrix(terms, frame, model$contrasts)
+    }
+    x <- x[, attr(x, "assign") > 0, drop = FALSE]
+  }
+  matrix_columns(x, sprintf("x%d", seq_len(ncol(x))))
 }
 
 # The outcome is log(y + shift) / stretch.

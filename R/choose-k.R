@@ -3,7 +3,17 @@
 #' Fits each `k`, and reports the elbow and the silhouette side by side. A tree is
 #' built once, and k-means and k-medoids build on the fit before.
 #'
-#' The elbow is the point of `explained` farthest from the chord between its ends.
+#' * `"elbow"`: where the gains drop off. It is the `k` whose fall in the logarithm of
+#'   `tot_withinss` is largest beside the next two, which are fitted for the purpose. So it does not
+#'   move with the range.
+#' * `"silhouette"`: the highest mean width.
+#' * `"gap"`: the gap statistic, against flat noise over the principal components' ranges. It is the
+#'   least `k` within one standard error of the largest gap.
+#'
+#' Whatever the rule, the answer is one cluster if noise does as well. On up to 1,000 rows (40 for
+#' each of many clusters), k-means must leave less unexplained than in two kinds of noise with the
+#' same correlations: flat, and with each column's own skew but one peak. This follows [set.seed()].
+#'
 #' Printing says when there are no clear clusters, which is when no mean silhouette
 #' exceeds 0.5 (0.7 for one column, where even noise reaches 0.6). It also says when
 #' the distances vary by less than 15% of their mean, as they do with many columns.
@@ -15,7 +25,9 @@
 #' @param k Whole numbers of clusters to try. The default stops at the number of
 #'   distinct rows.
 #' @param method A string: `"kmeans"`, `"pam"` or `"hclust"`.
-#' @param rule A string: `"elbow"`, or `"silhouette"` for the highest mean width.
+#' @param rule A string: one of the rules below.
+#' @param references A whole number: how many tables of noise the gap statistic uses. Each has at
+#'   most 5,000 rows, or 2,000 for k-medoids and trees.
 #' @param ... Passed to [fit_kmeans()], [fit_pam()] or [fit_hclust()]: `scale`,
 #'   `weights`, `metric`, `linkage` and so on.
 #' @return A data frame of class `occam_choose_k`, with a row for each `k`:
@@ -25,6 +37,7 @@
 #' * `gain`: the rise in `explained` from the row before.
 #' * `mean_distance`: from a row to its cluster's mean, or for k-medoids its medoid.
 #' * `silhouette`: the mean width, `NA` for one cluster.
+#' * `gap` and `gap_se`, under that rule.
 #' * `chosen`: `TRUE` in one row.
 #' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
 #' @examples
@@ -37,11 +50,13 @@ choose_k <- function(
   x,
   k = 1:10,
   method = c("kmeans", "pam", "hclust"),
-  rule = c("elbow", "silhouette"),
-  ...
+  rule = c("elbow", "silhouette", "gap"),
+  ...,
+  references = 20
 ) {
   method <- check_choice(method, c("kmeans", "pam", "hclust"), "method")
-  rule <- check_choice(rule, c("elbow", "silhouette"), "rule")
+  rule <- check_choice(rule, c("elbow", "silhouette", "gap"), "rule")
+  references <- check_count(references, "references", 2)
   if (!is.numeric(k) || length(k) == 0) {
     stop_argument(k, "k", "whole numbers of clusters")
   }
@@ -52,39 +67,92 @@ choose_k <- function(
   trials <- prepare(x, ...)
   source <- trials$source
   sizes <- sort(unique(vapply(k, check_count, 0L, "k")))
+  distinct <- count_distinct(source, max(sizes) + 3)
   if (missing(k)) {
-    sizes <- sizes[sizes <= count_distinct(source, 10)]
+    sizes <- sizes[sizes <= distinct - (rule == "gap" && distinct == source$rows)]
   }
   if (rule == "silhouette" && max(sizes) == 1) {
     stop_occam("The silhouette needs a {.arg k} of 2 or more.")
   }
+  # The elbow looks one size back, and two ahead.
+  around <- c(min(sizes) - 1L, max(sizes) + 1:2)
+  fitted <- sort(c(sizes, around[around >= 1 & around <= distinct]))
+  scored <- score_sizes(trials, fitted, sizes)
+  choice <- scored$choice[fitted %in% sizes, ]
+  choice$explained <- cummax(choice$explained)
+  choice$gain <- c(NA, diff(choice$explained))
+  rownames(choice) <- NULL
+  answers <- c(
+    elbow = fitted[elbow_of(fitted, scored$choice$tot_withinss, fitted %in% sizes)],
+    silhouette = sizes[which.max(choice$silhouette)]
+  )
+  # Rows that repeat a few values leave no loss, whose logarithm could fall.
+  if (
+    distinct %in% sizes && source$rows >= 3 * distinct && answers[["elbow"]] %in% c(1, distinct - 1)
+  ) {
+    answers[["elbow"]] <- distinct
+  }
+  if (rule == "gap") {
+    gaps <- gap_statistic(
+      source,
+      sizes,
+      choice$tot_withinss,
+      references,
+      trials$cluster,
+      trials$most_rows
+    )
+    choice <- cbind(choice, gaps)
+    top <- which.max(gaps$gap)
+    answers[["gap"]] <- sizes[which.max(gaps$gap >= gaps$gap[top] - gaps$gap_se[top])]
+  }
+  real <- answers[[rule]] > 1 && beats_noise(source, answers[[rule]])
+  choice$chosen <- sizes == if (real || sizes[1] > 1) answers[[rule]] else 1
+  new_result_frame(
+    choice,
+    "occam_choose_k",
+    rule = rule,
+    answers = answers,
+    like_noise = !real && answers[[rule]] > 1,
+    method = trials$title,
+    rows = trials[["rows"]] %||% source$rows,
+    columns = length(source$space$encoder$scale),
+    !!!scored[c("measured", "variation", "sampled")]
+  )
+}
 
+# The `choice`, with a row for each of the `fitted` sizes, and what its sample was. Only those that
+# were `asked` for need a silhouette.
+score_sizes <- function(trials, fitted, asked) {
+  source <- trials$source
   weights <- source$weights %||% rep(1, source$rows)
   drawn <- list(rows = which(weights > 0), weights = source$weights[weights > 0])
   sampled <- length(drawn$rows) > silhouette_sample
   if (sampled) {
     drawn <- costly_sample(nearest_listed(source, which.max(weights)), weights, silhouette_sample)
   }
-  rows <- drawn$rows
-  sample <- if (length(rows) < source$rows) sampled_source(source, drawn) else source
-  mass <- sum(source$weights %||% source$rows)
-  whole <- pairwise_scores(sample, rep(1L, sample$rows), mass)
+  sample <- if (length(drawn$rows) < source$rows) sampled_source(source, drawn) else source
+  whole <- pairwise_scores(sample, rep(1L, sample$rows), sum(weights))
   # What a method knows exactly takes the place of what the sample gives.
-  scores <- trials$run(sizes, function(labels, ...) {
-    utils::modifyList(
-      c(pairwise_scores(sample, labels[rows], mass), total = whole$within),
-      list(...)
-    )
+  scores <- trials$run(fitted, function(labels, ...) {
+    known <- list(...)
+    measured <- if (is.null(known$within) || max(labels) %in% asked) {
+      pairwise_scores(sample, labels[drawn$rows], sum(weights))
+    }
+    utils::modifyList(c(measured %||% list(silhouette = NA_real_), total = whole$within), known)
   })
-  new_choice(
-    sizes,
-    scores,
-    rule,
-    method = trials$title,
-    rows = trials[["rows"]] %||% source$rows,
+  score <- function(name) vapply(scores, `[[`, 0, name)
+  choice <- new_frame(
+    k = fitted,
+    tot_withinss = score("within"),
+    explained = ifelse(score("total") > 0 & fitted > 1, 1 - score("within") / score("total"), 0),
+    gain = NA * score("total"),
+    mean_distance = score("distance"),
+    silhouette = score("silhouette")
+  )
+  list(
+    choice = choice,
     measured = if (sampled) silhouette_sample else sample$rows,
     variation = whole$variation,
-    columns = length(source$space$encoder$scale),
     sampled = sampled
   )
 }
@@ -100,7 +168,8 @@ count_distinct <- function(source, enough) {
 }
 
 # Each of these gives the `source` of the distances, and a function to `run` over
-# the numbers of clusters that calls `score` on each set of labels.
+# the numbers of clusters that calls `score` on each set of labels. For the gap statistic, they
+# give a function to `cluster` a reference of up to `most_rows`.
 kmeans_trials <- function(
   x,
   scale = TRUE,
@@ -128,7 +197,14 @@ kmeans_trials <- function(
       score(unname(fit$cluster), within = sum(all$withinss), total = all$totss, distance = distance)
     })
   }
-  list(title = "k-means", source = source, run = run, rows = problem$moments$rows)
+  list(
+    title = "k-means",
+    source = source,
+    run = run,
+    rows = problem$moments$rows,
+    cluster = noise_within,
+    most_rows = 5000
+  )
 }
 
 pam_trials <- function(x, metric = "euclidean", scale = TRUE, weights = NULL, p = 2, ...) {
@@ -137,7 +213,13 @@ pam_trials <- function(x, metric = "euclidean", scale = TRUE, weights = NULL, p 
   run <- function(k, score) {
     pam_path(source, k, function(fit) score(fit$labels, distance = fit$mean_distance))
   }
-  list(title = "k-medoids", source = source, run = run)
+  list(
+    title = "k-medoids",
+    source = source,
+    run = run,
+    cluster = within_by(pam_trials),
+    most_rows = 2000
+  )
 }
 
 tree_trials <- function(
@@ -155,7 +237,17 @@ tree_trials <- function(
   run <- function(k, score) {
     map_steps(k, "Fit", function(k) score(cut_tree(tree, cut_size(tree, k, NULL))))
   }
-  list(title = tree_title(tree), source = source, run = run)
+  cluster <- within_by(tree_trials, linkage)
+  list(title = tree_title(tree), source = source, run = run, cluster = cluster, most_rows = 2000)
+}
+
+within_by <- function(trials, ...) {
+  function(data, sizes) {
+    x <- data$values
+    unlist(trials(x, ..., scale = FALSE)$run(sizes, function(labels, ...) {
+      sum((x - (rowsum(x, labels) / tabulate(labels))[labels, , drop = FALSE])^2)
+    }))
+  }
 }
 
 # Sums of squares follow from the distances alone: a cluster's is the weighted sum
@@ -174,105 +266,4 @@ pairwise_scores <- function(sample, labels, mass) {
     silhouette = if (max(labels) > 1) stats::weighted.mean(gaps$width, weights) else NA_real_,
     variation = sqrt(max(sum(weights * gaps$own_squares) / pairs - mean^2, 0)) / mean
   )
-}
-
-new_choice <- function(k, scores, rule, ...) {
-  score <- function(name) vapply(scores, `[[`, 0, name)
-  total <- score("total")
-  explained <- cummax(ifelse(total > 0 & k > 1, 1 - score("within") / total, 0))
-  silhouette <- score("silhouette")
-  best <- seq_along(k) == which.max(replace(silhouette, is.na(silhouette), -Inf))
-  choice <- new_frame(
-    k = k,
-    tot_withinss = score("within"),
-    explained = explained,
-    gain = c(NA, diff(explained)),
-    mean_distance = score("distance"),
-    silhouette = silhouette,
-    chosen = if (rule == "elbow") elbow_of(k, explained) else best
-  )
-  new_result_frame(choice, "occam_choose_k", rule = rule, ...)
-}
-
-describe_choice <- function(x) {
-  state <- attr(x, "occam")
-  widest <- max(x$silhouette, -Inf, na.rm = TRUE)
-  clear <- if (state$columns == 1) 0.7 else 0.5
-  c(
-    paste0(
-      state$method,
-      " on ",
-      count_of(state$rows, "row"),
-      ": the ",
-      state$rule,
-      " chooses k = ",
-      x$k[x$chosen],
-      "."
-    ),
-    if (state$sampled) {
-      paste0("Silhouettes come from a sample of ", format_count(state$measured), " rows.")
-    },
-    if (is.finite(widest) && widest <= clear) {
-      paste0(
-        "There are no clear clusters: the best mean silhouette is only ",
-        format_width(widest),
-        ". Any k still divides the rows, but along no natural gap."
-      )
-    },
-    if (isTRUE(state$variation < 0.15)) {
-      paste(
-        "All distances are nearly equal, as happens with many columns.",
-        "Try a PCA first, and cluster the scores of fit_pca()."
-      )
-    }
-  )
-}
-
-choice_rows <- function(x) {
-  new_frame(
-    k = x$k,
-    tot_withinss = x$tot_withinss,
-    explained = format_share(x$explained),
-    gain = ifelse(is.na(x$gain), "", format_share(x$gain)),
-    mean_distance = x$mean_distance,
-    silhouette = ifelse(is.na(x$silhouette), "", format_width(x$silhouette)),
-    " " = ifelse(x$chosen, "<- chosen", "")
-  )
-}
-
-#' @export
-print.occam_choose_k <- function(x, ...) {
-  screen <- screen_table(choice_rows(x), 12)
-  print_report(x, describe_choice(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_choose_k <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_choice(object), scores = choice_rows(object))
-}
-
-#' @export
-glance.occam_choose_k <- function(x, ...) {
-  check_dots(...)
-  as_tidy(x[x$chosen, c("k", "explained", "mean_distance", "silhouette")])
-}
-
-#' @export
-plot.occam_choose_k <- function(x, ...) {
-  settings <- plot_settings(...)
-  local_par(list(mfrow = c(1, 3), cex = 0.8 * graphics::par("cex"), mar = c(4, 4, 4, 1)))
-  panel <- function(y, ...) draw_curve(x$k, y, x$chosen, "Chosen", settings, xlab = "Clusters", ...)
-  panel(
-    x$explained,
-    main = "Explained",
-    ylab = "Between / total sum of squares",
-    y_axis = percent_ticks
-  )
-  settings$main <- NULL
-  panel(x$mean_distance, main = "Distance", ylab = "Mean distance to the centre")
-  settings$ylim <- range(0, 0.5, x$silhouette, na.rm = TRUE)
-  panel(x$silhouette, main = "Silhouette", ylab = "Mean width")
-  graphics::abline(h = 0.5, lty = 2, col = ink$faint)
-  invisible(tidy(x))
 }

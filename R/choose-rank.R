@@ -1,8 +1,10 @@
 #' Choose the number of components
 #'
-#' Applies one of three rules to a PCA:
+#' Applies one of four rules to a PCA, and prints what the other cheap ones would choose:
 #' * `"variance"`: the fewest components that reach a share of the variance.
-#' * `"elbow"`: the point of the scree farthest from the chord between its ends.
+#' * `"elbow"`: where the gains drop off, as [scree()] marks it.
+#' * `"parallel"`: Horn's parallel analysis. It keeps the leading components that have more variance
+#'   than in any of 19 copies of the table with each column shuffled. In noise that is none.
 #' * `"cv"`: the rank whose GLM of `y` on the scores has the least held-out deviance.
 #'   The PCA is fitted again in each fold, so held-out rows never shape it.
 #'
@@ -14,14 +16,15 @@
 #' @param family A GLM family, as for [stats::glm()]. By default binomial for a
 #'   logical or two-level outcome, and otherwise Gaussian.
 #' @param weights A numeric vector or a column name. They weight the PCA and the GLM.
-#' @param exposure In place of `weights`, for a family with a log link: it weights the
-#'   PCA, and its logarithm is the GLM's offset.
+#' @param exposure In place of `weights`: it weights the PCA, and is the GLM's exposure, as in
+#'   [fit_glm()].
 #' @param folds A whole number of random folds, or a vector with each row's fold.
 #' @param max_rank A whole number: the most components to consider. By default all,
 #'   but at most 30 for `"cv"`, and 100 for a sparse matrix.
 #' @return A data frame of class `occam_choose_rank`, with a row for each `rank`: its
 #'   `variance`, `share` and `cumulative` share, for `"cv"` the `mean` held-out
-#'   deviance and its standard error `se`, and `chosen`.
+#'   deviance and its standard error `se`, for `"parallel"` the most variance in `noise`, and
+#'   `chosen`.
 #' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
 #' @examples
 #' choose_rank(mtcars)
@@ -33,7 +36,7 @@
 choose_rank <- function(
   x,
   y = NULL,
-  rule = c("variance", "elbow", "cv"),
+  rule = c("variance", "elbow", "cv", "parallel"),
   variance = 0.8,
   family = NULL,
   scale = TRUE,
@@ -47,7 +50,7 @@ choose_rank <- function(
   rule <- if (missing(rule) && !is.null(y)) {
     "cv"
   } else {
-    check_choice(rule, c("variance", "elbow", "cv"), "rule")
+    check_choice(rule, c("variance", "elbow", "cv", "parallel"), "rule")
   }
   if (rule == "cv" && is.null(y)) {
     stop_occam("Cross-validation needs an outcome, {.arg y}.")
@@ -59,7 +62,7 @@ choose_rank <- function(
   if (missing(x)) {
     stop_occam("{.arg x} is missing: give a table.")
   }
-  if (is_lazy(x) && rule == "cv") {
+  if (is_lazy(x) && rule %in% c("cv", "parallel")) {
     stop_lazy("x")
   }
   if (is_column_name(y)) {
@@ -77,7 +80,10 @@ choose_rank <- function(
   if (is_lazy(x)) {
     pca <- lazy_pca(x, weights %||% exposure, one, TRUE, scaling)
   } else {
-    training <- training_data(x, weights %||% exposure, sparse = TRUE)
+    if (!is.null(exposure) && !is_column_name(exposure)) {
+      check_weights(exposure, NROW(x), "exposure")
+    }
+    training <- training_data(x, weights %||% exposure, sparse = rule != "parallel")
     check_expandable(training$data)
     pca <- table_pca(training, one, TRUE, scaling)
   }
@@ -91,25 +97,49 @@ choose_rank <- function(
         training,
         scaling,
         outcome,
-        as_folds(folds, x, if (outcome$family$family == "binomial") outcome$y),
+        as_folds(folds, x, if (is_binomial(outcome$family)) outcome$y),
         nrow(choice)
       )
     )
   }
-  best <- switch(
-    rule,
-    variance = keep$count(choice$share),
-    elbow = which(elbow_of(choice$rank, choice$share)),
-    cv = which.min(choice$mean)
-  )
-  choice$chosen <- choice$rank == best
+  answers <- c(variance = keep$count(choice$share), elbow = which(spectrum_elbow(choice$share)))
+  cells <- if (!is_lazy(x) && !isS4(x)) as.double(training$data$rows) * nrow(pca$rotation)
+  if (rule == "parallel" || isTRUE(cells * (20 + nrow(pca$rotation)) <= 5e6)) {
+    noise <- shuffled_variances(training, scaling, nrow(choice), rule == "parallel")
+    answers[["parallel"]] <- sum(cumprod(choice$variance > noise * (1 + 1e-9)))
+    choice$noise <- if (rule == "parallel") noise
+  }
+  if (rule == "cv") {
+    answers[["cv"]] <- which.min(choice$mean)
+  }
+  choice$chosen <- choice$rank == answers[[rule]]
   new_result_frame(
     choice,
     "occam_choose_rank",
     rule = rule,
+    answers = answers,
     variance = variance,
-    family = if (rule == "cv") outcome$family$family
+    family = if (rule == "cv") traits_of(outcome$family)$name
   )
+}
+
+# The most variance that each of the first components has in 19 shuffles. As a by-product of another
+# rule, it draws no random numbers.
+shuffled_variances <- function(training, scaling, count, random) {
+  fitted <- weighted_part(training)
+  columns <- lapply(column_list(fitted$data), as.vector)
+  rows <- seq_len(fitted$data$rows)
+  start <- if (random) draw_seed() else c(0.5, 0.5)
+  each <- map_steps(1:19, "Shuffle", function(turn) {
+    fitted$data$values <- lapply(seq_along(columns), function(j) {
+      columns[[j]][.Call(C_shuffle, rows, (start + c(turn, j) * sqrt(2:3)) %% 1)]
+    })
+    one <- list(rank = count, count = function(shares) 1)
+    c(table_pca(fitted[c("data", "weights")], one, TRUE, scaling)$sdev^2, numeric(count))[seq_len(
+      count
+    )]
+  })
+  do.call(pmax, each)
 }
 
 # NULL for all of them.
@@ -125,30 +155,20 @@ ranks_to_try <- function(max_rank, rule, x) {
 
 # `y`, `family`, and the GLM's `weights` and `offset`.
 glm_outcome <- function(y, family, training, is_exposure) {
-  rows <- training$data$rows
-  y <- as_outcome(y, "y", rows)
+  count <- training$data$rows
+  y <- as_outcome(y, "y", count)
   family <- as_family(family %||% if (is.factor(y)) "binomial" else "gaussian")
-  weights <- training$weights %||% rep(1, rows)
-  if (!is_exposure) {
-    return(list(
-      y = glm_response(y, family, "y"),
-      family = family,
-      weights = weights,
-      offset = numeric(rows)
-    ))
+  if (isTRUE(family$estimates)) {
+    stop_occam("{.arg family} must have a known shape here, as {.fn quasipoisson} has.")
   }
-  if (family$link != "log") {
-    stop_occam(
-      "{.arg exposure} needs a family with a log link.",
-      i = "For another, use {.arg weights}."
-    )
+  rows <- list(y = glm_response(y, family, "y"), weights = rep(1, count), offset = numeric(count))
+  if (is_exposure) {
+    check_exposed(y, raw_weights(training), "y")
+    rows <- exposed_rows(rows, raw_weights(training), family)
+  } else {
+    rows$weights <- training$weights %||% rows$weights
   }
-  list(
-    y = glm_response(y, family, "y"),
-    family = family,
-    weights = as.double(weights > 0),
-    offset = log(replace(weights, weights == 0, 1))
-  )
+  c(rows, list(family = family))
 }
 
 rank_deviances <- function(training, scaling, outcome, folds, most) {
@@ -177,15 +197,12 @@ held_out_deviances <- function(scores, outcome, held, most) {
     list(family = family, linear = is_linear(family), labels = ranks, term_of = c(-1L, ranks - 1L))
   )
   problem[c("table", "gram", "start")] <- glm_moments(problem$table, problem)
-  problem <- c(problem, glm_routines(problem))
+  problem <- with_family(problem, family)
   scored <- rows(held)
   features <- c(1, ranks + 1)
   scored$table[c("center", "scale")] <- lapply(problem$table[c("center", "scale")], `[`, features)
   level <- if (problem$linear) problem$table$center[length(features) + 1] else 0
-  request <- list(precise = TRUE, inverts = FALSE)
-  fit <- function(models, near) {
-    .Call(C_fit_models, problem, models, near, request, job())$coefficients
-  }
+  fit <- function(models, near) fit_models(problem, models, near, precise = TRUE)$coefficients
   nested <- fit(outer(ranks, ranks, "<="), fit(as.matrix(ranks > 0), problem$start))
   predictors <- .Call(C_project, scored$table, nested, job()) + level + scored$offset
   deviances <- apply(predictors, 2, function(eta) {
@@ -193,89 +210,4 @@ held_out_deviances <- function(scores, outcome, held, most) {
     if (is.na(total)) Inf else total
   })
   deviances[pmin(seq_len(most), length(deviances))]
-}
-
-describe_rank <- function(x) {
-  state <- attr(x, "occam")
-  chosen <- x[x$chosen, ]
-  rule <- switch(
-    state$rule,
-    variance = paste("The", format_share(state$variance, 0), "rule"),
-    elbow = "The elbow",
-    cv = paste0("Cross-validation (", state$family, " deviance)")
-  )
-  c(
-    paste0(
-      rule,
-      " chooses ",
-      count_of(chosen$rank, "component"),
-      ", with ",
-      format_share(chosen$cumulative),
-      " of the variance."
-    ),
-    if (state$rule == "variance" && chosen$cumulative < state$variance - 1e-12) {
-      "That is short of the share: raise max_rank."
-    }
-  )
-}
-
-rank_rows <- function(x) {
-  new_frame(
-    rank = x$rank,
-    variance = x$variance,
-    share = format_share(x$share),
-    cumulative = format_share(x$cumulative),
-    deviance = if (!is.null(x[["mean"]])) format_numbers(x$mean, 5),
-    se = x[["se"]],
-    " " = ifelse(x$chosen, "<- chosen", "")
-  )
-}
-
-#' @export
-print.occam_choose_rank <- function(x, ...) {
-  screen <- nearest_rows(rank_rows(x), abs(x$rank - which(x$chosen)), 15)
-  print_report(x, describe_rank(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_choose_rank <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_rank(object), ranks = rank_rows(object))
-}
-
-#' @export
-glance.occam_choose_rank <- function(x, ...) {
-  check_dots(...)
-  as_tidy(x[x$chosen, names(x) != "chosen"])
-}
-
-#' @export
-plot.occam_choose_rank <- function(x, ...) {
-  state <- attr(x, "occam")
-  settings <- plot_settings(...)
-  curve <- function(y, ...) {
-    draw_curve(x$rank, y, x$chosen, "Chosen", settings, xlab = "Components", ...)
-  }
-  if (state$rule == "cv") {
-    shown <- x[is.finite(x$mean + x$se) & x$mean <= 5 * min(x$mean), ]
-    settings$ylim <- settings$ylim %||%
-      range(shown$mean - shown$se, shown$mean + shown$se, x$mean[x$chosen])
-    curve(
-      x$mean,
-      main = "Cross-validation",
-      ylab = "Mean held-out deviance, with one standard error"
-    )
-    graphics::segments(x$rank, x$mean - x$se, x$rank, x$mean + x$se, col = ink$main)
-  } else if (state$rule == "elbow") {
-    curve(
-      x$share,
-      main = "Variance by component",
-      ylab = "Share of variance",
-      y_axis = percent_ticks
-    )
-  } else {
-    curve(x$cumulative, main = "Variance kept", ylab = "Cumulative share", y_axis = percent_ticks)
-    graphics::abline(h = state$variance, lty = 2, col = ink$faint)
-  }
-  invisible(tidy(x))
 }

@@ -1,54 +1,28 @@
-# The `mean` and `se` of each column of `scores`, which has a row for each fold.
-fold_summary <- function(scores, mass) {
-  scores <- scores[mass > 0, , drop = FALSE]
-  share <- mass[mass > 0] / sum(mass)
-  mean <- colSums(scores * share)
-  spread <- colSums(t(t(scores) - mean)^2 * share) / (1 - sum(share^2))
-  new_frame(mean = mean, se = replace(sqrt(spread * sum(share^2)), is.nan(spread), NA))
-}
-
-# A mean of the folds' roots would sink towards the MAE as the folds get smaller. The standard error
-# is by the delta method.
-root_fold_summary <- function(scores, mass) {
-  unit <- max(scores, .Machine$double.xmin)
-  squares <- fold_summary((scores / unit)^2, mass)
-  root <- sqrt(squares$mean)
-  new_frame(mean = unit * root, se = unit * squares$se / (2 * replace(root, root == 0, 1)))
-}
-
-new_cv <- function(candidates, results, measure) {
+new_cv <- function(candidates, results, known) {
   part <- function(name) lapply(results, `[[`, name)
-  table <- candidates$table
-  name <- if (is.function(measure)) "measure" else measure
-  summarize <- if (name == "rmse") root_fold_summary else fold_summary
-  summary <- summarize(do.call(rbind, part("scores")), unlist(part("mass")))
-  loss <- summary$mean * if (name %in% c("auc", "gini")) -1 else 1
-  settings <- table[setdiff(names(table), c("formula", "model"))]
-  complexity <- Map(
-    function(values, name) {
-      if (!is.numeric(values)) {
-        seq_along(values) * 0
-      } else if (name %in% c("k", "shrinkage")) {
-        -values
-      } else {
-        values
-      }
-    },
-    settings,
-    names(settings)
-  )
-  simple_first <- do.call(
-    order,
-    unname(c(list(results[[1]]$sizes[candidates$recipe], candidates$model), complexity))
-  )
-  best <- simple_first[which.min(loss[simple_first])]
-  close <- loss[simple_first] <= loss[best] + max(summary$se[best], 0, na.rm = TRUE)
-  rows <- seq_along(loss)
+  name <- if (is.function(known$measure)) "measure" else known$measure
+  scores <- do.call(rbind, part("scores"))
+  mass <- unlist(part("mass"))
+  # A mean of the folds' roots would sink towards the MAE as the folds get smaller.
+  unit <- max(scores, .Machine$double.xmin)
+  losses <- if (name == "rmse") (scores / unit)^2 else scores
+  summary <- fold_summary(losses, mass)
+  simple_first <- simplicity_order(candidates, rowMeans(do.call(cbind, part("sizes"))))
+  paired <- paired_with_best(losses * if (name %in% c("auc", "gini")) -1 else 1, mass, simple_first)
+  if (name == "rmse") {
+    # The delta method.
+    root <- sqrt(summary$mean)
+    slope <- unit / (2 * replace(root, root == 0, 1))
+    summary <- new_frame(mean = unit * root, se = slope * summary$se)
+    paired$se <- slope * paired$se
+  }
+  rows <- seq_along(simple_first)
   result <- vctrs::vec_cbind(
-    table,
+    candidates$table,
     summary,
-    best = rows == best,
-    simplest = rows == simple_first[which.max(close)]
+    best = rows == paired$best,
+    simplest = rows == simple_first[which.max(paired$close[simple_first])],
+    se_behind = paired$se
   )
   new_result_frame(
     result,
@@ -56,8 +30,21 @@ new_cv <- function(candidates, results, measure) {
     measure = name,
     folds = length(results),
     unseen = sum(unlist(part("unseen"))),
-    settings = names(table)
+    smoothed = isTRUE(known$smoothed),
+    settings = names(candidates$table)
   )
+}
+
+# The candidates, simplest first. `sizes` counts each recipe's terms.
+simplicity_order <- function(candidates, sizes) {
+  settings <- candidates$table[setdiff(names(candidates$table), c("formula", "model"))]
+  complexity <- Map(settings, names(settings), f = function(values, name) {
+    # More neighbours are simpler, and more clusters are not.
+    neighbors <- name == "feat_neighbors.k" || (name == "k" && !name %in% candidates$for_steps)
+    restrains <- neighbors || sub(".*[.]", "", name) %in% c("shrinkage", "smoothing", "min_share")
+    if (is.numeric(values)) values * if (restrains) -1 else 1 else numeric(length(values))
+  })
+  do.call(order, unname(c(list(round(sizes)[candidates$recipe], candidates$model), complexity)))
 }
 
 measure_title <- function(measure) {
@@ -84,7 +71,10 @@ describe_cv <- function(x) {
       count_of(state$folds, "fold"),
       ", and its standard error."
     ),
-    if (nrow(x) > 1) "The simplest candidate is within one of the best.",
+    if (nrow(x) > 1) {
+      "The simplest candidate is within one standard error of the best, fold by fold."
+    },
+    if (isTRUE(state$smoothed)) "Nearest neighbours have a smoothing of 1.",
     if (state$unseen) {
       paste(
         count_of(state$unseen, "row"),
@@ -126,7 +116,7 @@ summary.occam_cv <- function(object, ...) {
 #' @export
 glance.occam_cv <- function(x, ...) {
   check_dots(...)
-  as_tidy(x[x$best, setdiff(names(x), c("best", "simplest"))])
+  as_tidy(x[x$best, setdiff(names(x), c("best", "simplest", "se_behind"))])
 }
 
 #' @export
@@ -203,7 +193,7 @@ mark_candidates <- function(x, y, result) {
   graphics::points(x[result$best], y[result$best], pch = 16, cex = 1.6, col = ink$accent)
   graphics::points(x[result$simplest], y[result$simplest], cex = 2.4, col = ink$text)
   top_legend(
-    c("Best", "Simplest within one standard error"),
+    c("Best", "Simplest that is as good"),
     col = c(ink$accent, ink$text),
     pch = c(16, 1),
     pt.cex = 1.4

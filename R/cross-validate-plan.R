@@ -1,35 +1,68 @@
-# For cross_validate(): the plans' vectors become columns, so that they are split with the rows.
-# A plan without weights of its own takes the `weights` of the whole.
-with_plan_columns <- function(plans, data, weights) {
-  given <- names(data)
-  for (i in which(vapply(plans, inherits, TRUE, "occam_plan"))) {
-    plans[[i]]$weights <- plans[[i]]$weights %||%
-      if (!identical(weights, plans[[i]]$exposure)) weights
-    for (part in c("exposure", "group", "weights")) {
-      if (is.null(plans[[i]][[part]]) || is_column_name(plans[[i]][[part]])) {
-        next
-      }
-      name <- names_beside(paste0(".", part), data)
-      data[[name]] <- row_values(plans[[i]][[part]], data, part)
-      plans[[i]][[part]] <- name
+# Plans in cross-validation, and the columns that they share with it.
+
+# Every vector in `given` or in a plan becomes a column of `data`, so that it is split with the
+# rows. A plan takes what it lacks from `given`, and the whole takes what it lacks from the first
+# plan. Gives the `recipes`, the `data`, the names of each part, and all that are `reserved`.
+with_shared_columns <- function(recipes, data, given) {
+  reserved <- character()
+  as_name <- function(values, part) {
+    if (is.null(values) || is_column_name(values)) {
+      row_values(values, data, part)
+      return(values)
     }
-    if (length(plans[[i]]$folds) > 1) plans[[i]]$folds <- min(5, length(unique(plans[[i]]$folds)))
+    name <- names_beside(paste0(".", part), data)
+    data[[name]] <<- row_values(values, data, part)
+    reserved <<- c(reserved, name)
+    name
   }
-  list(recipes = plans, data = data, added = setdiff(names(data), given))
+  if (!is.null(given$folds)) {
+    given$folds <- as.integer(as_labels(given$folds, "folds", nrow(data)))
+  }
+  given <- Map(as_name, given, names(given))
+  whole <- given
+  for (i in which(vapply(recipes, is_plan, TRUE))) {
+    plan <- recipes[[i]]
+    for (part in c("exposure", "weights", "group")) {
+      # An exposure that is given as the weights too would count twice.
+      twice <- part == "weights" && identical(given$weights, plan$exposure)
+      plan[part] <- list(as_name(plan[[part]], part) %||% if (!twice) given[[part]])
+      whole[part] <- list(whole[[part]] %||% plan[[part]])
+    }
+    # Folds that someone chose may be what keeps like rows together.
+    chosen <- if (length(plan$folds) > 1) as_name(plan$folds, "folds") else given$folds
+    if (!is.null(chosen) && (length(plan$folds) > 1 || max(data[[chosen]]) > 2)) {
+      plan$inner <- chosen
+    }
+    plan$folds <- if (length(plan$folds) > 1) 5 else plan$folds
+    recipes[[i]] <- plan
+  }
+  c(
+    whole[c("exposure", "weights", "group")],
+    list(
+      recipes = recipes,
+      data = data,
+      reserved = union(reserved, unlist(given)),
+      given_exposure = given$exposure
+    )
+  )
 }
 
-# What the first plan that has one gives as its `part`.
-plans_own <- function(recipes, part) {
-  unlist(lapply(unname(recipes), function(recipe) {
-    if (!inherits(recipe, "formula")) recipe[[part]]
-  }))[1]
+fit_plan_fold <- function(plan, train, reserved, quietly = FALSE) {
+  if (!is.null(plan$inner)) {
+    units <- train[[plan$inner]]
+    count <- vctrs::vec_unique_count(units)
+    if (count > 1) {
+      plan$folds <- split_folds(train, min(plan$folds, count), group = units)
+    }
+  }
+  own <- c(all.vars(plan$formula), plan$exposure, plan$group, plan$weights)
+  train <- without_columns(train, setdiff(reserved, own))
+  if (quietly) suppressWarnings(fit_features(plan, train)) else fit_features(plan, train)
 }
 
 # As prepare_fold(), with the plan fitted to the training rows alone.
 prepare_plan_fold <- function(recipe, train, test, reserved) {
-  own <- c(all.vars(recipe$formula), recipe$exposure, recipe$group, recipe$weights)
-  hidden <- setdiff(reserved, own)
-  features <- fit_features(recipe, without_columns(train, hidden))
+  features <- fit_plan_fold(recipe, train, reserved)
   train <- fitted(features)
   # A column with one value tells nothing, and lm() refuses such a factor.
   varying <- Filter(
@@ -38,56 +71,19 @@ prepare_plan_fold <- function(recipe, train, test, reserved) {
   )
   formula <- selected_formula(recipe$formula, feature_labels_of(varying, NULL))
   unseen <- FALSE
-  test <- withCallingHandlers(predict(features, test), occam_unseen = function(warning) {
-    invokeRestart("muffleWarning")
-  })
+  test <- suppressWarnings(
+    predict(features, test),
+    classes = c("occam_unseen", "occam_training_rows")
+  )
   for (name in varying) {
     # A step gives NA for a level that it has not seen.
     gaps <- is.na(test[[name]]) & !anyNA(train[[name]])
-    test[[name]][gaps] <- by_frequency(train[[name]], name)[1]
+    if (any(gaps)) {
+      test[[name]][gaps] <- by_frequency(train[[name]], name)[1]
+    }
     unseen <- unseen | gaps
   }
-  part <- prepare_fold(formula, train, test, NULL)
+  part <- prepare_fold(formula, train, test, NULL, recipe$exposure)
   part$unseen <- part$unseen + sum(unseen)
-  c(part, list(exposure = recipe$exposure))
-}
-
-# The formula, rows and weights that give a model a plan's exposure, and what its
-# predictions must be multiplied by. A log-link GLM takes an offset, and any other
-# regression the rate, weighted by the exposure.
-with_exposure <- function(part, arguments, weights) {
-  given <- list(formula = part$formula, train = part$train, weights = weights)
-  outcome <- part$formula[[2]]
-  if (is.null(part$exposure)) {
-    return(given)
-  }
-  exposure <- part$train[[part$exposure]]
-  if (has_log_link(arguments)) {
-    check_positive(
-      c(exposure, part$test[[part$exposure]]),
-      part$exposure,
-      "an offset",
-      "Remove those rows."
-    )
-    given$formula[[3]] <- call(
-      "+",
-      given$formula[[3]],
-      call("offset", call("log", as.name(part$exposure)))
-    )
-    return(c(given, list(offset = part$exposure)))
-  }
-  if (
-    !is.name(outcome) ||
-      !is.numeric(part$train[[as.character(outcome)]]) ||
-      !is.null(arguments$family)
-  ) {
-    return(given)
-  }
-  given$train[[as.character(outcome)]] <- ifelse(
-    exposure > 0,
-    part$train[[as.character(outcome)]] / exposure,
-    0
-  )
-  given$weights <- exposure * weights %||% 1
-  c(given, list(times = part$test[[part$exposure]]))
+  part
 }

@@ -5,18 +5,27 @@
 #' outcome's classes.
 #'
 #' Predictions are on the scale of the outcome. A level that a fold's training rows lack
-#' is scored as their most common one, and printing counts such rows. A grid over the `k`
-#' of [fit_knn()] searches for neighbours once in each fold.
+#' is scored as their most common one, and printing counts such rows. Each fold counts by its
+#' weight, and the RMSE is the root of the mean over all rows. A summary in a formula, such as
+#' `mean(x)`, is that of the fold's training rows.
 #'
-#' Each fold counts by its weight, and the RMSE is the root of the mean over all rows. A summary in
-#' a formula, such as `mean(x)`, is that of the fold's training rows.
+#' A plan is fitted again in each fold, and one that [fit_features()] would refuse is refused. Its
+#' own folds keep `group` together, and any folds that you give.
 #'
-#' A plan is fitted again in each fold, and its `group` stays together. Its exposure is the offset
-#' of a GLM with a log link. Any other regression is fitted to the rate, weighted by the exposure.
+#' The exposure reaches a model as [fit_glm()] describes: as the offset of a log, logit or cloglog
+#' GLM, and for any other regression as the weights of a rate. A classifier cannot take one. The
+#' Gini and the AUC allow for it, or for an `offset(log())` in the formula.
 #'
-#' `simplest` marks the simplest candidate within one standard error of the best. Simpler
-#' means fewer terms in the formula; then an earlier model in the list; then a larger `k`
-#' or `shrinkage`, and a smaller value of any other setting.
+#' Deviances are all of the first candidate's family, so that they can be compared. Under log loss,
+#' [fit_knn()] gets a `smoothing` of 1 unless you give one. A grid over its `k` searches for
+#' neighbours once in each fold.
+#'
+#' @section The simplest candidate:
+#' Some folds are hard for every candidate, so candidates are compared by their differences in each
+#' fold. `simplest` marks the simplest one that is behind the best by no more than the standard
+#' error of those differences. Simpler means fewer terms; then an earlier model in the list; then a
+#' larger `k`, `shrinkage`, `smoothing` or `min_share`, and a smaller value of any other setting or
+#' of a step's `k`.
 #'
 #' @param x A formula or a [plan][feat_plan], or a named list of them to compare. They must
 #'   share the outcome.
@@ -25,18 +34,22 @@
 #'   such as [fit_lda()], [stats::lm()] or [stats::glm()]; or a named list of them. One that
 #'   would lose the weights, the exposure or a setting is refused.
 #' @param grid A data frame with a row of settings for each candidate, or a named list of
-#'   values to cross. A setting goes to the models that name it, or to all if none does.
+#'   values to cross. A setting goes to the models that name it; else to the plans' steps that
+#'   take it, such as `bins`; else to all models. A name such as `feat_cluster.k` goes to that step.
 #' @param folds A whole number of random folds, or a vector with each row's fold.
 #' @param measure A string: `"error"`, `"auc"` or `"log_loss"` for classes; `"rmse"`, `"mae"`
 #'   or `"gini"` for numbers; `"deviance"` for GLMs. Or a `function(truth, estimate, weights)`
-#'   to minimise. By default the mean deviance of GLMs, and otherwise the error rate or RMSE.
+#'   to minimise. It gets `exposure` too if it names it. By default the mean deviance of GLMs,
+#'   the log loss of probabilities, and otherwise the error rate or RMSE.
 #' @param weights A numeric vector, or the name of a column. They go to the model and to
 #'   any plan, and weight the measure. By default those of the plan.
+#' @param exposure A numeric vector, or the name of a column. By default that of the plan.
 #' @inheritParams split_holdout
 #' @param ... More arguments for the models, passed on as the settings of `grid` are.
 #' @return A data frame of class `occam_cv`, with a row for each candidate: its `formula`
 #'   and `model` where those were lists, the grid's columns, the `mean` over folds and its
-#'   standard error `se`, and the logical `best` and `simplest`.
+#'   standard error `se`, the logical `best` and `simplest`, and `se_behind`, the standard error of
+#'   its difference from the best.
 #' @examples
 #' set.seed(1)
 #' result <- cross_validate(Species ~ ., iris, fit_knn, grid = list(k = c(1, 5, 15, 45)))
@@ -54,45 +67,46 @@ cross_validate <- function(
   weights = NULL,
   strata = NULL,
   group = NULL,
+  exposure = NULL,
   ...
 ) {
   data <- as_frame(data)
   recipes <- as_named_list(x, "x", is_recipe, "a formula or a plan")
-  planned <- with_plan_columns(recipes, data, weights)
-  recipes <- planned$recipes
-  data <- planned$data
-  group <- group %||% plans_own(recipes, "group")
-  weights <- weights %||% plans_own(recipes, "weights")
   models <- as_named_list(model, "model", is.function, "a function such as fit_lda or lm")
   if (!is.null(measure) && !is.function(measure)) {
     measure <- check_choice(measure, cv_measures, "measure")
   }
-  reserved <- c(unlist(Filter(is_column_name, list(weights, strata, group))), planned$added)
   truth <- shared_outcome(recipes, data)
-  if (!is.null(weights)) {
-    weights <- check_weights(row_values(weights, data, "weights"), nrow(data))
+  given <- list(
+    exposure = exposure,
+    weights = weights,
+    group = group,
+    folds = if (length(folds) > 1) folds
+  )
+  shared <- with_shared_columns(recipes, data, given)
+  data <- shared$data
+  reserved <- c(shared$reserved, if (is_column_name(strata)) strata)
+  weights <- if (!is.null(shared$weights)) check_weights(data[[shared$weights]], nrow(data))
+  exposures <- scoring_exposure(shared, truth)
+  folds <- as_folds(folds, data, strata %||% if (is.factor(truth)) truth, shared$group)
+  candidates <- cv_candidates(shared$recipes, models, as_grid(grid), list(...))
+  for (plan in Filter(is_plan, candidates$recipes)) {
+    fit_plan_fold(plan, data, reserved, quietly = TRUE)
   }
-  folds <- as_folds(folds, data, strata %||% if (is.factor(truth)) truth, group)
-  candidates <- cv_candidates(recipes, models, as_grid(grid), list(...))
+  # What the first fold shows of the models serves the others too.
+  known <- list2env(list(measure = measure, routes = list(), strict = !is.null(exposure)))
   results <- map_steps(seq_len(max(folds)), "Fold", function(fold) {
     held <- folds == fold
-    parts <- lapply(
-      recipes,
-      prepare_fold,
-      vctrs::vec_slice(data, !held),
-      vctrs::vec_slice(data, held),
-      reserved
-    )
-    predictions <- fold_predictions(candidates, parts, models, weights[!held])
-    measure <<- measure %||% default_measure(truth, predictions)
+    train <- vctrs::vec_slice(data, !held)
+    test <- vctrs::vec_slice(data, held)
+    parts <- lapply(candidates$recipes, prepare_fold, train, test, reserved, shared$given_exposure)
+    predictions <- fold_predictions(candidates, parts, models, weights[!held], known)
+    known$measure <- known$measure %||% default_measure(truth, predictions)
+    known$family <- known$family %||% predictions[[1]]$family
     mass <- weights[held] %||% rep(1, sum(held))
-    scores <- vapply(
-      predictions,
-      function(predicted) {
-        if (sum(mass) > 0) score_fold(truth[held], predicted, mass, measure) else 0
-      },
-      0
-    )
+    scores <- vapply(predictions, FUN.VALUE = 0, function(predicted) {
+      if (sum(mass) > 0) score_fold(truth[held], predicted, mass, exposures[held], known) else 0
+    })
     list(
       scores = scores,
       mass = sum(mass),
@@ -100,7 +114,28 @@ cross_validate <- function(
       sizes = vapply(parts, `[[`, 0, "size")
     )
   })
-  new_cv(candidates, results, measure)
+  new_cv(candidates, results, known)
+}
+
+# The exposure that the measure allows for: the one given, or else that of a formula's offset.
+scoring_exposure <- function(shared, truth) {
+  name <- shared$exposure
+  for (recipe in Filter(Negate(is_plan), shared$recipes)) {
+    name <- name %||% offset_exposure(recipe[[3]], names(shared$data))
+  }
+  if (!is.null(name) && nlevels(truth) <= 2) {
+    read_exposure(name, shared$data, truth, "of the formula")$values
+  }
+}
+
+# The column `e` of an `offset(log(e))`, or NULL.
+offset_exposure <- function(code, columns) {
+  if (rlang::is_call(code, "offset", 1) && rlang::is_call(code[[2]], "log", 1)) {
+    return(if (is.name(code[[2]][[2]])) Find(function(name) name %in% columns, all.vars(code)))
+  }
+  if (rlang::is_call(code, c("+", "-"))) {
+    unlist(lapply(as.list(code)[-1], offset_exposure, columns))[1]
+  }
 }
 
 cv_measures <- c("error", "auc", "log_loss", "rmse", "mae", "gini", "deviance")
@@ -126,7 +161,11 @@ as_named_list <- function(x, arg, is_one, wanted) {
 }
 
 is_recipe <- function(x) {
-  inherits(x, c("formula", "occam_plan"))
+  inherits(x, "formula") || is_plan(x)
+}
+
+is_plan <- function(x) {
+  inherits(x, "occam_plan")
 }
 
 shared_outcome <- function(recipes, data) {
@@ -144,60 +183,4 @@ shared_outcome <- function(recipes, data) {
     stop_occam("The formulas have different outcomes, so their errors cannot be compared.")
   }
   outcomes[[1]]
-}
-
-as_grid <- function(grid) {
-  if (is.null(grid)) {
-    return(frame_of(n = 1L))
-  }
-  if (
-    !is.list(grid) ||
-      !rlang::is_named(grid) ||
-      !all(lengths(grid) > 0) ||
-      any(names(grid) %in% c("formula", "model", "mean", "se"))
-  ) {
-    stop_argument(grid, "grid", "a data frame of settings, or a named list of their values")
-  }
-  if (is.data.frame(grid)) {
-    plain_frame(grid)
-  } else {
-    expand.grid(grid, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = FALSE)
-  }
-}
-
-# A `table` with a row for each candidate, and for each its `recipe`, `model` and `arguments`.
-cv_candidates <- function(recipes, models, grid, fixed) {
-  if (length(fixed) && !rlang::is_named(fixed)) {
-    stop_occam("Further arguments for the model must be named.")
-  }
-  named <- lapply(models, function(model) names(formals(args(model))))
-  for (setting in c(names(grid), names(fixed))) {
-    if (!any(vapply(models, takes_argument, TRUE, setting))) {
-      stop_swallowed("model", setting, "that setting")
-    }
-  }
-  takes <- function(model, settings) settings %in% named[[model]] | !settings %in% unlist(named)
-  each <- lapply(seq_along(models), function(model) {
-    settings <- vctrs::vec_unique(grid[takes(model, names(grid))])
-    arguments <- lapply(seq_len(nrow(settings)), function(i) {
-      c(
-        lapply(settings, function(values) as.vector(values[[i]])),
-        fixed[takes(model, names(fixed))]
-      )
-    })
-    list(
-      table = vctrs::vec_cbind(new_frame(model = rep(model, nrow(settings))), settings),
-      arguments = arguments
-    )
-  })
-  table <- vctrs::vec_rbind(!!!lapply(each, `[[`, "table"))
-  rows <- rep(seq_len(nrow(table)), length(recipes))
-  recipe <- rep(seq_along(recipes), each = nrow(table))
-  labels <- new_frame(formula = names(recipes)[recipe], model = names(models)[table$model[rows]])
-  list(
-    table = frame_of(c(labels, vctrs::vec_slice(table[-1], rows)), n = length(rows)),
-    recipe = recipe,
-    model = table$model[rows],
-    arguments = unlist(lapply(each, `[[`, "arguments"), FALSE)[rows]
-  )
 }

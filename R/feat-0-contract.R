@@ -5,6 +5,8 @@
 #   apply(columns, state, all)      its output columns; `all` has the other columns too
 #   words(state), table(state)      what it learned, as sentences and as a data frame
 #   hold_out(columns, state, context)   if it has them, out-of-fold columns for training rows
+#   encodes                         TRUE if it averages the outcome, and so must not follow a step
+#                                   that saw it. Another kind holds out only if it is supervised
 #   keeps                           TRUE if its input columns stay
 #   holds_rows(state)               TRUE if it predicts from the training rows
 #   shows_input                     TRUE if its plot is of the input's levels
@@ -105,7 +107,7 @@ number_step <- function(learn, apply, words, table, allow_missing = FALSE) {
   each_column(
     function(values, name, step, context) {
       numbers <- checked_numbers(values, name, allow_missing = allow_missing)
-      c(learn(numbers, step, context), kind = number_kind(values))
+      c(learn(numbers, c(step, column = name), context), kind = number_kind(values))
     },
     function(values, name, state, all) {
       apply(checked_numbers(values, name, state$kind), state, name)

@@ -2,8 +2,8 @@
 #'
 #' `feat_reduce()` replaces columns by their components, and `feat_cluster()` by a
 #' clustering of them. The plan's exposure becomes the weights of a fit that takes them.
-#' `feat_select()` keeps the columns that a selection keeps; a log-link GLM gets the
-#' exposure as an offset, and any other selection works on the rate, weighted by it.
+#' The scores of [fit_lda()] and [fit_ppr()] are out of fold for the training rows.
+#' `feat_select()` keeps the columns that a selection keeps, and gives it the plan's exposure.
 #'
 #' @inheritParams feat_impute
 #' @param with A function. For `feat_reduce()`: [fit_pca()], [fit_nmf()], [fit_lsi()], [fit_mds()],
@@ -46,22 +46,24 @@ plan_function <- function(with) {
 }
 
 # `first` are the leading arguments. They go by name, so that the call holds no data.
-call_with <- function(step, first, weights) {
+call_with <- function(step, first, weights, exposure = NULL) {
   own <- !is.function(step$with)
   with <- if (own) get(step$with, topenv()) else step$with
-  if (own && !"weights" %in% names(formals(with))) {
-    weights <- NULL
+  more <- Filter(length, list(weights = weights, exposure = exposure))
+  taken <- vapply(names(more), FUN.VALUE = TRUE, function(name) {
+    if (own) name %in% names(formals(with)) else takes_argument(with, name)
+  })
+  if (!own && !all(taken)) {
+    stop_swallowed("with", names(more)[!taken][1], "the plan's exposure")
   }
-  if (!own && !is.null(weights) && !takes_argument(with, "weights")) {
-    stop_swallowed("with", "weights", "the plan's exposure")
-  }
+  more <- more[taken]
   call <- as.call(c(
     quote(with),
     lapply(names(first), as.name),
     step$arguments,
-    if (!is.null(weights)) list(weights = quote(weights))
+    lapply(stats::setNames(nm = names(more)), as.name)
   ))
-  eval(call, c(first, list(with = with, weights = weights)))
+  eval(call, c(first, more, list(with = with)))
 }
 
 # A step's own fit keeps the training rows only if it predicts from them.
@@ -81,6 +83,18 @@ outcome_rate <- function(context) {
   }
 }
 
+# A fold's axes may have other signs, or another order. They are turned and scaled to be most like
+# the `whole` fit's in the fold's `training` rows. A row with a level new to the fold gets the mean.
+aligned_scores <- function(own, whole, training) {
+  standard <- lapply(list(own, whole), function(scores) scale(scores[training, , drop = FALSE]))
+  spread <- lapply(standard, function(scores) pmax(attr(scores, "scaled:scale"), 1e-300))
+  center <- lapply(standard, attr, "scaled:center")
+  cross <- crossprod(standard[[1]], standard[[2]])
+  turn <- svd(replace(cross, is.na(cross), 0))
+  turned <- scale(own, center[[1]], spread[[1]]) %*% tcrossprod(turn$u, turn$v)
+  t(t(replace(turned, is.na(turned), 0)) * spread[[2]] + center[[2]])
+}
+
 kind_reduce <- list(
   holds_rows = fit_holds_rows,
   learn = function(columns, step, context) {
@@ -88,8 +102,25 @@ kind_reduce <- list(
     list(
       fit = lean_fit(call_with(step, first, context$mass)),
       columns = names(columns),
-      supervised = step$supervised
+      supervised = step$supervised,
+      step = if (step$supervised) step[c("with", "arguments")]
     )
+  },
+  hold_out = function(columns, state, context) {
+    rows <- frame_of(columns)
+    y <- outcome_rate(context)
+    scores <- whole <- predict(state$fit, rows, type = "scores")
+    map_steps(seq_len(max(context$folds)), "Fold", function(fold) {
+      held <- context$folds == fold
+      fit <- call_with(
+        state$step,
+        list(x = vctrs::vec_slice(rows, !held), y = y[!held]),
+        context$mass[!held]
+      )
+      own <- suppressWarnings(predict(fit, rows, type = "scores"), classes = "occam_unseen")
+      scores[held, ] <<- aligned_scores(own, whole, !held)[held, ]
+    })
+    matrix_columns(scores)
   },
   apply = function(columns, state, all) {
     rows <- frame_of(columns)
@@ -102,6 +133,7 @@ kind_reduce <- list(
       toString(state$columns),
       ": reduced by ",
       toupper(sub("occam_", "", class(state$fit)[1])),
+      if (!is.null(state$step)) "; out of fold",
       "."
     )
   },
@@ -202,36 +234,22 @@ feat_select <- function(plan, with = select_filter, ...) {
   )
 }
 
-has_log_link <- function(arguments) {
-  !is.null(arguments$family) && as_family(arguments$family)$link == "log"
-}
-
 kind_select <- list(
   learn = function(columns, step, context) {
-    offset <- !is.null(context$exposure) && has_log_link(step$arguments)
-    names <- make.unique(c(names(columns), context$outcome, "exposure"))[length(columns) + 1:2]
-    data <- frame_of(c(
-      columns,
-      stats::setNames(
-        list(
-          if (offset) context$y else outcome_rate(context),
-          context$exposure %||% rep(1, context$rows)
-        ),
-        names
-      )
-    ))
-    formula <- stats::as.formula(call("~", as.name(names[1]), 1), baseenv())
-    formula <- selected_formula(
-      formula,
-      feature_labels_of(names(columns), NULL),
-      if (offset) list(call("log", as.name(names[2])))
-    )
-    data <- if (offset) vctrs::vec_slice(data, context$exposure > 0) else data
-    selection <- call_with(
-      step,
-      list(formula = formula, data = data),
-      if (offset) context$weights[context$exposure > 0] else context$mass
-    )
+    outcome <- names_beside(context$outcome, columns)
+    # A plan passes over the outcome of a row with no exposure.
+    y <- context$y
+    y[context$exposure == 0] <- if (is.factor(y)) levels(y)[1] else 0
+    data <- frame_of(c(columns, stats::setNames(list(y), outcome)))
+    formula <- stats::as.formula(call("~", as.name(outcome), 1), baseenv())
+    formula <- selected_formula(formula, feature_labels_of(names(columns), NULL))
+    # More than two classes have no rate, so the exposure weights them.
+    first <- list(formula = formula, data = data)
+    selection <- if (nlevels(context$y) > 2) {
+      call_with(step, first, context$mass)
+    } else {
+      call_with(step, first, context$weights, context$exposure)
+    }
     list(
       columns = names(columns),
       kept = intersect(names(columns), all.vars(str2expression(selection$selected)))

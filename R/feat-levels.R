@@ -7,7 +7,8 @@
 #'   which a later [feat_lump()] or [feat_target()] can take.
 #' * `feat_lookup()` replaces key columns by the other columns of a table, such as numbers that
 #'   describe each postcode, or a [group_summary()]. A summary of the outcome would leak it: use
-#'   [feat_target()]. Its sum, mean or rate over just the training rows is recognised and refused.
+#'   [feat_target()]. A [group_summary()] of it over just the training rows is recognised and
+#'   refused. One over other rows too cannot be.
 #'
 #' @inheritParams feat_impute
 #' @param drop_base `TRUE` leaves out the indicator of the level with the most exposure.
@@ -34,8 +35,7 @@ kind_onehot <- each_column(
     text <- read_labels(values, name)
     if (is.character(values) || is.factor(values)) {
       # Digits as text are categories here, as they are in a factor.
-      digits <- all(looks_like(text$labels, "plain"))
-      check_not_numbers(replace(text$labels, !occurring(text), NA), text$codes, name, digits)
+      check_not_numbers(replace(text$labels, !occurring(text), NA), text$codes, name, TRUE)
     }
     found <- read_levels(values, name, found = text)
     check_expandable(new_table(
@@ -145,7 +145,7 @@ feat_lookup <- function(plan, cols, table, fill = NULL, ...) {
   add_step(plan, "lookup", rlang::enquo(cols), table = as_frame(table, "table"), fill = fill)
 }
 
-# A looked-up column must not be the outcome's sum, mean or rate in the training rows of each key.
+# A looked-up column must not be a summary of the outcome in the training rows of each key.
 check_no_outcome_summary <- function(values, keys, cells, context) {
   rows <- vctrs::vec_match(cells$keys, keys)
   if (is.null(context$y) || sum(!is.na(rows)) < 3) {
@@ -153,10 +153,24 @@ check_no_outcome_summary <- function(values, keys, cells, context) {
   }
   sums <- function(values) cluster_sums(cells$labels, length(rows), values)
   totals <- level_sums(cells$labels, length(rows), outcome_matrix(context$y))
-  summaries <- cbind(totals, totals / sums(NULL), totals / sums(context$exposure))
+  others <- if (nlevels(context$y) <= 2) {
+    stats <- c("mean", "median", "sd", "min", "max")
+    y <- list(outcome_matrix(context$y)[, 1])
+    weighted <- lapply(
+      list(NULL, context$mass),
+      summarize_numbers,
+      columns = y,
+      labels = cells$labels,
+      count = length(rows),
+      stats = stats
+    )
+    do.call(cbind, unlist(weighted, FALSE))
+  }
+  summaries <- cbind(totals, totals / sums(NULL), totals / sums(context$exposure), others)
   for (name in names(Filter(is.numeric, values))) {
     given <- as.double(values[[name]][rows])
-    same <- colSums(abs(summaries - given) > 1e-9 * abs(given), na.rm = TRUE) == 0
+    differs <- abs(summaries - given) > 1e-9 * abs(given)
+    same <- colSums(differs, na.rm = TRUE) == 0 & colSums(!is.na(differs)) >= 3
     if (any(same) && length(unique(given[!is.na(given)])) > 1) {
       stop_occam(
         "{.field {name}} of {.arg table} summarises the outcome, so each row would see its own.",

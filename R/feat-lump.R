@@ -1,9 +1,13 @@
 #' @rdname feat_bin
 #' @export
-feat_lump <- function(plan, cols, min_share = 0.01, groups = NULL, ...) {
+feat_lump <- function(plan, cols, min_share = 0.01, groups = NULL, given = NULL, ...) {
   check_dots(...)
   if (!is.null(groups)) {
     groups <- check_count(groups, "groups")
+  }
+  given <- given_argument(rlang::enquo(given))
+  if (!is.null(given) && is.null(groups)) {
+    stop_occam("{.arg given} needs {.arg groups}.")
   }
   add_step(
     plan,
@@ -11,6 +15,7 @@ feat_lump <- function(plan, cols, min_share = 0.01, groups = NULL, ...) {
     rlang::enquo(cols),
     min_share = check_number(min_share, "min_share", 0, 1),
     groups = groups,
+    given = given,
     supervised = !is.null(groups)
   )
 }
@@ -26,7 +31,12 @@ kind_lump <- each_column(
     # The last entry is for a level that it has not seen.
     map <- c(ifelse(common, cumsum(common), length(lumps)), length(lumps))
     if (!is.null(step$groups)) {
-      map <- merge_levels(outcome_sums(map[found$codes], length(lumps), context), step$groups)[map]
+      map <- merge_levels(
+        map[found$codes],
+        length(lumps),
+        step$groups,
+        given_context(step, name, context)
+      )[map]
       lumps <- paste0("group_", seq_len(max(map)))
     }
     list(
@@ -34,13 +44,23 @@ kind_lump <- each_column(
       map = map,
       lumps = lumps,
       share = mass / sum(mass),
-      merged = !is.null(step$groups)
+      merged = !is.null(step$groups),
+      # A number that an earlier step left constant stays one, since glm() refuses a single level.
+      constant = if (is.null(step$groups)) {
+        is.numeric(values) && length(mass) == 1
+      } else {
+        max(map) == 1
+      }
     )
   },
   apply = function(values, name, state, all) {
-    coded_factor(state$map[match_codes(values, name, state$levels, length(state$map))], state$lumps)
+    codes <- state$map[match_codes(values, name, state$levels, length(state$map))]
+    if (isTRUE(state$constant)) 0 * codes else coded_factor(codes, state$lumps)
   },
   words = function(state) {
+    if (isTRUE(state$constant)) {
+      return("no level stands out from noise, so it is the constant 0")
+    }
     if (state$merged) {
       return(paste(
         count_of(length(state$levels), "level"),
@@ -64,24 +84,3 @@ kind_lump <- each_column(
     )
   }
 )
-
-# Each level's group, in order of rate. One with no weight joins the heaviest.
-merge_levels <- function(sums, most) {
-  if (ncol(sums$totals) > 2) {
-    stop_occam("{.arg groups} needs numbers or two classes as the outcome.")
-  }
-  rate <- sums$totals[, ncol(sums$totals)] / sums$mass
-  fitted <- sums$mass > 0
-  cell <- bin_codes(rate[fitted], equal_weight_cuts(rate[fitted], sums$mass[fitted], 1000L))
-  cells <- list(
-    mass = cluster_sums(cell, max(cell), sums$mass[fitted]),
-    totals = level_sums(cell, max(cell), sums$totals[fitted, , drop = FALSE]),
-    gain = sums$gain
-  )
-  group <- bin_codes(cell, best_partition(cells, most, 0, FALSE))
-  replace(
-    rep(which.max(cluster_sums(group, max(group), sums$mass[fitted])), length(rate)),
-    fitted,
-    group
-  )
-}

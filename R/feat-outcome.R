@@ -1,7 +1,8 @@
 #' Features made from the outcome
 #'
-#' For training rows both are out of fold: all that goes into a row's value comes from the other
-#' folds. New rows use all the training rows. With more than two classes there is a column for each.
+#' For training rows both are out of fold: but for the overall rate, a row's value comes from the
+#' other folds. New rows use all the training rows. With more than two classes there is a column for
+#' each.
 #'
 #' `feat_target()` reads any column as levels, and replaces each by its outcome's rate, blended with
 #' the overall rate. The level's own rate gets the credibility `w / (w + smoothing)`, for an
@@ -12,9 +13,10 @@
 #' classes it adds the mean distance to the neighbours of each class, or to all of them
 #' where it has none.
 #'
-#' @inheritParams feat_impute
+#' @inheritParams feat_bin
 #' @param smoothing A number, in units of exposure (or of rows). By default it is Bühlmann and
-#'   Straub's estimate: the variance within levels over the variance between them.
+#'   Straub's estimate: the variance within levels over the variance between them. For counts the
+#'   first is Poisson's, times the ratio of squared residuals to expected counts if that is above 1.
 #' @param k Whole numbers of neighbours. Tied ones share the last places.
 #' @param metric A string: one of the metrics of [distance_matrix()].
 #' @return The plan, with the step added.
@@ -26,55 +28,18 @@
 #' head(tidy(features, step = 2))
 #' head(fitted(features))
 #' @export
-feat_target <- function(plan, cols, smoothing = NULL, ...) {
+feat_target <- function(plan, cols, smoothing = NULL, given = NULL, ...) {
   check_dots(...)
   if (!is.null(smoothing)) {
     check_number(smoothing, "smoothing", 0, Inf)
   }
-  add_step(plan, "target", rlang::enquo(cols), smoothing = smoothing)
-}
-
-# For each outcome, by code: `rows`, `mass`, `totals`, and `squares` about the code's own rate.
-experience <- function(codes, count, context) {
-  groups <- list(values = list(codes), sizes = as.integer(count), rows = length(codes))
-  outcomes <- if (is.factor(context$y) || !is.null(context$weights)) {
-    matrix_columns(outcome_totals(context$y, context$weights))
-  } else {
-    list(context$y)
-  }
-  lapply(unname(outcomes), function(y) {
-    .Call(C_experience, as.double(y), groups, context$mass, job())
-  })
-}
-
-# One outcome's `rates` by level, then for an unseen one. Each argument is levels by folds.
-credible_rates <- function(rows, mass, totals, squares, smoothing) {
-  own <- ratio_or_na(rowSums(totals), rowSums(mass))
-  within <- sum(squares) + sum(mass * (totals / mass - own)^2, na.rm = TRUE)
-  mass <- rowSums(mass)
-  overall <- sum(totals) / sum(mass)
-  if (is.nan(overall)) {
-    stop_occam("All the exposure is in one fold, so the others have nothing to learn from.")
-  }
-  known <- mass > 0
-  if (is.null(smoothing)) {
-    noise <- within / (sum(rows) - sum(known))
-    signal <- (sum((mass * (own - overall)^2)[known]) - (sum(known) - 1) * noise) /
-      (sum(mass) - sum(mass^2) / sum(mass))
-    smoothing <- if (sum(known) > 1 && sum(rows) > sum(known) && signal > 0) noise / signal else Inf
-  }
-  credibility <- ifelse(known, mass / (mass + smoothing), 0)
-  list(
-    rates = c(overall + credibility * ifelse(known, own - overall, 0), overall),
-    own = own,
-    credibility = credibility,
-    smoothing = smoothing
+  add_step(
+    plan,
+    "target",
+    rlang::enquo(cols),
+    smoothing = smoothing,
+    given = given_argument(rlang::enquo(given))
   )
-}
-
-rates_by_outcome <- function(sums, levels, folds, smoothing) {
-  part <- function(values) matrix(values, levels)[, folds, drop = FALSE]
-  lapply(sums, function(each) do.call(credible_rates, c(lapply(each, part), list(smoothing))))
 }
 
 encoded_columns <- function(columns, suffixes) {
@@ -84,13 +49,22 @@ encoded_columns <- function(columns, suffixes) {
 kind_target <- each_column(
   learn = function(values, name, step, context) {
     found <- read_levels(values, name)
+    classes <- levels(context$y)
+    context <- given_context(step, name, context)
     sums <- experience(found$codes, length(found$levels), context)
     list(
       levels = found$levels,
       mass = sums[[1]]$mass,
-      fits = rates_by_outcome(sums, length(found$levels), 1, step$smoothing),
+      fits = rates_by_outcome(
+        sums,
+        length(found$levels),
+        1,
+        step$smoothing,
+        is.null(step$smoothing) && has_counts(context)
+      ),
       smoothing = step$smoothing,
-      suffixes = paste0("_", levels(context$y))
+      given = step$given,
+      suffixes = paste0("_", classes)
     )
   },
   apply = function(values, name, state, all) {
@@ -98,20 +72,36 @@ kind_target <- each_column(
     encoded_columns(lapply(state$fits, function(fit) fit$rates[codes]), state$suffixes)
   },
   hold_out = function(values, name, state, context) {
+    context <- given_context(state, name, context)
     count <- length(state$levels)
     folds <- max(context$folds)
     check_memory(
-      10 * count * as.double(folds) * length(state$fits),
+      16 * count * as.double(folds) * length(state$fits),
       "Mean encoding",
       "Use fewer folds."
     )
     cells <- match_codes(values, name, state$levels) + count * (context$folds - 1L)
     sums <- experience(cells, count * folds, context)
     fits <- lapply(seq_len(folds), function(fold) {
-      rates_by_outcome(sums, count, -fold, state$smoothing)
+      rates_by_outcome(
+        sums,
+        count,
+        -fold,
+        state$smoothing,
+        is.null(state$smoothing) && has_counts(context)
+      )
     })
+    ends <- if (is.factor(context$y)) 0:1 else range(context$y)
+    ends <- c(
+      if (ends[1] >= 0) 0 else -Inf,
+      if (ends[2] == 1 && is.null(context$exposure)) 1 else Inf
+    )
+    # The other folds' own mean is low where this fold's is high, and so would give that away.
     columns <- lapply(seq_along(state$fits), function(j) {
-      unlist(lapply(fits, function(fit) fit[[j]]$rates[seq_len(count)]))[cells]
+      gaps <- lapply(fits, function(fit) fit[[j]]$rates[seq_len(count)] - fit[[j]]$rates[count + 1])
+      rates <- unlist(gaps) + state$fits[[j]]$rates[count + 1]
+      # A rate must not go below zero, or a share above one.
+      pmin(pmax(rates, ends[1]), ends[2])[cells]
     })
     encoded_columns(columns, state$suffixes)
   },
@@ -142,6 +132,7 @@ kind_target <- each_column(
     vctrs::vec_rbind(!!!tables)
   }
 )
+kind_target$encodes <- TRUE
 
 #' @rdname feat_target
 #' @export
@@ -193,6 +184,7 @@ neighbor_features <- function(state, usable, queries) {
 
 kind_neighbors <- list(
   keeps = TRUE,
+  encodes = TRUE,
   holds_rows = function(state) TRUE,
   learn = function(columns, step, context) {
     training <- training_data(frame_of(columns), context$mass, step$metric$name == "gower")

@@ -6,10 +6,10 @@
 #' from stored state alone: it never reads the outcome.
 #'
 #' Use `fitted()`, not `predict()`, for the rows that a model will be trained on. There, mean
-#' encodings and neighbour features are out of fold, so no row's value has seen its own
-#' outcome. `predict()` warns if it is given the training table of such a plan, outcome and all.
-#' Supervised bins, lumps, reductions and selections learn from all the training
-#' rows; judge them with [cross_validate()], which fits the whole plan again in each fold.
+#' encodings, neighbour features and supervised scores are out of fold, so no row's value has seen
+#' its own outcome. `predict()` warns if it is given the training table of such a plan, outcome and
+#' all. Supervised bins, groups and selections keep only what stands out from noise. To judge a
+#' whole plan, use [cross_validate()], which fits it again in each fold.
 #' Mean-encoding a column that has already seen the outcome would leak it, and is refused.
 #'
 #' A step replaces its input columns, and one that maps a column to a column keeps the name. The

@@ -93,7 +93,7 @@ fit_features <- function(plan, data, ...) {
     outcome = context$outcome,
     features = names(columns)
   )
-  if (any(vapply(steps, function(step) !is.null(kind_of(step)$hold_out), TRUE))) {
+  if (any(vapply(steps, holds_out, TRUE))) {
     state$fingerprint <- fingerprint(data, c(inputs, outcome))
   }
   formula <- plan$formula
@@ -121,7 +121,7 @@ fingerprint <- function(data, names) {
 learn_step <- function(step, columns, seen, context) {
   kind <- kind_of(step)
   context$all <- c(columns, context$beside)
-  barred <- intersect(all.vars(step$cols), context$outcome_columns)
+  barred <- intersect(c(all.vars(step$cols), all.vars(step$given)), context$outcome_columns)
   if (length(barred)) {
     stop_leak(barred)
   }
@@ -134,14 +134,14 @@ learn_step <- function(step, columns, seen, context) {
     idle <- list(kind = "none", inputs = inputs, outputs = inputs, state = list(of = step$kind))
     return(list(step = idle, after = list()))
   }
-  if (!is.null(kind$hold_out) && any(inputs %in% seen)) {
+  if (isTRUE(kind$encodes) && any(inputs %in% seen)) {
     stop_occam(
       "{.field {intersect(inputs, seen)}} already saw the outcome in an earlier step, so {.fn
        {paste0('feat_', step$kind)}} would leak it.",
       i = "Use the column as it was before that step, or keep only one of the two."
     )
   }
-  if ((isTRUE(step$supervised) || !is.null(kind$hold_out)) && is.null(context$y)) {
+  if ((isTRUE(step$supervised) || isTRUE(kind$encodes)) && is.null(context$y)) {
     stop_occam(
       "{.fn {paste0('feat_', step$kind)}} needs an outcome.",
       i = "Put one on the left of the plan's formula."
@@ -149,12 +149,13 @@ learn_step <- function(step, columns, seen, context) {
   }
   before <- context$all[inputs]
   state <- kind$learn(before, step, context)
-  after <- if (is.null(kind$hold_out)) {
-    kind$apply(before, state, context$all)
-  } else {
+  learned <- list(kind = step$kind, inputs = inputs, state = state)
+  after <- if (holds_out(learned)) {
     kind$hold_out(before, state, context)
+  } else {
+    kind$apply(before, state, context$all)
   }
-  learned <- list(kind = step$kind, inputs = inputs, outputs = names(after), state = state)
+  learned$outputs <- names(after)
   staying <- setdiff(names(context$all), if (!isTRUE(kind$keeps)) intersect(inputs, names(columns)))
   clash <- c(
     names(after)[duplicated(names(after))],
@@ -177,14 +178,18 @@ learn_step <- function(step, columns, seen, context) {
   )
 }
 
+holds_out <- function(step) {
+  kind <- kind_of(step)
+  isTRUE(kind$encodes) || (!is.null(kind$hold_out) && isTRUE(step$state$supervised))
+}
+
 stop_leak <- function(name) {
   stop_occam("{.field {name}} is the outcome, so no feature may be computed from it.")
 }
 
 # The outputs that have seen the outcome.
 tainted_outputs <- function(step, sources, seen) {
-  holds_out <- !is.null(kind_of(step)$hold_out)
-  if (holds_out || isTRUE(step$state$supervised) || any(step$state$uses %in% seen)) {
+  if (holds_out(step) || isTRUE(step$state$supervised) || any(step$state$uses %in% seen)) {
     return(step$outputs)
   }
   if (step$kind == "mutate") {

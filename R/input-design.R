@@ -2,8 +2,12 @@
 
 # The `inputs` as a table, and `templates` of the factors and text that the `calls` compute with.
 learn_inputs <- function(columns, calls) {
-  inputs <- as_table(columns, "data")
-  check_complete(inputs, "data")
+  if (length(columns)) {
+    inputs <- as_table(columns, "data")
+    check_complete(inputs, "data")
+  } else {
+    inputs <- read_columns(columns, "data")
+  }
   computed <- all.vars(as.expression(Filter(is.call, calls)))
   names <- intersect(inputs$names[inputs$sizes > 0], computed)
   templates <- lapply(stats::setNames(nm = names), function(name) {

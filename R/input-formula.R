@@ -131,20 +131,22 @@ formula_terms <- function(formula, data, reserved = NULL) {
   }
   if (any(reserved %in% labels)) {
     stop_occam(
-      "{.field {intersect(reserved, labels)}} holds weights or groups, and cannot be a feature too."
+      "{.field {intersect(reserved, labels)}} holds weights, exposure or groups, and cannot be a
+       feature too."
     )
   }
   terms
 }
 
-formula_data <- function(formula, data, weights, allow_missing) {
+formula_data <- function(formula, data, weights, allow_missing, exposure = NULL) {
   check_formula(formula)
   data <- as_frame(data)
   env <- environment(formula)
-  reserved <- if (is_column_name(weights)) weights
-  if (!is.null(reserved)) {
-    weights <- named_column(data, reserved, "weights")
+  name <- if (is_column_name(weights)) weights
+  if (!is.null(name)) {
+    weights <- named_column(data, name, "weights")
   }
+  reserved <- c(name, if (is_column_name(exposure)) exposure)
   response <- formula[[2]]
   learned <- learn_calls(list(response), data[used_columns(response, data, env)], env)
   design <- NULL
@@ -154,7 +156,10 @@ formula_data <- function(formula, data, weights, allow_missing) {
   } else {
     terms <- formula_terms(formula, data, reserved)
     if (!is.null(attr(terms, "offset"))) {
-      stop_occam("This fit takes no offset.", i = "Use {.arg weights} for exposure.")
+      stop_occam(
+        "This fit takes no offset.",
+        i = "Give it as {.arg exposure} if there is one, or as {.arg weights} of the rate."
+      )
     }
     labels <- str2expression(attr(terms, "term.labels"))
     columns <- without_columns(data, setdiff(names(data), all.vars(labels)))[used_columns(
@@ -168,7 +173,7 @@ formula_data <- function(formula, data, weights, allow_missing) {
     if (is.null(design)) columns else design_features(design, design$inputs, columns)
   }
   training <- training_data(features, weights, allow_missing)
-  training$exposure$name <- reserved
+  training$exposure$name <- name
   outcome <- deparse1(response)
   c(
     training,
@@ -179,4 +184,22 @@ formula_data <- function(formula, data, weights, allow_missing) {
       design = design
     )
   )
+}
+
+selected_formula <- function(formula, labels, offsets = NULL) {
+  terms <- c(lapply(labels, str2lang), lapply(offsets, function(offset) call("offset", offset)))
+  formula[[3]] <- if (length(terms)) Reduce(function(a, b) call("+", a, b), terms) else 1
+  formula
+}
+
+# The formula with only what it takes from its environment.
+portable_formula <- function(formula, columns) {
+  operators <- c("~", "+", ":", "offset", "log")
+  environment(formula) <- if (all(all.names(formula) %in% c(columns, operators))) {
+    new.env(parent = baseenv())
+  } else {
+    code <- rlang::new_quosure(as.call(c(quote(list), as.list(formula)[-1])), environment(formula))
+    scope_of(rlang::quo_get_expr(portable_quosure(code, columns)), environment(formula), columns)
+  }
+  formula
 }

@@ -151,7 +151,7 @@ text_holds <- function(labels, is_factor) {
   }
   other <- !numeric & !looks_like(labels, "placeholder")
   categories <- sum(numeric) <= sum(other) ||
-    (is_factor && all(looks_like(labels, "plain"))) ||
+    (is_factor && all(looks_like(labels, "plain") | labels == "other")) ||
     any(looks_like(labels, "code")) ||
     any(looks_like(labels[other], "band"))
   if (!categories) {

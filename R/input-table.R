@@ -137,7 +137,7 @@ check_columns <- function(columns, arg) {
 }
 
 column_label <- function(data, j = seq_along(data$kinds)) {
-  if (is.null(data$names)) paste0("V", j) else data$names[j]
+  if (is.null(data$names)) sprintf("V%d", j) else data$names[j]
 }
 
 table_column <- function(data, j) {

@@ -97,3 +97,26 @@ raw_weights <- function(state, rows = state$data$rows) {
   weights <- state$weights %||% rep(1, rows)
   weights * (state$exposure$total %||% length(weights)) / sum(weights)
 }
+
+# The `values` of an exposure, and its column's `name`. `y` is the outcome, if it is to be checked.
+read_exposure <- function(exposure, data, y = NULL, outcome = NULL) {
+  if (is.null(exposure)) {
+    return(NULL)
+  }
+  values <- check_weights(row_values(exposure, data, "exposure"), nrow(data), "exposure")
+  check_exposed(y, values, outcome)
+  list(name = if (is_column_name(exposure)) exposure, values = values)
+}
+
+check_exposed <- function(y, exposure, outcome) {
+  if (is.null(y) || min(exposure) > 0) {
+    return(invisible())
+  }
+  row <- which(exposure == 0 & as.double(y) != is.factor(y))[1]
+  if (!is.na(row)) {
+    stop_occam(
+      "Row {row} has no exposure, but its outcome {.field {outcome}} is {as.character(y[row])}.",
+      i = "Correct its exposure, or remove the row."
+    )
+  }
+}

@@ -52,4 +52,13 @@ knit_print.summary.occam_pca <- function(x, ...) knit_report(pca_report(x))
 
 #' @exportS3Method knitr::knit_print
 knit_print.summary.occam_silhouette <- function(x, ...) knit_report(silhouette_report(x))
+
+#' @exportS3Method knitr::knit_print
+knit_print.summary.occam_glm <- function(x, ...) knit_report(x$report)
+
+#' @exportS3Method knitr::knit_print
+knit_print.occam_glm <- function(x, ...) knit_report(summary(x)$report)
+
+#' @exportS3Method knitr::knit_print
+knit_print.occam_stability <- function(x, ...) knit_report(summary(x))
 # nolint end

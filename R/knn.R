@@ -6,8 +6,8 @@
 #' Rows tied at the `k`-th distance share the remaining votes equally, so the order of
 #' the rows changes nothing. A tie between classes goes to the more common one.
 #'
-#' A training row is its own nearest neighbour, so its prediction flatters the fit.
-#' Judge a fit with [cross_validate()], or on other rows.
+#' As in the textbook, a training row is its own nearest neighbour, so `predict()` without new rows
+#' gives the training error. [cross_validate()] gives the error on new rows.
 #'
 #' @param x A formula such as `y ~ .`, or a table of features. See [occam] for the
 #'   rules. A formula may hold transformations and interactions.
@@ -20,6 +20,9 @@
 #'   at distance 0 then take all the weight.
 #' @param balance `TRUE` gives every class the same total weight, so that a rare one
 #'   can win. Its probabilities are then those of equally common classes.
+#' @param smoothing A number: how many more neighbours' worth of votes goes to the classes' overall
+#'   shares, or the overall mean. With 0, a probability is the textbook's share of the votes, and is
+#'   often zero for a rare class. Give 1 or more if you use the probabilities.
 #' @param fit,object A result of `fit_knn()`.
 #' @param data For `knn_add()`, a data frame of more training rows, with the outcome
 #'   and any column of weights. They keep the fit's scaling, and may bring new classes.
@@ -46,7 +49,8 @@ fit_knn <- function(
   weights = NULL,
   kernel = c("uniform", "distance"),
   balance = FALSE,
-  p = 2
+  p = 2,
+  smoothing = 0
 ) {
   metric <- check_metric(metric, p)
   training <- supervised_data(x, ..., weights = weights, allow_missing = metric$name == "gower")
@@ -73,6 +77,7 @@ fit_knn <- function(
     "occam_knn",
     !!!supervised_state(training),
     space = space,
+    smoothing = check_number(smoothing, "smoothing", 0, 1e300),
     response = training$response,
     exposure = training$exposure
   )
@@ -100,10 +105,13 @@ knn_predictions <- function(fit, newdata, k = fit$k) {
   lapply(seq_along(k), function(i) {
     own <- sums[, (i - 1) * ncol(values) + seq_len(ncol(values)), drop = FALSE]
     own[is.nan(own)] <- NA
+    trust <- k[i] / (k[i] + state$smoothing %||% 0)
+    all <- colSums(values)
     if (is.factor(y)) {
-      name_matrix(own / rowSums(own), data$row_names, levels(y))
+      prior <- rep((1 - trust) * all / sum(all), each = nrow(own))
+      name_matrix(trust * own / rowSums(own) + prior, data$row_names, levels(y))
     } else {
-      stats::setNames(own[, 1] / own[, 2], data$row_names)
+      stats::setNames(trust * own[, 1] / own[, 2] + (1 - trust) * all[1] / all[2], data$row_names)
     }
   })
 }
@@ -211,6 +219,7 @@ describe_knn <- function(fit) {
     describe_supervised(count_of(fit$k, "nearest neighbour"), state),
     describe_space(state$space),
     if (fit$kernel == "distance") "Nearer rows count for more.",
+    if (isTRUE(state$smoothing > 0)) paste0("The smoothing is ", state$smoothing, "."),
     if (fit$balance) "Classes have equal total weight."
   )
 }

@@ -1,7 +1,7 @@
 # As glm_problem(), for a linear model of a lazy table. C needs only the cross-products, and the
 # `table` of example rows keeps the columns' names, centres and scales.
-lazy_problem <- function(formula, data, family, weights) {
-  if (!is_linear(family)) {
+lazy_problem <- function(formula, data, family, weights, exposure) {
+  if (!is_linear(family) || !is.null(exposure)) {
     stop_lazy("data")
   }
   source <- lazy_source(data)
@@ -21,22 +21,29 @@ lazy_problem <- function(formula, data, family, weights) {
   center <- replace(encoder$center, indicator, 0)
   scale <- replace(replace(encoder$scale, indicator, 1), last, 1)
   learned <- learn_terms(formula, example_rows(shape), NULL)
+  if (!learned$design$intercept) {
+    stop_lazy("data")
+  }
   if (length(unlist(lapply(learned$design$variables, `[[`, "contrasts")))) {
     stop_occam("In a database, factors take only the usual {.code options(contrasts)}.")
   }
   table <- design_table(learned$design, learned$frame)
   table[c("center", "scale")] <- list(c(0, center), c(1, scale))
   problem <- c(
-    term_problem(formula, learned, table, family, moments$fitted),
+    term_problem(
+      c(learned, list(formula = formula, columns = names(source$first))),
+      table,
+      family,
+      moments$fitted
+    ),
     list(
       nobs = moments$fitted,
-      columns = names(source$first),
+      log_weights = sum_log_weights(training),
       table = table,
       gram = gram_of_moments(moments, center, scale),
       start = numeric(last),
       unkept = list(reason = "database", rows = moments$rows)
-    ),
-    gaussian_likelihood(moments$fitted, sum_log_weights(training))
+    )
   )
   with_basis(problem, function(mixes) extend_lazy(training, center, scale, mixes))
 }
@@ -78,12 +85,14 @@ sum_log_weights <- function(training) {
 }
 
 # The linear predictor of a model whose terms are plain columns.
-lazy_fitted <- function(state, newdata, type) {
+lazy_fitted <- function(state, newdata, type, exposure) {
   design <- state$design
   variables <- design$variables[design$labels[state$model$terms]]
   plain <- vapply(variables, function(each) is.name(each$call), TRUE)
   if (
-    !all(plain) || length(design$offsets) || (type != "link" && state$family$link != "identity")
+    !all(plain) ||
+      length(c(design$offsets, state$exposure, exposure)) ||
+      (type != "link" && state$family$link != "identity")
   ) {
     stop_lazy("newdata")
   }

@@ -1,5 +1,12 @@
 # The state of a fit that an earlier version saved, in the present format.
 
+# A class cannot be migrated, and format 1's selections lack "occam_glm". They get its methods.
+#' @evalNamespace sprintf("S3method(%1$s, occam_model_selection, %1$s.occam_glm)", c(
+#'   "augment", "confint", "deviance", "df.residual", "drop1", "family", "fitted", "logLik", "nobs",
+#'   "predict", "residuals", "sigma", "vcov", "weights"
+#' ))
+NULL
+
 migrate <- function(state, fit) {
   if (!is.null(state$engine)) {
     state$unkept <- c(state$engine, reason = "database")
@@ -40,6 +47,7 @@ migrate_features <- function(state) {
 # Format 1 kept the outcome only for the rows with weight.
 migrate_model <- function(state) {
   state$observed <- state$nobs
+  state$pearson <- if (is_linear(state$family)) state$deviance
   if (is.null(state$unkept)) {
     rows <- numeric(nrow(state$frame))
     state$observed <- length(state$fitted)

@@ -84,6 +84,16 @@ drop_pam <- function(fit, state) {
   without_parts(fit, rows, c("clustering", "data"), c("measured", "widths"))
 }
 
+drop_glm <- function(fit, state) {
+  fit$occam$unkept <- NULL
+  fit$occam$badness <- -2 * as.vector(stats::logLik(fit))
+  fit$occam$unkept <- state$unkept
+  if (!is.null(state$exposure)) {
+    fit$occam$exposure$values <- numeric()
+  }
+  without_parts(fit, state$nobs, parts = c("frame", "y", "trials"))
+}
+
 drop_features <- function(fit, state) {
   for (i in seq_along(state$steps)) {
     step <- state$steps[[i]]
@@ -121,9 +131,8 @@ row_droppers <- list(
   occam_qda = drop_supervised,
   occam_ppr = drop_supervised,
   occam_knn = function(fit, state) stop_needs_rows("A nearest-neighbour fit"),
-  occam_model_selection = function(fit, state) {
-    without_parts(fit, state$nobs, parts = c("frame", "y"))
-  },
+  occam_glm = drop_glm,
+  occam_model_selection = drop_glm,
   occam_filter = function(fit, state) fit,
   occam_features = drop_features
 )

@@ -77,7 +77,7 @@ names_beside <- function(names, own) {
 new_result_frame <- function(frame, class, ...) {
   structure(
     frame,
-    occam = list(version = format_version, ...),
+    occam = rlang::list2(version = format_version, ...),
     class = c(class, "occam_frame", "data.frame")
   )
 }

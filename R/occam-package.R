@@ -92,7 +92,8 @@
 #' biplot(pca, color = predict(segments))
 #' @useDynLib occam, .registration = TRUE, .fixes = "C_"
 #' @importFrom rlang %||%
-#' @importFrom stats biplot coef confint deviance df.residual family fitted formula logLik nobs
+#' @importFrom stats biplot coef confint deviance df.residual drop1 family fitted formula logLik
+#'   nobs
 #' @importFrom stats predict residuals sigma vcov weights
 "_PACKAGE"
 

@@ -104,8 +104,9 @@ boundary_columns <- function(inputs, y, columns) {
   if (length(numeric) == 0) {
     return(numeric)
   }
-  linked <- associations(table_columns(inputs, numeric), as_table(y), NULL)
-  separation <- replace(linked$squares, rowSums(linked$freedom) == 0, NA)
+  table <- table_columns(inputs, numeric)
+  separation <- abs(associations(table, as_table(y), NULL))
+  separation[learn_encoder(table, NULL, "numbers")$ranges == 0] <- NA
   sort(utils::head(numeric[order(-separation, na.last = NA)], 2))
 }
 

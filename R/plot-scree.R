@@ -1,7 +1,8 @@
 #' Scree plots
 #'
-#' Shows what each further component or cluster adds, and marks the elbow: the
-#' point farthest from the chord between the curve's ends.
+#' Shows what each further component or cluster adds, and marks the elbow, where the gains drop
+#' off: the point whose fall in the logarithm of the loss is largest beside the next two. In a tree,
+#' it is the largest ratio of one merge's height to the next.
 #'
 #' * For PCA, LSI, NMF or LDA: each component's share, and the running total. For a
 #'   map: the same for the classical scaling that it starts from.
@@ -26,13 +27,6 @@ scree <- function(x, ...) {
 #' @export
 scree.default <- function(x, ...) {
   stop_argument(x, "x", "a fit, such as the result of fit_pca()")
-}
-
-# Marks the point farthest from the chord. A curve with no bend has its first.
-elbow_of <- function(x, y) {
-  last <- length(x)
-  gaps <- abs((y - y[1]) * (x[last] - x[1]) - (x - x[1]) * (y[last] - y[1]))
-  seq_len(last) == which.max(gaps)
 }
 
 #' @rdname scree
@@ -82,7 +76,7 @@ scree.occam_choose_rank <- function(x, ...) {
 # `spectrum` is as variance_table() makes it.
 draw_scree <- function(spectrum, n, title, axis, ...) {
   settings <- plot_settings(...)
-  spectrum$elbow <- elbow_of(spectrum$component, spectrum$share)
+  spectrum$elbow <- spectrum_elbow(spectrum$share)
   shown <- utils::head(spectrum, check_count(n, "n"))
   at <- shown$component
   open_plot(
@@ -118,7 +112,8 @@ draw_scree <- function(spectrum, n, title, axis, ...) {
 scree.hclust <- function(x, n = 20, ...) {
   heights <- utils::head(rev(x$height), check_count(n, "n"))
   curve <- new_frame(k = seq_along(heights), height = heights)
-  curve$elbow <- elbow_of(curve$k, heights)
+  curve$elbow <- curve$k ==
+    c(which.max(ratio_or_na(c(NA, heights[-length(heights)]), heights)), 1)[1]
   draw_curve(
     curve$k,
     heights,

@@ -18,7 +18,11 @@ scores_report <- function(x) {
   list(
     description = c(
       paste0("Predictions for ", count_of(state_of(x)$rows, "row"), "."),
-      if (length(classes) == 2) paste0("The event is ", shorten(classes[2]), ".")
+      if (length(classes) == 2) paste0("The event is ", shorten(classes[2]), "."),
+      if (isTRUE(state_of(x)$exposed)) "Rows are ranked by rate, and count by their exposure.",
+      if (isTRUE(state_of(x)$zeros > 0)) {
+        paste0("The true class had no probability in ", count_of(state_of(x)$zeros, "row"), ".")
+      }
     ),
     measures = frame_of(measures),
     confusion = if (length(classes)) confusion_rows(x),
@@ -78,7 +82,11 @@ plot.occam_scores <- function(x, type = NULL, ...) {
       list(state$lorenz),
       settings,
       main = paste("Lorenz curve: Gini", formatC(x$gini, digits = 3, format = "f")),
-      xlab = "Weight, lowest predictions first",
+      xlab = if (isTRUE(state$exposed)) {
+        "Exposure, lowest rates first"
+      } else {
+        "Weight, lowest predictions first"
+      },
       ylab = "Share of the outcome"
     ),
     lift = draw_lift(state$lift, settings),

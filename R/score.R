@@ -11,6 +11,10 @@
 #' @param weights A numeric vector with a weight for each row, or `NULL`.
 #' @param cutoff For two classes, a number: predict the event where its probability is
 #'   above this. By default 0.5. Giving it also makes a truth of 0 and 1 into classes.
+#' @param exposure A numeric vector. `truth` and `estimate` are then totals. The Gini, the AUC and
+#'   the lift rank rows by their predicted rate and add up exposure, so a flat tariff scores as
+#'   chance does.
+#' @param family A GLM family, such as `family(fit)`: adds its mean `deviance`.
 #' @param x A result of `score_predictions()`.
 #' @param type A string: `"roc"`, `"lift"` or `"confusion"` for classes, and `"lift"` or
 #'   `"lorenz"` for numbers. By default the first that the predictions allow. The lift
@@ -20,8 +24,8 @@
 #'
 #'   For classes: the `confusion` table, with predictions in rows; `accuracy`;
 #'   `sensitivity` and `specificity`, by class if there are more than two; and, from
-#'   probabilities, `auc` (the mean of each class against the rest) and `log_loss`, for
-#'   which no probability counts as less than 1e-15.
+#'   probabilities, `auc` (the mean of each class against the rest) and `log_loss`, in
+#'   which a probability of zero counts as half a row's share, or the least of the others.
 #'
 #'   For numbers: `rmse`, `mae`, the mean `poisson_deviance`, and `gini`, twice the area
 #'   between the diagonal and the Lorenz curve in the order of the predictions. A
@@ -33,7 +37,15 @@
 #' plot(scores)
 #' score_predictions(mtcars$mpg, predict(lm(mpg ~ wt, mtcars)))
 #' @export
-score_predictions <- function(truth, estimate, weights = NULL, cutoff = NULL, ...) {
+score_predictions <- function(
+  truth,
+  estimate,
+  weights = NULL,
+  cutoff = NULL,
+  exposure = NULL,
+  family = NULL,
+  ...
+) {
   check_dots(...)
   if (missing(truth) || missing(estimate)) {
     stop_occam("Give both {.arg truth} and {.arg estimate}.")
@@ -46,15 +58,50 @@ score_predictions <- function(truth, estimate, weights = NULL, cutoff = NULL, ..
     )
   }
   weights <- relative_weights(weights, length(truth)) %||% rep(1, length(truth))
+  if (!is.null(exposure)) {
+    exposure <- check_weights(exposure, length(truth), "exposure")
+    check_exposed(truth, exposure, "truth")
+  }
   if (!is.factor(truth) && (!is.null(cutoff) || is.factor(estimate) || NCOL(estimate) > 1)) {
     classes <- if (all(truth %in% 0:1)) 0:1
     truth <- factor(truth)
   }
-  if (is.factor(truth)) {
-    score_classes(truth, estimate, weights, cutoff, classes)
+  scores <- if (is.factor(truth)) {
+    score_classes(truth, estimate, weights, cutoff, classes, exposure)
   } else {
-    score_numbers(truth, estimate, weights)
+    score_numbers(truth, estimate, weights, exposure)
   }
+  if (is.null(family)) {
+    return(scores)
+  }
+  deviance <- mean_deviance(truth, estimate, weights, exposure, family)
+  new_fit(
+    c(unclass(scores)[names(scores) != "occam"], deviance = deviance),
+    "occam_scores",
+    !!!scores$occam[-1]
+  )
+}
+
+mean_deviance <- function(truth, estimate, weights, exposure, family) {
+  if (identical(family, "negbin") || identical(family, "tweedie")) {
+    stop_occam("{.arg family} needs its shape here.", i = "Give {.code family(fit)}.")
+  }
+  family <- as_family(family)
+  means <- as_estimates(estimate)
+  means <- means[, ncol(means)]
+  y <- glm_response(truth, family, "truth")
+  deviances <- suppressWarnings(row_deviances(family, y, means, weights, exposure))
+  if (anyNA(deviances[weights > 0])) NA_real_ else sum(deviances[weights > 0]) / sum(weights)
+}
+
+# Rows are ranked by their rate, and count by their exposure. A flat tariff's rates differ only by
+# rounding.
+rate_steps <- function(estimate, truth, weights, exposure) {
+  if (is.null(exposure)) {
+    return(score_steps(estimate, truth, weights))
+  }
+  units <- replace(exposure, exposure == 0, 1)
+  score_steps(signif(estimate / units, 12), truth / units, weights * exposure)
 }
 
 as_estimates <- function(estimate) {
@@ -82,8 +129,9 @@ area_under <- function(x, y) {
   sum(diff(x) * (y[-1] + y[-length(y)]) / 2)
 }
 
-roc_curve <- function(steps) {
-  negatives <- steps$weight - steps$outcome
+# With exposure, an event is compared with a unit of that, as a row without one would be short.
+roc_curve <- function(steps, exposed) {
+  negatives <- steps$weight - if (exposed) 0 else steps$outcome
   new_frame(
     false_positives = negatives / max(negatives),
     true_positives = steps$outcome / max(steps$outcome)
@@ -107,12 +155,12 @@ thin_curve <- function(curve) {
   curve[even_positions(nrow(curve), 2000), ]
 }
 
-score_numbers <- function(truth, estimate, weights) {
+score_numbers <- function(truth, estimate, weights, exposure) {
   estimate <- as.vector(as_estimates(estimate))
-  steps <- score_steps(estimate, truth, weights)
+  steps <- rate_steps(estimate, truth, weights, exposure)
   counts <- min(truth) >= 0
   lorenz <- new_frame(
-    weight = rev(1 - steps$weight / sum(weights)),
+    weight = rev(1 - steps$weight / sum(weights * exposure %||% 1)),
     outcome = rev(1 - steps$outcome / sum(weights * truth))
   )
   fields <- list(
@@ -133,6 +181,7 @@ score_numbers <- function(truth, estimate, weights) {
     fields,
     "occam_scores",
     rows = length(truth),
+    exposed = !is.null(exposure),
     lift = lift_table(steps),
     lorenz = if (!is.na(fields$gini)) thin_curve(lorenz)
   )
@@ -171,7 +220,7 @@ as_probabilities <- function(estimate, classes) {
 }
 
 # Levels of the truth that never occur count only where they make up a pair.
-score_classes <- function(truth, estimate, weights, cutoff, declared) {
+score_classes <- function(truth, estimate, weights, cutoff, declared, exposure) {
   classes <- if (length(declared) == 2 && all(levels(truth) %in% declared)) {
     as.character(declared)
   } else {
@@ -193,6 +242,9 @@ score_classes <- function(truth, estimate, weights, cutoff, declared) {
     predicted <- choose_class(prob, cutoff)
   }
   size <- length(classes)
+  if (!is.null(exposure) && (size != 2 || is.null(prob))) {
+    stop_occam("{.arg exposure} needs numbers, or the probabilities of two classes.")
+  }
   actual <- match(levels(truth), classes)[truth]
   cells <- match(levels(predicted), classes)[predicted] + size * (actual - 1L)
   confusion <- matrix(
@@ -216,13 +268,13 @@ score_classes <- function(truth, estimate, weights, cutoff, declared) {
   if (is.null(prob)) {
     return(new_fit(fields, "occam_scores", rows = length(truth)))
   }
-  fields$log_loss <- -stats::weighted.mean(
-    log(pmax(prob[cbind(seq_along(actual), actual)], 1e-15)),
-    weights
-  )
+  given <- prob[cbind(seq_along(actual), actual)]
+  fields$log_loss <- -stats::weighted.mean(log(without_zeros(given)), weights)
   events <- events[colSums(confusion)[events] > 0 & sum(colSums(confusion) > 0) > 1]
-  steps <- lapply(events, function(class) score_steps(prob[, class], actual == class, weights))
-  curves <- stats::setNames(lapply(steps, roc_curve), classes[events])
+  steps <- lapply(events, function(class) {
+    rate_steps(prob[, class], actual == class, weights, exposure)
+  })
+  curves <- stats::setNames(lapply(steps, roc_curve, exposed = !is.null(exposure)), classes[events])
   if (length(curves)) {
     fields$auc <- mean(vapply(curves, function(curve) area_under(curve[[1]], curve[[2]]), 0))
   }
@@ -230,9 +282,18 @@ score_classes <- function(truth, estimate, weights, cutoff, declared) {
     fields,
     "occam_scores",
     rows = length(truth),
+    exposed = !is.null(exposure),
+    zeros = sum(given < 1e-15 & weights > 0),
     roc = lapply(curves, thin_curve),
     lift = if (size == 2 && length(steps)) lift_table(steps[[1]])
   )
+}
+
+# One probability of zero would outweigh all the other rows. These rows cannot tell it from half a
+# row's share, and it is no better than the worst that is not zero.
+without_zeros <- function(prob) {
+  zero <- prob < 1e-15
+  replace(prob, zero, min(prob[!zero], 0.5 / length(prob)))
 }
 
 ratio_or_na <- function(above, below) {

@@ -10,11 +10,13 @@ select_exhaustive <- function(
   criterion = "bic",
   max_size = NULL,
   weights = NULL,
+  exposure = NULL,
+  dispersion = c("pearson", "likelihood"),
   ...
 ) {
   check_dots(...)
   criterion <- check_choice(criterion, c("bic", "aic"), "criterion")
-  problem <- glm_problem(formula, data, family, weights)
+  problem <- selection_problem(formula, data, family, weights, exposure)
   count <- length(problem$labels)
   if (count > if (problem$linear) 100 else 30) {
     stop_too_many_subsets(count)
@@ -32,18 +34,16 @@ select_exhaustive <- function(
   if (full$rank >= problem$observed && choose(count, min(max_size + 1, count / 2)) > 1e7) {
     stop_too_many_subsets(count)
   }
-  limits <- function(model) {
-    problem$deviance_at(model[1], criterion_penalty(problem, criterion) * (model[2] - 0:full$rank))
-  }
-  request <- list(limits = limits, max_size = max_size, max_work = max_search_work)
-  found <- .Call(C_best_subsets, problem, request, full$coefficients[, 1], job()) %||%
-    stop_too_many_subsets(count)
+  problem <- with_criterion(problem, dispersion, function(problem) {
+    search_subsets(problem, "bic", max_size, full)$best == 1
+  })
+  found <- search_subsets(problem, criterion, max_size, full)
   best <- found$best == 1
   sizes <- which(is.finite(found$deviances))[-1]
   models <- cbind(matrix(found$by_size == 1, count)[, sizes, drop = FALSE], best)
   models <- unname(models[, !duplicated(t(models)), drop = FALSE])
   models <- models[, order(colSums(models)), drop = FALSE]
-  fits <- fit_models(problem, models, full$coefficients[, 1], precise = TRUE)
+  fits <- judge_models(problem, models, full$coefficients[, 1], precise = TRUE)
   path <- model_rows(problem, models, fits)
   if (problem$linear) {
     rows <- problem$nobs
@@ -66,6 +66,15 @@ select_exhaustive <- function(
     method = "Exhaustive",
     models = found$models
   )
+}
+
+search_subsets <- function(problem, criterion, max_size, full) {
+  limits <- function(model) {
+    problem$deviance_at(model[1], criterion_penalty(problem, criterion) * (model[2] - 0:full$rank))
+  }
+  request <- list(limits = limits, max_size = max_size, max_work = max_search_work)
+  .Call(C_best_subsets, problem, request, full$coefficients[, 1], job()) %||%
+    stop_too_many_subsets(length(problem$labels))
 }
 
 stop_too_many_subsets <- function(count) {

@@ -8,6 +8,7 @@ select_filter <- function(
   max_features = NULL,
   weights = NULL,
   bins = NULL,
+  exposure = NULL,
   ...
 ) {
   check_dots(...)
@@ -15,7 +16,7 @@ select_filter <- function(
   max_correlation <- check_number(max_correlation, "max_correlation", 0, 1)
   alpha <- check_number(alpha, "alpha", 0, 1)
   most <- if (is.null(max_features)) Inf else check_count(max_features, "max_features")
-  training <- formula_data(formula, data, weights, FALSE)
+  training <- filter_data(formula, data, weights, exposure)
   scored <- scored_features(training, bins)
   scores <- scored$scores
   labels <- feature_labels_of(scores$feature, training$design)
@@ -34,7 +35,7 @@ select_filter <- function(
     "Comparing these features",
     "Lower `alpha`."
   )
-  alike <- if (length(compared)) abs(associations(survivors, survivors, scored$weights)$correlation)
+  alike <- if (length(compared)) abs(associations(survivors, survivors, scored$weights))
   kept <- logical(nrow(scores))
   for (i in dependent) {
     rivals <- if (i %in% compared) alike[match(i, compared), ] * kept[compared] else 0
@@ -140,3 +141,14 @@ plot.occam_filter <- function(x, ...) {
   )
   invisible(path)
 }
+
+#' @export
+coef.occam_filter <- function(object, ...) {
+  stop_occam("A filter fits no model.", i = "Fit one to {.code formula(selection)}.")
+}
+
+#' @export
+fitted.occam_filter <- coef.occam_filter
+
+#' @export
+residuals.occam_filter <- coef.occam_filter

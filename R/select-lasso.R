@@ -1,70 +1,113 @@
 #' @rdname select_stepwise
 #' @export
-select_lasso <- function(formula, data, family = stats::gaussian(), weights = NULL, ...) {
+select_lasso <- function(
+  formula,
+  data,
+  family = stats::gaussian(),
+  weights = NULL,
+  exposure = NULL,
+  ...
+) {
   need_package("glmnet", "The lasso")
   data <- as_frame(data)
   given <- lasso_arguments(...)
-  problem <- glm_problem(formula, data, family, weights)
+  problem <- selection_problem(formula, data, family, weights, exposure)
   used <- which(problem$term_of >= 0)
   if (length(used) < 2) {
     stop_occam("The lasso needs at least 2 columns.", i = "Use {.fn select_stepwise}.")
   }
-  check_memory(3 * problem$observed * length(used), "The lasso", "Use fewer rows or levels.")
+  if (length(given$foldid) == nrow(data)) {
+    given$foldid <- given$foldid[problem$fitted]
+  }
+  shaped <- with_shape(problem, rep(length(used) < problem$observed / 2, length(problem$labels)))
+  lasso <- validated_lasso(shaped, used, given)
+  membership <- outer(seq_along(problem$labels) - 1, problem$term_of[used], "==")
+  nonzero <- as.matrix(lasso$glmnet.fit$beta[, seq_along(lasso$lambda), drop = FALSE] != 0)
+  models <- membership %*% nonzero > 0
+  models <- unname(models | problem$margins %*% models > 0)
+  chosen <- if (is.null(given$type.measure)) {
+    simplest_penalty(shaped, lasso)
+  } else {
+    match(lasso$lambda.1se, lasso$lambda)
+  }
+  problem <- with_criterion(problem, "pearson", function(problem) models[, chosen])
+  shown <- sort(union(
+    chosen,
+    which(!duplicated(t(models)) & colSums(models != models[, chosen]) > 0)
+  ))
+  models <- models[, shown, drop = FALSE]
+  fits <- judge_models(problem, models, precise = TRUE)
+  path <- cbind(
+    lambda = lasso$lambda[shown],
+    model_rows(problem, models, fits),
+    chosen = shown == chosen
+  )
+  new_model_selection(
+    problem,
+    models[, path$chosen],
+    fits$coefficients[, path$chosen],
+    "occam_lasso",
+    path,
+    path_coefficients(problem, models, fits),
+    criterion = "BIC",
+    method = "Lasso"
+  )
+}
+
+validated_lasso <- function(problem, used, given) {
+  check_memory(
+    problem$observed * (3 * length(used) + 200),
+    "The lasso",
+    "Use fewer rows or levels."
+  )
   table <- problem$table
   # These are about the columns' own units.
   if (any(names(given) %in% c("standardize", "lower.limits", "upper.limits"))) {
     table$scale[is.finite(table$scale)] <- 1
   }
-  if (length(given$foldid) == nrow(data)) {
-    given$foldid <- given$foldid[problem$fitted]
-  }
   x <- .Call(C_features, table, job())[, used, drop = FALSE]
-  family <- problem$family
-  native <- paste(family$family, family$link) %in%
-    c("gaussian identity", "binomial logit", "poisson log")
-  y <- if (native && family$family == "binomial") cbind(1 - problem$y, problem$y) else problem$y
+  traits <- traits_of(problem$family)
+  own <- c(
+    "constant identity" = "gaussian",
+    "binomial logit" = "binomial",
+    "poisson log" = "poisson"
+  )
+  native <- unname(own[paste(traits$variance, traits$link)])
+  y <- if (native %in% "binomial") cbind(1 - problem$y, problem$y) else problem$y
   # With under three rows in a fold, glmnet would make this choice with a warning.
-  fit <- function(..., nfolds = 10, grouped = nrow(x) >= 3 * nfolds) {
-    glmnet::cv.glmnet(x, y, nfolds = nfolds, grouped = grouped, ...)
+  fit <- function(..., nfolds = 10, grouped = nrow(x) >= 3 * nfolds, keep = TRUE) {
+    glmnet::cv.glmnet(x, y, nfolds = nfolds, grouped = grouped, keep = TRUE, ...)
   }
-  lasso <- tryCatch(
+  tryCatch(
     rlang::exec(
       fit,
       weights = problem$weights,
       offset = if (any(problem$offset != 0)) problem$offset,
-      family = if (native) family$family else family,
+      family = if (is.na(native)) problem$family else native,
       !!!given
     ),
     error = function(error) {
       stop_occam("{.pkg glmnet} could not fit these rows: {conditionMessage(error)}")
     }
   )
-  membership <- outer(seq_along(problem$labels) - 1, problem$term_of[used], "==")
-  models <- membership %*%
-    as.matrix(lasso$glmnet.fit$beta[, seq_along(lasso$lambda), drop = FALSE] != 0) >
-    0
-  models <- unname(models | problem$margins %*% models > 0)
-  chosen <- match(lasso$lambda.1se, lasso$lambda)
-  shown <- sort(union(
-    chosen,
-    which(!duplicated(t(models)) & colSums(models != models[, chosen]) > 0)
-  ))
-  fits <- fit_models(problem, models[, shown, drop = FALSE], precise = TRUE)
-  path <- cbind(
-    lambda = lasso$lambda[shown],
-    model_rows(problem, models[, shown, drop = FALSE], fits),
-    chosen = shown == chosen
-  )
-  new_model_selection(
-    problem,
-    models[, chosen],
-    fits$coefficients[, path$chosen],
-    "occam_lasso",
-    path,
-    path_coefficients(problem, models[, shown, drop = FALSE], fits),
-    criterion = "BIC",
-    method = "Lasso"
-  )
+}
+
+# glmnet's own rule allows the standard error of the loss itself, most of which all penalties share.
+simplest_penalty <- function(problem, lasso) {
+  family <- problem$family
+  folds <- value_groups(lasso$foldid, "foldid")
+  mass <- cluster_sums(folds, max(folds), problem$weights)
+  losses <- vapply(seq_along(lasso$lambda), FUN.VALUE = mass, function(i) {
+    means <- family$linkinv(lasso$fit.preval[, i])
+    cluster_sums(
+      folds,
+      max(folds),
+      suppressWarnings(family$dev.resids(problem$y, means, problem$weights))
+    ) /
+      mass
+  })
+  losses[is.na(losses)] <- Inf
+  which(paired_with_best(losses, mass)$close)[1]
 }
 
 # glmnet passes over an argument that it does not know, and the others here would be overruled.

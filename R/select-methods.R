@@ -1,3 +1,45 @@
+#' Use a selection
+#'
+#' `formula()` gives the selected terms, with any offsets, to fit as you wish. The results
+#' of [select_stepwise()], [select_exhaustive()] and [select_lasso()] are also fitted GLMs, with
+#' [all their methods][predict.occam_glm]. Their standard errors take the model as given, and make
+#' no allowance for the search.
+#'
+#' @param object,x A selection.
+#' @param size A whole number: give the best model of this many terms on the path. By default the
+#'   selected one.
+#' @param ... For `plot()`: titles, limits and parameters of [par()]. Otherwise empty.
+#' @return `plot()` draws the criterion against the number of terms, and `tidy()` gives the path,
+#'   as a tibble.
+#' @examples
+#' selection <- select_exhaustive(mpg ~ ., mtcars)
+#' formula(selection)
+#' coef(selection, size = 2)
+#' @export
+formula.occam_selection <- function(x, ...) {
+  check_dots(...)
+  formula_for(state_of(x)$formula, parent.frame())
+}
+
+#' @rdname formula.occam_selection
+#' @export
+coef.occam_model_selection <- function(object, size = NULL, ...) {
+  check_dots(...)
+  if (is.null(size)) {
+    return(object$coefficients)
+  }
+  state <- state_of(object)
+  rows <- which(object$path$size == check_count(size, "size", 0))
+  if (length(rows) == 0) {
+    stop_occam(
+      "The path has no model of {size} term{?s}.",
+      i = "Its sizes are {sort(unique(object$path$size))}."
+    )
+  }
+  values <- object$path[[state$criterion]][rows]
+  newer_field(state, "path_coefficients")[[rows[which.min(values)]]]
+}
+
 #' @export
 tidy.occam_selection <- function(x, ...) {
   check_dots(...)
@@ -15,13 +57,6 @@ glance.occam_model_selection <- function(x, ...) {
     AIC = stats::AIC(x),
     BIC = stats::BIC(x)
   ))
-}
-
-#' @export
-augment.occam_model_selection <- function(x, data = NULL, newdata = NULL, ...) {
-  check_dots(...)
-  fitted <- predict(x, newdata)
-  augmented(newdata %||% data %||% state_of(x)$frame, list(.fitted = fitted), names(fitted))
 }
 
 describe_kept <- function(x, total) {
@@ -42,7 +77,7 @@ describe_selection <- function(x) {
       " for ",
       shorten(deparse1(state$formula[[2]]), 30),
       " (",
-      state$family$family,
+      traits_of(state$family)$name,
       ", ",
       count_of(state$nobs, "row"),
       ")."
@@ -51,9 +86,12 @@ describe_selection <- function(x) {
     if (!is.null(state$models)) {
       paste0("That is proved best, from ", count_of(state$models, "model"), " examined.")
     },
-    if (length(state$aliased)) {
-      paste0("Aliased with earlier terms: ", toString(shorten(state$aliased), width = 80), ".")
-    }
+    if (!is.null(state$search_dispersion)) {
+      paste0("The criterion uses a dispersion of ", format_value(state$search_dispersion), ".")
+    } else {
+      describe_dispersion(x)
+    },
+    describe_aliased(state)
   )
 }
 
@@ -103,18 +141,10 @@ print.occam_model_selection <- function(x, ...) {
 #' @export
 summary.occam_model_selection <- function(object, ...) {
   check_dots(...)
-  coefficients <- new_frame(
-    term = names(object$coefficients),
-    coefficient = formatC(object$coefficients, digits = 5, format = "g")
-  )
-  new_report(
-    description = describe_selection(object),
-    path = path_rows(object),
-    coefficients = coefficients
-  )
+  glm_summary(object, description = describe_selection(object), path = path_rows(object))
 }
 
-#' @rdname predict.occam_model_selection
+#' @rdname formula.occam_selection
 #' @export
 plot.occam_model_selection <- function(x, ...) {
   settings <- plot_settings(...)

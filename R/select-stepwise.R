@@ -8,8 +8,9 @@
 #' * `select_exhaustive()` proves which subset is best, by branch and bound. It takes up
 #'   to 100 terms for a linear model, and 30 otherwise. A search that has done about two
 #'   minutes' work without finishing is refused.
-#' * `select_lasso()` keeps the terms that `glmnet::cv.glmnet()` does at its
-#'   one-standard-error penalty, and fits them without the penalty. It follows [set.seed()].
+#' * `select_lasso()` runs `glmnet::cv.glmnet()`, and takes the largest penalty whose loss is within
+#'   one standard error of the best, by their differences in each fold. It fits those terms without
+#'   the penalty, and follows [set.seed()]. With `type.measure` it takes glmnet's `lambda.1se`.
 #'
 #' A factor enters or leaves whole, an interaction comes with the terms that it contains,
 #' and offsets always stay. Printing names the terms that repeat others. Separation in the
@@ -19,19 +20,24 @@
 #' is left of it is rounding, so powers of the year and a time stamp's interactions are fitted in
 #' full. With more columns than rows, the limit is 3e-6 of the column's deviation.
 #'
+#' @section Dispersion:
+#' Gamma, inverse Gaussian, Tweedie and quasi families have a free dispersion. Their criterion is
+#' the deviance over Pearson's dispersion, plus the penalty. One value serves the whole search: that
+#' of the model which BIC chooses under the full model's. The shape of `"negbin"` or `"tweedie"` is
+#' found in the same way, and again for the selected model.
+#'
+#' `dispersion = "likelihood"` gives the criterion of [stats::AIC()] for Gamma and inverse Gaussian
+#' models. It keeps noise when amounts have a heavier tail than the family's.
+#'
 #' @param formula A formula with all the candidate terms, and any offsets.
-#' @param data A data frame. See [occam] for the rules.
-#' @param family A GLM family that has a likelihood, as for [stats::glm()]. Gaussian,
-#'   binomial, Poisson and Gamma are fitted in C; others use their R functions. The AIC of
-#'   another family is taken to be its deviance plus a constant, as it is when the family
-#'   has no dispersion to estimate, or is inverse Gaussian.
+#' @inheritParams fit_glm
 #' @param direction A string: `"backward"`, `"forward"` or `"both"`.
 #' @param criterion A string: `"aic"` or `"bic"`.
 #' @param min_size,max_size Whole numbers of terms. The search takes the best steps
 #'   towards these limits even where they raise the criterion.
-#' @param weights A numeric vector or the name of a column, used as `glm()` uses them.
+#' @param dispersion A string: `"pearson"` or `"likelihood"`, for a family whose dispersion is free.
 #' @param ... For `select_lasso()`, more arguments for `cv.glmnet()`. Otherwise empty.
-#' @return A list of class `occam_selection`, with [methods][predict.occam_model_selection]:
+#' @return A list of class `occam_selection`, with [methods][formula.occam_selection]:
 #' * `selected`: the labels of the terms.
 #' * `coefficients`: as `glm()` gives them.
 #' * `path`: a data frame of models, with `size`, `terms`, `df`, `deviance`, `AIC`, `BIC` and
@@ -55,63 +61,71 @@ select_stepwise <- function(
   min_size = 0,
   max_size = NULL,
   weights = NULL,
+  exposure = NULL,
+  dispersion = c("pearson", "likelihood"),
   ...
 ) {
   check_dots(...)
   direction <- check_choice(direction, c("backward", "forward", "both"), "direction")
   criterion <- check_choice(criterion, c("aic", "bic"), "criterion")
-  problem <- glm_problem(formula, data, family, weights)
+  problem <- selection_problem(formula, data, family, weights, exposure)
   count <- length(problem$labels)
   sizes <- c(check_count(min_size, "min_size", 0), check_count(max_size %||% count, "max_size", 0))
   if (sizes[1] > min(sizes[2], count)) {
     stop_occam("{.arg min_size} is above {.arg max_size}, or the formula's {count} term{?s}.")
   }
+  problem <- with_criterion(problem, dispersion, function(problem) {
+    walk_models(problem, direction, "bic", sizes)$model
+  })
+  found <- walk_models(problem, direction, criterion, sizes)
+  new_model_selection(
+    problem,
+    found$model,
+    found$near,
+    "occam_stepwise",
+    found$path,
+    found$each,
+    criterion = toupper(criterion),
+    method = c(backward = "Backward", forward = "Forward", both = "Stepwise")[[direction]]
+  )
+}
+
+# The `path`, the coefficients of `each` model on it, and the last `model`.
+walk_models <- function(problem, direction, criterion, sizes) {
+  count <- length(problem$labels)
   model <- rep(direction != "forward", count)
-  fit <- fit_models(problem, model, precise = TRUE)
+  fit <- judge_models(problem, model, precise = TRUE)
   check_enough_rows(
     problem,
     fit$rank,
     'Use `direction = "forward"`, select_lasso() or select_filter().'
   )
-  rows <- list(cbind(
-    action = "start",
-    term = NA_character_,
-    model_rows(problem, as.matrix(model), fit)
-  ))
-  each <- list(original_coefficients(problem, model, fit))
+  move <- list(term = NA_integer_)
+  rows <- each <- list()
   report <- progress_reporter(environment())
-  repeat {
-    move <- next_move(problem, model, fit, direction, criterion_penalty(problem, criterion), sizes)
-    if (is.null(move)) {
-      break
+  while (!is.null(move)) {
+    action <- if (is.na(move$term)) {
+      "start"
+    } else if (model[move$term]) {
+      "add"
+    } else {
+      "drop"
     }
-    model[move$term] <- !model[move$term]
-    fit <- move$fit
-    each <- c(each, list(original_coefficients(problem, model, fit)))
-    action <- if (model[move$term]) "add" else "drop"
-    rows <- c(
-      rows,
-      list(cbind(
-        action,
-        term = problem$labels[move$term],
-        model_rows(problem, as.matrix(model), fit)
-      ))
+    row <- cbind(
+      action,
+      term = problem$labels[move$term],
+      model_rows(problem, as.matrix(model), fit)
     )
+    rows <- c(rows, list(row))
+    each <- c(each, list(original_coefficients(problem, model, fit)))
     report(paste("Step", length(rows)), min(length(rows) / count, 1))
+    move <- next_move(problem, model, fit, direction, criterion_penalty(problem, criterion), sizes)
+    model[move$term] <- !model[move$term]
+    fit <- move$fit %||% fit
   }
   path <- vctrs::vec_rbind(!!!rows)
   path$chosen <- seq_len(nrow(path)) == nrow(path)
-  method <- c(backward = "Backward", forward = "Forward", both = "Stepwise")[[direction]]
-  new_model_selection(
-    problem,
-    model,
-    fit$coefficients[, 1],
-    "occam_stepwise",
-    path,
-    each,
-    criterion = toupper(criterion),
-    method = method
-  )
+  list(path = path, each = each, model = model, near = fit$coefficients[, 1])
 }
 
 # The terms that may be dropped, and then those that may be added.
@@ -152,7 +166,9 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
   models <- xor(outer(seq_along(model), terms, "=="), model)
   fits <- fit_models(problem, models, fit$coefficients[, 1])
   # step() ranks the moves of such a family by deviance over the present dispersion.
-  by_dispersion <- problem$extra && problem$family$family != "gaussian"
+  by_dispersion <- problem$extra > 0 &&
+    !traits_of(problem$family)$fixed &&
+    !is_gaussian(problem$family)
   changes <- if (by_dispersion) {
     (fits$deviance - fit$deviance) / fit$pearson * (problem$observed - fit$rank)
   } else {
@@ -171,7 +187,7 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
   if (changes[best] == Inf || (!forced && changes[best] >= 0)) {
     return(NULL)
   }
-  moved <- fit_models(problem, models[, best], fits$coefficients[, best], precise = TRUE)
+  moved <- judge_models(problem, models[, best], fits$coefficients[, best], precise = TRUE)
   if (forced || moved$badness + penalty * moved$rank < fit$badness + penalty * fit$rank + 1e-7) {
     list(term = terms[best], fit = moved)
   }

@@ -12,9 +12,9 @@ back_transform(
 )
 }
 \arguments{
-\item{model}{A result of \code{\link[stats:lm]{stats::lm()}}, a Gaussian \code{\link[stats:glm]{stats::glm()}} or a Gaussian selection, whose
-outcome is written with \code{log()}, \code{log1p()}, \code{log2()} or \code{log10()}. A constant that is added or
-subtracted, as in \code{log(y + shift)}, is undone too.}
+\item{model}{A result of \code{\link[stats:lm]{stats::lm()}}, a Gaussian \code{\link[stats:glm]{stats::glm()}} or a Gaussian \code{\link[=fit_glm]{fit_glm()}} or
+selection, whose outcome is written with \code{log()}, \code{log1p()}, \code{log2()} or \code{log10()}. A constant
+that is added or subtracted, as in \code{log(y + shift)}, is undone too.}
 
 \item{newdata}{A data frame of rows to predict, or \code{NULL} for the training rows.}
 
@@ -32,10 +32,13 @@ that falls far short of the mean, and so of the total.
 \details{
 \itemize{
 \item \code{"smearing"} multiplies by the mean of \code{exp()} of the residuals (Duan 1983). It is
-unbiased when their spread is the same throughout, whatever their distribution.
+unbiased whatever their distribution.
 \item \code{"lognormal"} multiplies by \code{exp(sigma^2 / 2)}, which also needs them to be normal.
 \item \code{"naive"} is \code{exp()} alone.
 }
+
+Where the residuals' spread depends on the model's terms, by Koenker's test at the 1\% level, so
+does the correction: it is a log-linear model in those terms, held within its training range.
 }
 \examples{
 model <- lm(log(amount) ~ cause, claims)

@@ -8,8 +8,9 @@ choose_k(
   x,
   k = 1:10,
   method = c("kmeans", "pam", "hclust"),
-  rule = c("elbow", "silhouette"),
-  ...
+  rule = c("elbow", "silhouette", "gap"),
+  ...,
+  references = 20
 )
 }
 \arguments{
@@ -20,10 +21,13 @@ distinct rows.}
 
 \item{method}{A string: \code{"kmeans"}, \code{"pam"} or \code{"hclust"}.}
 
-\item{rule}{A string: \code{"elbow"}, or \code{"silhouette"} for the highest mean width.}
+\item{rule}{A string: one of the rules below.}
 
 \item{...}{Passed to \code{\link[=fit_kmeans]{fit_kmeans()}}, \code{\link[=fit_pam]{fit_pam()}} or \code{\link[=fit_hclust]{fit_hclust()}}: \code{scale},
 \code{weights}, \code{metric}, \code{linkage} and so on.}
+
+\item{references}{A whole number: how many tables of noise the gap statistic uses. Each has at
+most 5,000 rows, or 2,000 for k-medoids and trees.}
 }
 \value{
 A data frame of class \code{occam_choose_k}, with a row for each \code{k}:
@@ -34,6 +38,7 @@ metric, the same function of the distances.
 \item \code{gain}: the rise in \code{explained} from the row before.
 \item \code{mean_distance}: from a row to its cluster's mean, or for k-medoids its medoid.
 \item \code{silhouette}: the mean width, \code{NA} for one cluster.
+\item \code{gap} and \code{gap_se}, under that rule.
 \item \code{chosen}: \code{TRUE} in one row.
 }
 }
@@ -42,7 +47,19 @@ Fits each \code{k}, and reports the elbow and the silhouette side by side. A tre
 built once, and k-means and k-medoids build on the fit before.
 }
 \details{
-The elbow is the point of \code{explained} farthest from the chord between its ends.
+\itemize{
+\item \code{"elbow"}: where the gains drop off. It is the \code{k} whose fall in the logarithm of
+\code{tot_withinss} is largest beside the next two, which are fitted for the purpose. So it does not
+move with the range.
+\item \code{"silhouette"}: the highest mean width.
+\item \code{"gap"}: the gap statistic, against flat noise over the principal components' ranges. It is the
+least \code{k} within one standard error of the largest gap.
+}
+
+Whatever the rule, the answer is one cluster if noise does as well. On up to 1,000 rows (40 for
+each of many clusters), k-means must leave less unexplained than in two kinds of noise with the
+same correlations: flat, and with each column's own skew but one peak. This follows \code{\link[=set.seed]{set.seed()}}.
+
 Printing says when there are no clear clusters, which is when no mean silhouette
 exceeds 0.5 (0.7 for one column, where even noise reaches 0.6). It also says when
 the distances vary by less than 15\% of their mean, as they do with many columns.

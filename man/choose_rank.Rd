@@ -7,7 +7,7 @@
 choose_rank(
   x,
   y = NULL,
-  rule = c("variance", "elbow", "cv"),
+  rule = c("variance", "elbow", "cv", "parallel"),
   variance = 0.8,
   family = NULL,
   scale = TRUE,
@@ -37,8 +37,8 @@ nothing.}
 
 \item{weights}{A numeric vector or a column name. They weight the PCA and the GLM.}
 
-\item{exposure}{In place of \code{weights}, for a family with a log link: it weights the
-PCA, and its logarithm is the GLM's offset.}
+\item{exposure}{In place of \code{weights}: it weights the PCA, and is the GLM's exposure, as in
+\code{\link[=fit_glm]{fit_glm()}}.}
 
 \item{folds}{A whole number of random folds, or a vector with each row's fold.}
 
@@ -50,13 +50,16 @@ but at most 30 for \code{"cv"}, and 100 for a sparse matrix.}
 \value{
 A data frame of class \code{occam_choose_rank}, with a row for each \code{rank}: its
 \code{variance}, \code{share} and \code{cumulative} share, for \code{"cv"} the \code{mean} held-out
-deviance and its standard error \code{se}, and \code{chosen}.
+deviance and its standard error \code{se}, for \code{"parallel"} the most variance in \code{noise}, and
+\code{chosen}.
 }
 \description{
-Applies one of three rules to a PCA:
+Applies one of four rules to a PCA, and prints what the other cheap ones would choose:
 \itemize{
 \item \code{"variance"}: the fewest components that reach a share of the variance.
-\item \code{"elbow"}: the point of the scree farthest from the chord between its ends.
+\item \code{"elbow"}: where the gains drop off, as \code{\link[=scree]{scree()}} marks it.
+\item \code{"parallel"}: Horn's parallel analysis. It keeps the leading components that have more variance
+than in any of 19 copies of the table with each column shuffled. In noise that is none.
 \item \code{"cv"}: the rank whose GLM of \code{y} on the scores has the least held-out deviance.
 The PCA is fitted again in each fold, so held-out rows never shape it.
 }

@@ -14,6 +14,7 @@ cross_validate(
   weights = NULL,
   strata = NULL,
   group = NULL,
+  exposure = NULL,
   ...
 )
 }
@@ -28,13 +29,15 @@ such as \code{\link[=fit_lda]{fit_lda()}}, \code{\link[stats:lm]{stats::lm()}} o
 would lose the weights, the exposure or a setting is refused.}
 
 \item{grid}{A data frame with a row of settings for each candidate, or a named list of
-values to cross. A setting goes to the models that name it, or to all if none does.}
+values to cross. A setting goes to the models that name it; else to the plans' steps that
+take it, such as \code{bins}; else to all models. A name such as \code{feat_cluster.k} goes to that step.}
 
 \item{folds}{A whole number of random folds, or a vector with each row's fold.}
 
 \item{measure}{A string: \code{"error"}, \code{"auc"} or \code{"log_loss"} for classes; \code{"rmse"}, \code{"mae"}
 or \code{"gini"} for numbers; \code{"deviance"} for GLMs. Or a \verb{function(truth, estimate, weights)}
-to minimise. By default the mean deviance of GLMs, and otherwise the error rate or RMSE.}
+to minimise. It gets \code{exposure} too if it names it. By default the mean deviance of GLMs,
+the log loss of probabilities, and otherwise the error rate or RMSE.}
 
 \item{weights}{A numeric vector, or the name of a column. They go to the model and to
 any plan, and weight the measure. By default those of the plan.}
@@ -45,12 +48,15 @@ same proportions, such as a rare outcome. Many numbers are cut into tenths.}
 \item{group}{A vector, or the name of a column, whose equal values stay together,
 such as a policy's id. A group's stratum is the rarest among its rows.}
 
+\item{exposure}{A numeric vector, or the name of a column. By default that of the plan.}
+
 \item{...}{More arguments for the models, passed on as the settings of \code{grid} are.}
 }
 \value{
 A data frame of class \code{occam_cv}, with a row for each candidate: its \code{formula}
 and \code{model} where those were lists, the grid's columns, the \code{mean} over folds and its
-standard error \code{se}, and the logical \code{best} and \code{simplest}.
+standard error \code{se}, the logical \code{best} and \code{simplest}, and \code{se_behind}, the standard error of
+its difference from the best.
 }
 \description{
 Fits a model without each fold in turn, and scores its predictions for that fold.
@@ -59,19 +65,30 @@ outcome's classes.
 }
 \details{
 Predictions are on the scale of the outcome. A level that a fold's training rows lack
-is scored as their most common one, and printing counts such rows. A grid over the \code{k}
-of \code{\link[=fit_knn]{fit_knn()}} searches for neighbours once in each fold.
+is scored as their most common one, and printing counts such rows. Each fold counts by its
+weight, and the RMSE is the root of the mean over all rows. A summary in a formula, such as
+\code{mean(x)}, is that of the fold's training rows.
 
-Each fold counts by its weight, and the RMSE is the root of the mean over all rows. A summary in
-a formula, such as \code{mean(x)}, is that of the fold's training rows.
+A plan is fitted again in each fold, and one that \code{\link[=fit_features]{fit_features()}} would refuse is refused. Its
+own folds keep \code{group} together, and any folds that you give.
 
-A plan is fitted again in each fold, and its \code{group} stays together. Its exposure is the offset
-of a GLM with a log link. Any other regression is fitted to the rate, weighted by the exposure.
+The exposure reaches a model as \code{\link[=fit_glm]{fit_glm()}} describes: as the offset of a log, logit or cloglog
+GLM, and for any other regression as the weights of a rate. A classifier cannot take one. The
+Gini and the AUC allow for it, or for an \code{offset(log())} in the formula.
 
-\code{simplest} marks the simplest candidate within one standard error of the best. Simpler
-means fewer terms in the formula; then an earlier model in the list; then a larger \code{k}
-or \code{shrinkage}, and a smaller value of any other setting.
+Deviances are all of the first candidate's family, so that they can be compared. Under log loss,
+\code{\link[=fit_knn]{fit_knn()}} gets a \code{smoothing} of 1 unless you give one. A grid over its \code{k} searches for
+neighbours once in each fold.
 }
+\section{The simplest candidate}{
+
+Some folds are hard for every candidate, so candidates are compared by their differences in each
+fold. \code{simplest} marks the simplest one that is behind the best by no more than the standard
+error of those differences. Simpler means fewer terms; then an earlier model in the list; then a
+larger \code{k}, \code{shrinkage}, \code{smoothing} or \code{min_share}, and a smaller value of any other setting or
+of a step's \code{k}.
+}
+
 \examples{
 set.seed(1)
 result <- cross_validate(Species ~ ., iris, fit_knn, grid = list(k = c(1, 5, 15, 45)))

@@ -10,12 +10,13 @@ feat_bin(
   cols,
   bins = 5,
   method = c("weight", "width", "supervised"),
-  min_share = 0.05,
+  min_share = 0.005,
   monotone = FALSE,
+  given = NULL,
   ...
 )
 
-feat_lump(plan, cols, min_share = 0.01, groups = NULL, ...)
+feat_lump(plan, cols, min_share = 0.01, groups = NULL, given = NULL, ...)
 }
 \arguments{
 \item{plan}{A plan from \code{\link[=feat_plan]{feat_plan()}}.}
@@ -31,6 +32,9 @@ that is not rare.}
 
 \item{monotone}{\code{TRUE} makes the rate of supervised bins only rise, or only fall.}
 
+\item{given}{Other columns of the plan, as in \link[tidyselect:language]{tidyselect::language}. A GLM of their effects
+comes first, and the step learns only what they leave.}
+
 \item{...}{Must be empty.}
 
 \item{groups}{A whole number: the most groups of levels, or \code{NULL} for no merging.}
@@ -45,11 +49,23 @@ open, and equal values stay together, so there may be fewer bins than asked for.
 \details{
 \code{feat_lump()} reads any column as levels, and sends the rare ones, and those that it has not
 seen, to \code{"other"}. With \code{groups} it then merges the levels that have the most alike outcomes.
-
-Supervised bins and groups have the least deviance of all the ways to divide 128 fine bins, or
-the levels in order of their rate. The deviance is Poisson with an exposure, multinomial for
-classes, and otherwise the sum of squares.
 }
+\section{Supervised bins and groups}{
+
+\code{bins} and \code{groups} are the most allowed, and the data decide how many. Noise gets one, about 19
+times in 20. The column is then the constant 0, so that \code{glm()} still runs.
+
+The deviance suits the outcome: binomial or multinomial for classes, Poisson for counts, Gamma or
+Tweedie for skewed amounts, and otherwise the sum of squares. Its dispersion is estimated, and
+the largest 2\% of a heavy tail are held back, so that one large claim buys no bin.
+
+Bins are the runs of up to 200 fine ones with the least deviance. Each cut must lower that by
+more than the best of so many cuts would in noise.
+
+Levels are shrunk towards the overall rate by their credibility, and merged in order of the
+result. There are as few groups as leave the levels within them alike, at the 5\% level.
+}
+
 \examples{
 features <- feat_plan(claim_count ~ power + postcode, exposure = "exposure") |>
   feat_bin(power, bins = 3, method = "supervised", monotone = TRUE) |>

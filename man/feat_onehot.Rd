@@ -41,7 +41,8 @@ These read any column as levels, an integer postcode too.
 which a later \code{\link[=feat_lump]{feat_lump()}} or \code{\link[=feat_target]{feat_target()}} can take.
 \item \code{feat_lookup()} replaces key columns by the other columns of a table, such as numbers that
 describe each postcode, or a \code{\link[=group_summary]{group_summary()}}. A summary of the outcome would leak it: use
-\code{\link[=feat_target]{feat_target()}}. Its sum, mean or rate over just the training rows is recognised and refused.
+\code{\link[=feat_target]{feat_target()}}. A \code{\link[=group_summary]{group_summary()}} of it over just the training rows is recognised and
+refused. One over other rows too cannot be.
 }
 }
 \examples{

@@ -46,8 +46,8 @@ The plan, with the step added.
 \description{
 \code{feat_reduce()} replaces columns by their components, and \code{feat_cluster()} by a
 clustering of them. The plan's exposure becomes the weights of a fit that takes them.
-\code{feat_select()} keeps the columns that a selection keeps; a log-link GLM gets the
-exposure as an offset, and any other selection works on the rate, weighted by it.
+The scores of \code{\link[=fit_lda]{fit_lda()}} and \code{\link[=fit_ppr]{fit_ppr()}} are out of fold for the training rows.
+\code{feat_select()} keeps the columns that a selection keeps, and gives it the plan's exposure.
 }
 \examples{
 set.seed(1)

@@ -5,7 +5,7 @@
 \alias{feat_neighbors}
 \title{Features made from the outcome}
 \usage{
-feat_target(plan, cols, smoothing = NULL, ...)
+feat_target(plan, cols, smoothing = NULL, given = NULL, ...)
 
 feat_neighbors(plan, cols, k = c(5, 10, 15), metric = "euclidean", ...)
 }
@@ -15,7 +15,11 @@ feat_neighbors(plan, cols, k = c(5, 10, 15), metric = "euclidean", ...)
 \item{cols}{The columns, as in \link[tidyselect:language]{tidyselect::language}.}
 
 \item{smoothing}{A number, in units of exposure (or of rows). By default it is Bühlmann and
-Straub's estimate: the variance within levels over the variance between them.}
+Straub's estimate: the variance within levels over the variance between them. For counts the
+first is Poisson's, times the ratio of squared residuals to expected counts if that is above 1.}
+
+\item{given}{Other columns of the plan, as in \link[tidyselect:language]{tidyselect::language}. A GLM of their effects
+comes first, and the step learns only what they leave.}
 
 \item{...}{Must be empty.}
 
@@ -27,8 +31,9 @@ Straub's estimate: the variance within levels over the variance between them.}
 The plan, with the step added.
 }
 \description{
-For training rows both are out of fold: all that goes into a row's value comes from the other
-folds. New rows use all the training rows. With more than two classes there is a column for each.
+For training rows both are out of fold: but for the overall rate, a row's value comes from the
+other folds. New rows use all the training rows. With more than two classes there is a column for
+each.
 }
 \details{
 \code{feat_target()} reads any column as levels, and replaces each by its outcome's rate, blended with

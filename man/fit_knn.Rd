@@ -15,7 +15,8 @@ fit_knn(
   weights = NULL,
   kernel = c("uniform", "distance"),
   balance = FALSE,
-  p = 2
+  p = 2,
+  smoothing = 0
 )
 
 \method{predict}{occam_knn}(object, newdata = NULL, type = NULL, cutoff = NULL, ...)
@@ -47,6 +48,10 @@ can win. Its probabilities are then those of equally common classes.}
 
 \item{p}{A positive number: the power of the Minkowski distance.}
 
+\item{smoothing}{A number: how many more neighbours' worth of votes goes to the classes' overall
+shares, or the overall mean. With 0, a probability is the textbook's share of the votes, and is
+often zero for a rare class. Give 1 or more if you use the probabilities.}
+
 \item{newdata}{A data frame or matrix with the training columns, or \code{NULL} for the
 training rows.}
 
@@ -73,8 +78,8 @@ them, or for a numeric outcome their mean.
 Rows tied at the \code{k}-th distance share the remaining votes equally, so the order of
 the rows changes nothing. A tie between classes goes to the more common one.
 
-A training row is its own nearest neighbour, so its prediction flatters the fit.
-Judge a fit with \code{\link[=cross_validate]{cross_validate()}}, or on other rows.
+As in the textbook, a training row is its own nearest neighbour, so \code{predict()} without new rows
+gives the training error. \code{\link[=cross_validate]{cross_validate()}} gives the error on new rows.
 }
 \examples{
 fit <- fit_knn(Species ~ ., iris[-1, ], k = 7)

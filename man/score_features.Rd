@@ -5,7 +5,14 @@
 \alias{select_filter}
 \title{Score and filter features one at a time}
 \usage{
-score_features(formula, data, weights = NULL, bins = NULL, ...)
+score_features(
+  formula,
+  data,
+  weights = NULL,
+  bins = NULL,
+  exposure = NULL,
+  ...
+)
 
 select_filter(
   formula,
@@ -15,6 +22,7 @@ select_filter(
   max_features = NULL,
   weights = NULL,
   bins = NULL,
+  exposure = NULL,
   ...
 )
 }
@@ -27,6 +35,8 @@ select_filter(
 
 \item{bins}{A whole number: numbers with more distinct values go into at most this many
 bins of equal weight. By default 10, or fewer below 200 rows.}
+
+\item{exposure}{A numeric vector or the name of a column, which is then not a feature.}
 
 \item{...}{Must be empty.}
 
@@ -47,8 +57,9 @@ from the cross table.
 \item \code{adjusted}: the mutual information less what chance gives a feature with such levels. It
 is near 0 for an identifier. Whole numbers that never repeat count as one, and are not
 binned, if their name says so: \code{id}, \code{IDpol}, \code{row}, \code{policy_no}.
-\item \code{p_value}: from Pearson's chi-squared test of the cross table. Where a number is involved,
-it is twice the smaller of that and the correlation's. Weights shrink the effective rows.
+\item \code{p_value}: for two factors, from Pearson's chi-squared test of the cross table, or from the
+likelihood ratio if some cell expects under 5 rows. Where a number is involved, it is twice the
+smaller of that and a test of the means, or of their trend. Weights shrink the effective rows.
 
 \code{select_filter()}: a list of class \code{occam_selection}, with the \code{selected} terms, and a \code{path}
 that gives the \code{reason} for each. \link[=formula.occam_selection]{formula()} gives them as a formula.
@@ -58,6 +69,15 @@ that gives the \code{reason} for each. \link[=formula.occam_selection]{formula()
 \code{score_features()} measures what each feature alone tells of the outcome, for numbers and
 factors on either side. \code{select_filter()} drops those that seem independent of it. Then,
 from the most informative down, it drops each that is too like one already kept.
+}
+\details{
+With \code{exposure}, each feature's bins or levels are tested for the outcome against what their
+exposure alone would give, so a column that only predicts exposure tells nothing. The information
+is then the deviance that they explain, over twice the rows, and the correlation is with the
+rate.
+
+Tests of means allow for the outcome's dispersion. They pool levels that expect under three
+events, and hold back the largest 2\% of a heavy tail, so that one large claim cannot decide.
 }
 \examples{
 scores <- score_features(Species ~ ., iris)

@@ -7,7 +7,15 @@
 \usage{
 \method{plot}{occam_scores}(x, type = NULL, ...)
 
-score_predictions(truth, estimate, weights = NULL, cutoff = NULL, ...)
+score_predictions(
+  truth,
+  estimate,
+  weights = NULL,
+  cutoff = NULL,
+  exposure = NULL,
+  family = NULL,
+  ...
+)
 }
 \arguments{
 \item{x}{A result of \code{score_predictions()}.}
@@ -28,14 +36,20 @@ numeric vector.}
 
 \item{cutoff}{For two classes, a number: predict the event where its probability is
 above this. By default 0.5. Giving it also makes a truth of 0 and 1 into classes.}
+
+\item{exposure}{A numeric vector. \code{truth} and \code{estimate} are then totals. The Gini, the AUC and
+the lift rank rows by their predicted rate and add up exposure, so a flat tariff scores as
+chance does.}
+
+\item{family}{A GLM family, such as \code{family(fit)}: adds its mean \code{deviance}.}
 }
 \value{
 A list of class \code{occam_scores}.
 
 For classes: the \code{confusion} table, with predictions in rows; \code{accuracy};
 \code{sensitivity} and \code{specificity}, by class if there are more than two; and, from
-probabilities, \code{auc} (the mean of each class against the rest) and \code{log_loss}, for
-which no probability counts as less than 1e-15.
+probabilities, \code{auc} (the mean of each class against the rest) and \code{log_loss}, in
+which a probability of zero counts as half a row's share, or the least of the others.
 
 For numbers: \code{rmse}, \code{mae}, the mean \code{poisson_deviance}, and \code{gini}, twice the area
 between the diagonal and the Lorenz curve in the order of the predictions. A

@@ -43,8 +43,9 @@ scree(x, ...)
 A data frame of the curve, with a logical column \code{elbow}, invisibly.
 }
 \description{
-Shows what each further component or cluster adds, and marks the elbow: the
-point farthest from the chord between the curve's ends.
+Shows what each further component or cluster adds, and marks the elbow, where the gains drop
+off: the point whose fall in the logarithm of the loss is largest beside the next two. In a tree,
+it is the largest ratio of one merge's height to the next.
 }
 \details{
 \itemize{

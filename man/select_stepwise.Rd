@@ -14,10 +14,19 @@ select_exhaustive(
   criterion = "bic",
   max_size = NULL,
   weights = NULL,
+  exposure = NULL,
+  dispersion = c("pearson", "likelihood"),
   ...
 )
 
-select_lasso(formula, data, family = stats::gaussian(), weights = NULL, ...)
+select_lasso(
+  formula,
+  data,
+  family = stats::gaussian(),
+  weights = NULL,
+  exposure = NULL,
+  ...
+)
 
 select_stepwise(
   formula,
@@ -28,6 +37,8 @@ select_stepwise(
   min_size = 0,
   max_size = NULL,
   weights = NULL,
+  exposure = NULL,
+  dispersion = c("pearson", "likelihood"),
   ...
 )
 }
@@ -36,14 +47,15 @@ select_stepwise(
 
 \item{data}{A data frame. See \link{occam} for the rules.}
 
-\item{family}{A GLM family that has a likelihood, as for \code{\link[stats:glm]{stats::glm()}}. Gaussian,
-binomial, Poisson and Gamma are fitted in C; others use their R functions. The AIC of
-another family is taken to be its deviance plus a constant, as it is when the family
-has no dispersion to estimate, or is inverse Gaussian.}
+\item{family}{A GLM family, as for \code{\link[stats:glm]{stats::glm()}}, or the string \code{"negbin"} or \code{"tweedie"}.}
 
 \item{criterion}{A string: \code{"aic"} or \code{"bic"}.}
 
 \item{weights}{A numeric vector or the name of a column, used as \code{glm()} uses them.}
+
+\item{exposure}{A numeric vector or the name of a column, which is then not a feature.}
+
+\item{dispersion}{A string: \code{"pearson"} or \code{"likelihood"}, for a family whose dispersion is free.}
 
 \item{...}{For \code{select_lasso()}, more arguments for \code{cv.glmnet()}. Otherwise empty.}
 
@@ -53,7 +65,7 @@ has no dispersion to estimate, or is inverse Gaussian.}
 towards these limits even where they raise the criterion.}
 }
 \value{
-A list of class \code{occam_selection}, with \link[=predict.occam_model_selection]{methods}:
+A list of class \code{occam_selection}, with \link[=formula.occam_selection]{methods}:
 \itemize{
 \item \code{selected}: the labels of the terms.
 \item \code{coefficients}: as \code{glm()} gives them.
@@ -74,8 +86,9 @@ look for the terms with the lowest AIC or BIC.
 \item \code{select_exhaustive()} proves which subset is best, by branch and bound. It takes up
 to 100 terms for a linear model, and 30 otherwise. A search that has done about two
 minutes' work without finishing is refused.
-\item \code{select_lasso()} keeps the terms that \code{glmnet::cv.glmnet()} does at its
-one-standard-error penalty, and fits them without the penalty. It follows \code{\link[=set.seed]{set.seed()}}.
+\item \code{select_lasso()} runs \code{glmnet::cv.glmnet()}, and takes the largest penalty whose loss is within
+one standard error of the best, by their differences in each fold. It fits those terms without
+the penalty, and follows \code{\link[=set.seed]{set.seed()}}. With \code{type.measure} it takes glmnet's \code{lambda.1se}.
 }
 
 A factor enters or leaves whole, an interaction comes with the terms that it contains,
@@ -86,6 +99,17 @@ Factors have the contrasts that \code{lm()} would give them. A column counts as 
 is left of it is rounding, so powers of the year and a time stamp's interactions are fitted in
 full. With more columns than rows, the limit is 3e-6 of the column's deviation.
 }
+\section{Dispersion}{
+
+Gamma, inverse Gaussian, Tweedie and quasi families have a free dispersion. Their criterion is
+the deviance over Pearson's dispersion, plus the penalty. One value serves the whole search: that
+of the model which BIC chooses under the full model's. The shape of \code{"negbin"} or \code{"tweedie"} is
+found in the same way, and again for the selected model.
+
+\code{dispersion = "likelihood"} gives the criterion of \code{\link[stats:AIC]{stats::AIC()}} for Gamma and inverse Gaussian
+models. It keeps noise when amounts have a heavier tail than the family's.
+}
+
 \examples{
 steps <- select_stepwise(mpg ~ ., mtcars)
 steps

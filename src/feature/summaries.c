@@ -150,8 +150,10 @@ size_t number_keys(const int *keys, size_t rows, int *labels, int **examples) {
 }
 
 void sum_experience(grouped_rows by, const double *y, experience out) {
-  for (size_t g = 0; g < by.groups; g++)
+  for (size_t g = 0; g < by.groups; g++) {
     out.rows[g] = out.mass[g] = out.totals[g] = out.squares[g] = 0;
+    out.totals_squared[g] = out.totals_by_mass[g] = out.mass_squared[g] = 0;
+  }
   for (size_t i = 0; i < by.rows; i++) {
     const double exposure = by.weights ? by.weights[i] : 1;
     if (exposure == 0) continue;
@@ -165,5 +167,9 @@ void sum_experience(grouped_rows by, const double *y, experience out) {
     const int g = by.labels[i] - 1;
     const double miss = y[i] - exposure * (out.totals[g] / out.mass[g]);
     out.squares[g] += miss * miss / exposure;
+    if (!by.weights) continue;
+    out.totals_squared[g] += y[i] * y[i];
+    out.totals_by_mass[g] += y[i] * exposure;
+    out.mass_squared[g] += exposure * exposure;
   }
 }

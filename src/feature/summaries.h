@@ -22,8 +22,10 @@ typedef struct {
 void summarize_groups(grouped_rows by, const summary *summaries, size_t count);
 
 // By group: the `squares` are about the group's own rate, per unit of exposure.
+// The last three are sums of products of the outcome and the exposure, if there is one.
 typedef struct {
   double *rows, *mass, *totals, *squares;
+  double *totals_squared, *totals_by_mass, *mass_squared;
 } experience;
 
 // The weights are exposures, and a row with none is left out.

@@ -1,5 +1,5 @@
 // Cross-products square a design's condition, and so lose a feature that nearly
-// repeats others. R/select-basis.R then adds what is left of that feature to the
+// repeats others. R/glm-basis.R then adds what is left of that feature to the
 // table, and each feature becomes a mix of columns that lie well apart. A model is
 // fitted along orthonormal directions in those columns.
 #ifndef OCCAM_BASIS_H

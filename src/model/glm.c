@@ -48,9 +48,10 @@ static void list_model(fitter *room, const bool *in) {
   }
   const table *x = terms->data ? &terms->data->x : &(table){0};
   for (size_t c = 0; c < x->numbers + x->factors; c++) {
-    // A factor's last level is never its base.
-    const size_t last = x->columns[c].feature + larger(x->columns[c].levels, 1) - 1;
-    if (terms->mixed || is_in(terms, in, last)) room->columns[room->column_count++] = (int)c;
+    bool used = terms->mixed;
+    for (size_t level = 0; !used && level < larger(x->columns[c].levels, 1); level++)
+      used = is_in(terms, in, x->columns[c].feature + level);
+    if (used) room->columns[room->column_count++] = (int)c;
   }
 }
 
@@ -89,7 +90,9 @@ fitter *new_fitter(const design *terms) {
   room->room = new_glm_room(terms->data);
   room->guide = scratch_zeroed(size * size, sizeof(double));
   room->curvature = scratch(size * size, sizeof(double));
-  list_model(room, scratch_zeroed(terms->terms, sizeof(bool)));
+  // With no intercept, the start needs other columns.
+  list_model(room, terms->term_of[0] == INTERCEPT ? scratch_zeroed(terms->terms + 1, sizeof(bool))
+                                                  : NULL);
   place_point(room, terms->null_coefficients);
   room->null_deviance = evaluate(room, room->point).deviance;
   return room;

@@ -82,12 +82,17 @@ SEXP call_bins(SEXP values, SEXP cuts, SEXP job) {
 SEXP call_experience(SEXP y, SEXP groups, SEXP exposure, SEXP job) {
   begin_job(job);
   const grouped_rows by = as_grouped_rows(groups, exposure);
-  SEXP result = PROTECT(new_result((const char *[]){"rows", "mass", "totals", "squares", ""}));
+  SEXP result =
+      PROTECT(new_result((const char *[]){"rows", "mass", "totals", "squares", "totals_squared",
+                                          "totals_by_mass", "mass_squared", ""}));
   sum_experience(by, as_doubles(y, by.rows),
                  (experience){put_doubles(result, "rows", by.groups),
                               put_doubles(result, "mass", by.groups),
                               put_doubles(result, "totals", by.groups),
-                              put_doubles(result, "squares", by.groups)});
+                              put_doubles(result, "squares", by.groups),
+                              put_doubles(result, "totals_squared", by.groups),
+                              put_doubles(result, "totals_by_mass", by.groups),
+                              put_doubles(result, "mass_squared", by.groups)});
   UNPROTECT(1);
   return result;
 }

@@ -3,11 +3,12 @@
 #include "base/progress.h"
 #include "base/scratch.h"
 #include "base/threads.h"
+#include "model/tweedie.h"
 #include "r/bridge.h"
 #include "r/routines.h"
 #include "select/subsets.h"
 
-// `problem` is what glm_problem() makes in R/select-model.R.
+// `problem` is what glm_problem() makes in R/glm-problem.R.
 static misfit ask_family(void *problem, double *eta, double *roots) {
   const size_t rows = Rf_xlength(field(problem, "y"));
   SEXP predictors = PROTECT(new_doubles(rows));
@@ -50,7 +51,8 @@ static design as_design(SEXP problem) {
   data->offset = as_doubles(field(problem, "offset"), data->x.rows);
   data->context = problem;
   if (Rf_isNull(field(problem, "working"))) {
-    data->family = (glm_family)as_size(field(problem, "family_code"));
+    data->family = (glm_family){(glm_variance)as_size(field(problem, "variance_code")),
+                                Rf_asReal(field(problem, "shape"))};
     data->link = (glm_link)as_size(field(problem, "link_code"));
   } else {
     data->other_family = ask_family;
@@ -137,4 +139,10 @@ SEXP call_best_subsets(SEXP problem, SEXP request, SEXP near, SEXP job) {
   put_number(result, "models", found.models);
   UNPROTECT(1);
   return result;
+}
+
+SEXP call_tweedie_series(SEXP y, SEXP weights, SEXP dispersion, SEXP power) {
+  const size_t rows = Rf_xlength(y);
+  return Rf_ScalarReal(tweedie_series(as_doubles(y, rows), as_doubles(weights, rows), rows,
+                                      Rf_asReal(dispersion), Rf_asReal(power)));
 }

@@ -20,6 +20,7 @@ SEXP call_class_moments(SEXP encoded, SEXP labels, SEXP count, SEXP weights, SEX
 SEXP call_posteriors(SEXP encoded, SEXP model, SEXP job);
 SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP request, SEXP job);
 SEXP call_best_subsets(SEXP problem, SEXP request, SEXP near, SEXP job);
+SEXP call_tweedie_series(SEXP y, SEXP weights, SEXP dispersion, SEXP power);
 SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, SEXP job);
 SEXP call_describe_tree(SEXP low, SEXP high);
 SEXP call_cut_tree(SEXP merge, SEXP k);

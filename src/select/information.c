@@ -85,6 +85,7 @@ static double level_chance(const dependence_job *job, double rows, double *remem
 static void summarize(const dependence_job *job, const double *cells, const double *squares,
                       size_t levels, size_t feature) {
   double information = 0, chance = 0, contingency = 0, occurring = 0, remembered[WELL_FILLED] = {0};
+  double least = 1;
   for (size_t level = 0; level < levels; level++, cells += job->classes) {
     const double mass = kernels->sum_deviations(cells, NULL, job->classes, 0, 1, false);
     if (mass == 0) continue;
@@ -92,7 +93,9 @@ static void summarize(const dependence_job *job, const double *cells, const doub
     for (size_t y = 0; y < job->classes; y++) {
       const double expected = mass * job->totals[y] / job->mass;
       if (cells[y] > 0) information += cells[y] * log(cells[y] / expected);
-      if (expected > 0) contingency += pow(cells[y] - expected, 2) / expected;
+      if (expected == 0) continue;
+      contingency += pow(cells[y] - expected, 2) / expected;
+      least = lesser(expected / job->mass, least);
     }
     chance += mass / job->mass *
               level_chance(job, job->weights ? mass * mass / squares[level] : mass, remembered);
@@ -101,6 +104,7 @@ static void summarize(const dependence_job *job, const double *cells, const doub
   job->out.chance[feature] = chance;
   job->out.contingency[feature] = contingency / job->mass;
   job->out.levels[feature] = occurring;
+  job->out.least[feature] = least;
 }
 
 static void measure_column(void *context, size_t index, int worker) {

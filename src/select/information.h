@@ -10,6 +10,7 @@ typedef struct {
   double *chance; // what independent columns with the same margins would have
   double *contingency; // Pearson's statistic, over the total weight
   double *levels; // that occur
+  double *least; // the smallest share that independence gives a cell
 } dependence;
 
 // Numbers, in the table or the outcome, go into bins of equal weight. Returns the

@@ -42,6 +42,12 @@ INLINE response respond(glm_link link, vector eta) {
 // y log(y / mean), which is 0 at y = 0.
 INLINE vector log_ratio(vector y, vector mean) { return only(y > 0, y * vector_log(y / mean)); }
 
+// Exact for small x too, since the rounding of the sum divides out.
+INLINE vector log_one_plus(vector x) {
+  const vector sum = 1 + x;
+  return pick(sum == 1, x, vector_log(sum) * x / (sum - 1));
+}
+
 KERNEL misfit glm_terms(glm_family family, glm_link link, const double *y, const double *weights,
                         size_t count, double *eta, double *roots) {
   vector deviance = splat(0), pearson = splat(0);
@@ -51,15 +57,26 @@ KERNEL misfit glm_terms(glm_family family, glm_link link, const double *y, const
     const response at = respond(link, load_some(eta + i, some));
     const vector error = observed - at.mean;
     vector variance = splat(1), unit = error * error;
-    if (family == FAMILY_BINOMIAL) {
+    if (family.variance == VARIANCE_BINOMIAL) {
       variance = at.mean * at.rest;
       unit = 2 * (log_ratio(observed, at.mean) + log_ratio(1 - observed, at.rest));
-    } else if (family == FAMILY_POISSON) {
+    } else if (family.variance == VARIANCE_POISSON) {
       variance = at.mean;
       unit = 2 * (log_ratio(observed, at.mean) - error);
-    } else if (family == FAMILY_GAMMA) {
+    } else if (family.variance == VARIANCE_GAMMA) {
       variance = at.mean * absolute(at.mean);
       unit = 2 * (error / at.mean - vector_log(observed / at.mean));
+    } else if (family.variance == VARIANCE_POWER) {
+      const double rest = 2 - family.shape;
+      const vector ratio = observed / at.mean, size = vector_pow(at.mean, rest);
+      variance = only(at.mean > 0, at.mean * at.mean / size);
+      unit = 2 * size * ((only(ratio > 0, vector_pow(ratio, rest)) - 1) / rest - ratio + 1) /
+             (rest - 1);
+    } else if (family.variance == VARIANCE_NEGATIVE_BINOMIAL) {
+      const double theta = family.shape;
+      variance = only(at.mean > 0, at.mean + at.mean * at.mean / theta);
+      unit = 2 * (log_ratio(observed, at.mean) -
+                  (observed + theta) * log_one_plus(error / (at.mean + theta)));
     }
     const vector precision = weight / variance;
     deviance += only(weight > 0, pick(variance > 0, weight * unit, splat(NAN)));

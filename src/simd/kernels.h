@@ -94,8 +94,19 @@ typedef struct {
   size_t down, across;
 } strided;
 
-// In the orders of `glm_families` and `glm_links` in R/select-model.R.
-typedef enum { FAMILY_GAUSSIAN, FAMILY_BINOMIAL, FAMILY_POISSON, FAMILY_GAMMA } glm_family;
+// In the orders of `glm_variances` and `glm_links` in R/family.R.
+typedef enum {
+  VARIANCE_CONSTANT,
+  VARIANCE_BINOMIAL,
+  VARIANCE_POISSON,
+  VARIANCE_GAMMA,
+  VARIANCE_POWER,
+  VARIANCE_NEGATIVE_BINOMIAL
+} glm_variance;
+typedef struct {
+  glm_variance variance;
+  double shape; // the power, or the negative binomial's theta
+} glm_family;
 typedef enum {
   LINK_IDENTITY,
   LINK_LOG,

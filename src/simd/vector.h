@@ -93,7 +93,7 @@ INLINE vector vector_exp(vector x) {
   return (vector)((lane_bits)series + ((lane_bits)shifted << 52));
 }
 
-// For x >= 0 and a positive power. A result below 1e-304 comes back as about that.
+// For x > 0, or x = 0 and a positive power. A result below 1e-304 comes back as about that.
 INLINE vector vector_pow(vector x, double power) {
   return vector_exp(pick(x > 0x1p-1000, vector_log(x) * power, splat(-700)));
 }

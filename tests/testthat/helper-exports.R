@@ -70,6 +70,10 @@ export_calls <- list(
   choose_k = function(case) choose_k(case$x, 1:3, weights = case$w),
   choose_k.pam = function(case) choose_k(case$x, 2:3, "pam", "silhouette", weights = case$w),
   choose_k.hclust = function(case) choose_k(case$x, 1:3, "hclust", weights = case$w),
+  choose_k.gap = function(case) {
+    choose_k(case$x, 1:3, rule = "gap", weights = case$w, references = 3)
+  },
+  choose_rank.parallel = function(case) choose_rank(case$x, rule = "parallel", weights = case$w),
   choose_rank = function(case) choose_rank(case$x, weights = case$w),
   choose_rank.cv = function(case) choose_rank(case$x, case$y, "cv", folds = 2, weights = case$w),
   cluster_agreement = function(case) cluster_agreement(nth_column(case, 1), case$class),
@@ -77,6 +81,7 @@ export_calls <- list(
   cluster_silhouette = function(case) {
     cluster_silhouette(case$x, alternating(case), weights = case$w)
   },
+  cluster_stability = function(case) cluster_stability(fit_pam(case$x, 2, weights = case$w), 3),
   component_loadings = function(case) component_loadings(fit_pca(case$x, scale = FALSE)),
   component_simplify = function(case) component_simplify(fit_pca(case$x, weights = case$w)),
   component_variance = function(case) component_variance(fit_pca(case$x, center = FALSE)),
@@ -119,6 +124,9 @@ export_calls <- list(
   feat_target = step_call(feat_target),
   feat_text_pair = function(case) step_call(feat_text_pair, cols = 1:2)(as_words(case)),
   fit_features = function(case) fit_features(feat_plan(y ~ .), with_y(case)),
+  fit_glm = function(case) fit_glm(y ~ ., with_y(case), poisson, case$w),
+  fit_glm.negbin = function(case) fit_glm(y ~ . - 1, with_y(case), "negbin", case$w),
+  fit_glm.tweedie = function(case) fit_glm(y ~ ., with_y(case), "tweedie", case$w),
   fit_hclust = function(case) fit_hclust(case$x, weights = case$w),
   fit_hclust.single = function(case) fit_hclust(case$x, "single", scale = FALSE),
   fit_hclust.ward = function(case) fit_hclust(case$x, "ward", weights = case$w),
@@ -207,10 +215,8 @@ computing_calls <- local(envir = new.env(parent = globalenv()), {
 })
 
 has_method <- function(generic, object) {
-  any(
-    paste(generic, grep("occam", class(object), value = TRUE), sep = ".") %in%
-      ls(asNamespace("occam"))
-  )
+  methods <- getNamespaceInfo("occam", "S3methods")
+  any(methods[, 1] == generic & methods[, 2] %in% grep("occam", class(object), value = TRUE))
 }
 
 # The case's rows, in the form that the fit learned from.

@@ -42,7 +42,7 @@ rating_problem <- function(seed, rows = 250) {
   list(formula = formula, data = data, family = family)
 }
 
-fit_glm <- function(problem, labels) {
+base_glm <- function(problem, labels) {
   offset <- if (problem$family$link == "log") "offset(log(expo))"
   arguments <- list(
     reformulate(c("1", labels, offset), "y"),

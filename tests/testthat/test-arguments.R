@@ -28,7 +28,7 @@ test_that("a selection has the methods of glm()", {
     problem <- rating_problem(seed)
     problem$data$w[1] <- 0
     fit <- with(problem, select_stepwise(formula, data, family, weights = "w"))
-    same <- fit_glm(problem, fit$selected)
+    same <- base_glm(problem, fit$selected)
     kept <- names(coef(fit))
     expect_equal(fitted(fit), fitted(same), ignore_attr = TRUE, tolerance = 1e-5)
     for (type in c("deviance", "pearson", "working", "response")) {
@@ -42,13 +42,17 @@ test_that("a selection has the methods of glm()", {
     if (all(kept %in% names(coef(same)))) {
       expect_equal(vcov(fit), suppressWarnings(vcov(same))[kept, kept], tolerance = 1e-4)
     }
-    for (method in c(nobs, df.residual, sigma, weights)) {
+    for (method in c(nobs, df.residual, weights)) {
       expect_equal(method(fit), method(same), ignore_attr = TRUE, tolerance = 1e-6)
     }
+    expect_equal(sigma(fit)^2, suppressWarnings(summary(same))$dispersion, tolerance = 1e-5)
     expect_identical(family(fit)[1:2], problem$family[1:2])
   }
   linear <- select_stepwise(mpg ~ wt + hp, mtcars)
-  expect_equal(confint(linear, "hp", 0.9), confint(lm(mpg ~ wt + hp, mtcars), "hp", 0.9))
+  expect_equal(
+    confint(linear, "hp", 0.9),
+    confint.default(glm(mpg ~ wt + hp, data = mtcars), "hp", 0.9)
+  )
   expect_refusal(coef(select_filter(mpg ~ wt, mtcars)), "no model")
 })
 

@@ -62,7 +62,7 @@ test_that("small tables, plots and bad arguments are handled", {
   before <- par("mfrow", "cex", "mar")
   expect_identical(plot(choice)$k, 1:3)
   expect_identical(par("mfrow", "cex", "mar"), before)
-  expect_identical(glance(choice)$k, 2L)
+  expect_identical(glance(choice)$k, choice$k[choice$chosen])
   expect_identical(class(head(choice)), "data.frame")
   expect_refusal(choose_k(c(1, 2, 2, 9), 1:4), "3 distinct")
   expect_refusal(choose_k(iris, c(1, 2.5)), "2.5")

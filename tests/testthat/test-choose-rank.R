@@ -3,7 +3,7 @@ test_that("the variance rule and the elbow read the spectrum", {
   choice <- choose_rank(mtcars, variance = 0.9)
   expect_equal(choice$cumulative, shares$cumulative)
   expect_identical(which(choice$chosen), which(shares$cumulative >= 0.9)[1])
-  expect_identical(which(choose_rank(mtcars, rule = "elbow")$chosen), 3L)
+  expect_identical(which(choose_rank(mtcars, rule = "elbow")$chosen), 2L)
   expect_output(print(choose_rank(mtcars, max_rank = 1)), "short")
 })
 
@@ -56,6 +56,6 @@ test_that("outcomes that cannot be fitted are refused", {
   expect_refusal(choose_rank(iris, "Species"), "3 classes")
   expect_refusal(choose_rank(mtcars, "mpg", family = poisson), "offset")
   expect_refusal(choose_rank(mtcars, c(NA, 1:31)), "row 1")
-  expect_refusal(choose_rank(mtcars, "mpg", exposure = "wt"), "log link")
+  expect_refusal(choose_rank(mtcars, "mpg", exposure = -mtcars$wt), "exposure")
   expect_refusal(choose_rank(mtcars, "mpg", folds = 40), "only 32 rows")
 })

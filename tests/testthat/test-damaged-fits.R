@@ -36,6 +36,8 @@ damaged <- function(x, path, damage) {
 test_that("a damaged fit cannot make C read out of bounds", {
   local_null_device()
   withr::local_seed(1)
+  # R CMD check would abort on a flag that has become two.
+  withr::local_envvar(`_R_CHECK_LENGTH_1_LOGIC2_` = "true", `_R_CHECK_LENGTH_1_CONDITION_` = "true")
   withr::local_options(occam.max_bytes = 1e8)
   case <- ordinary_case()
   mixed <- with_odd_column(case, "text", 3)

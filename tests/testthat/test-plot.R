@@ -10,10 +10,10 @@ test_that("labels never overlap or leave the plot", {
   expect_true(all(a[, 2] <= b[, 1] | b[, 2] <= a[, 1] | a[, 4] <= b[, 3] | b[, 4] <= a[, 3]))
 })
 
-test_that("the elbow is the point farthest from the chord", {
+test_that("the elbow is the last point before the gains drop off", {
   local_null_device()
   fit <- fit_pca(covariance = diag(c(10, 6, 1.2, 1.1, 1, 0.9)), scale = FALSE)
-  expect_identical(which(scree(fit)$elbow), 3L)
+  expect_identical(which(scree(fit)$elbow), 2L)
   expect_identical(which(scree(fit_hclust(blobs(), "ward"))$elbow), 3L)
   clusters <- withr::with_seed(1, fit_kmeans(blobs(), 5))
   expect_identical(which(scree(clusters)$elbow), 3L)

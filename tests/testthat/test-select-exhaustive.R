@@ -24,12 +24,20 @@ test_that("the result is that of brute force", {
     }
     criterion <- if (seed %% 2) "aic" else "bic"
     most <- if (seed == 34) 2 else 8
-    fit <- select_exhaustive(problem$formula, problem$data, problem$family, criterion, most, "w")
+    fit <- select_exhaustive(
+      problem$formula,
+      problem$data,
+      problem$family,
+      criterion,
+      most,
+      "w",
+      dispersion = "likelihood"
+    )
     models <- Filter(
       function(set) length(set) <= most,
       all_models(attr(terms(problem$formula), "term.labels"))
     )
-    fits <- lapply(models, fit_glm, problem = problem)
+    fits <- lapply(models, base_glm, problem = problem)
     measure <- if (criterion == "aic") AIC else BIC
     expect_equal(measure(fit), min(vapply(fits, measure, 0)))
     if (problem$family$link != "identity") {
@@ -78,7 +86,7 @@ test_that("the lasso keeps whole terms, and returns the same kind of object", {
     )
     expect_true(any(c("a", "c") %in% fit$selected))
     expect_true(all(unlist(strsplit(fit$selected, ":")) %in% fit$selected))
-    expect_equal(AIC(fit), AIC(fit_glm(problem, fit$selected)))
+    expect_equal(AIC(fit), AIC(base_glm(problem, fit$selected)))
     expect_output(print(fit), "Lasso")
   }
 })

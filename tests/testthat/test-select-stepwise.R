@@ -10,9 +10,10 @@ test_that("the path is that of stats::step, and the fit that of glm", {
       problem$family,
       direction,
       criterion,
-      weights = "w"
+      weights = "w",
+      dispersion = "likelihood"
     )
-    start <- fit_glm(problem, if (direction != "forward") labels)
+    start <- base_glm(problem, if (direction != "forward") labels)
     base <- suppressWarnings(step(
       start,
       list(upper = reformulate(labels)),
@@ -21,7 +22,7 @@ test_that("the path is that of stats::step, and the fit that of glm", {
       k = if (criterion == "aic") 2 else log(250)
     ))
     expect_equal(fit$path$deviance, base$anova[["Resid. Dev"]], tolerance = 1e-7)
-    same <- fit_glm(problem, fit$selected)
+    same <- base_glm(problem, fit$selected)
     expect_equal(c(AIC(fit), BIC(fit)), c(AIC(same), BIC(same)))
     expect_equal(tail(fit$path$AIC, 1), AIC(same))
     expect_equal(predict(fit, problem$data), unname(fitted(same)), tolerance = 1e-5)
@@ -101,7 +102,10 @@ test_that("aliases, separation and too few rows are named", {
 
 test_that("what cannot be selected on is refused", {
   expect_refusal(select_stepwise(mpg ~ ., mtcars, poisson), "offset")
-  expect_refusal(select_stepwise(carb ~ ., mtcars, quasipoisson), "likelihood")
+  expect_refusal(
+    select_stepwise(carb ~ ., mtcars, quasipoisson, dispersion = "likelihood"),
+    "likelihood"
+  )
   expect_refusal(select_stepwise(carb ~ wt + offset(log(am)), mtcars, poisson), "offset", "row 4")
   expect_refusal(select_stepwise(mpg ~ wt - 1, mtcars), "intercept")
   expect_refusal(select_stepwise(mpg ~ 1, mtcars), "no terms")

@@ -130,10 +130,11 @@ test_that("a grid of neighbours shares its search, and gives the separate result
   withr::defer(suppressMessages(untrace("sum_neighbors", where = asNamespace("occam"))))
   shared <- cross_validate(Species ~ ., iris, fit_knn, grid, folds, "log_loss")
   expect_identical(searches, 10)
-  separate <- cross_validate(Species ~ ., iris, function(...) fit_knn(...), grid, folds, "log_loss")
+  smoothed <- function(...) fit_knn(..., smoothing = 1)
+  separate <- cross_validate(Species ~ ., iris, smoothed, grid, folds, "log_loss")
   expect_equal(shared$mean, separate$mean)
-  expect_named(shared, c("k", "kernel", "mean", "se", "best", "simplest"))
-  close <- shared$mean <= min(shared$mean) + shared$se[shared$best]
+  expect_named(shared, c("k", "kernel", "mean", "se", "best", "simplest", "se_behind"))
+  close <- shared$mean <= min(shared$mean) + shared$se_behind
   expect_identical(shared$k[shared$simplest], max(shared$k[close]))
   local_null_device()
   expect_identical(plot(shared)$mean, shared$mean)

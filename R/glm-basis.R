@@ -21,14 +21,13 @@ with_basis <- function(problem, extend) {
   mixes <- mixing <- diag(size)
   floors <- numeric(size)
   repeat {
-    factor <- .Call(C_cholesky, found$gram[places[live], places[live]], doubtful_share, job())
+    factor <- trusted_factor(found$gram[places[live], places[live], drop = FALSE])
     passed <- diag(factor) == 0
     if (!any(passed)) {
       break
     }
     sound <- live[!passed]
     doubtful <- live[passed]
-    factor[lower.tri(factor)] <- 0
     slopes <- backsolve(factor[!passed, !passed], factor[!passed, passed, drop = FALSE])
     mixes[, doubtful] <- mixes[, doubtful] - mixes[, sound, drop = FALSE] %*% slopes
     mixing[sound, ] <- mixing[sound, ] + slopes %*% mixing[doubtful, , drop = FALSE]
@@ -52,12 +51,36 @@ with_basis <- function(problem, extend) {
     }
   }
   problem$aliased <- setdiff(which(problem$term_of > -2), live)
-  if (any(places > size)) {
+  # An alias that is a small difference of large columns has a pivot of more than rounding.
+  squares <- diag(problem$gram)
+  hidden <- colSums(mixes[, problem$aliased, drop = FALSE]^2 * squares) >
+    1e4 * squares[problem$aliased]
+  if (any(places > size) || any(hidden)) {
     found$mixing <- matrix(0, nrow(found$gram), size)
     found$mixing[places, ] <- mixing
     problem$mixed <- c(found, list(floors = floors))
   }
   problem
+}
+
+# The Cholesky factor, past the doubtful columns. The small pivots before a column magnify the
+# rounding in its own, which the factor's inverse shows.
+trusted_factor <- function(gram) {
+  squares <- diag(gram)
+  repeat {
+    factor <- .Call(C_cholesky, gram, doubtful_share, job())
+    factor[lower.tri(factor)] <- 0
+    sound <- which(diag(factor) > 0)
+    if (min(diag(factor)[sound]^2 / squares[sound], 1) > 1e-3) {
+      return(factor)
+    }
+    inverse <- backsolve(factor[sound, sound], diag(length(sound)))
+    noisy <- sound[colSums(inverse^2 * squares[sound]) > 1 / doubtful_share]
+    if (length(noisy) == 0) {
+      return(factor)
+    }
+    diag(gram)[noisy] <- -1
+  }
 }
 
 # The sum of squares that rounding may leave of each of the `features`, after its mix. That is

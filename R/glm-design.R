@@ -1,6 +1,7 @@
 # A formula's terms as columns, with lm()'s coding and names. Factors and their
 # interactions stay codes, where model.matrix() would expand them.
 #   labels     the terms
+#   intercept  FALSE if it has none
 #   variables  by name: the `call` that computes it, its `levels` and `contrasts`
 #   coding     variables by terms: 1 for contrasts, 2 for all levels
 #   offsets    calls
@@ -12,17 +13,8 @@
 learn_terms <- function(formula, data, reserved) {
   terms <- formula_terms(formula, data, reserved)
   labels <- attr(terms, "term.labels")
-  if (length(labels) == 0) {
-    stop_occam("The formula has no terms to choose among.")
-  }
-  if (attr(terms, "intercept") == 0) {
-    stop_occam(
-      "Selection needs a model with an intercept.",
-      i = "Take the {.code - 1} or {.code + 0} out of the formula."
-    )
-  }
   calls <- as.list(attr(terms, "variables"))[-1]
-  coding <- attr(terms, "factors")
+  coding <- if (length(labels)) attr(terms, "factors") else matrix(0L, length(calls), 0)
   used <- rowSums(coding) > 0
   offsets <- lapply(calls[attr(terms, "offset")], `[[`, 2)
   env <- environment(formula)
@@ -38,11 +30,19 @@ learn_terms <- function(formula, data, reserved) {
     given <- if (is.name(call)) .subset2(columns, as.character(call)) else values
     list(call = call, levels = levels, contrasts = contrasts_of(given, levels))
   })
+  coding <- coding[used, , drop = FALSE]
+  intercept <- attr(terms, "intercept") == 1
+  if (!intercept) {
+    # The first factor then has all its levels, as in model.matrix().
+    is_factor <- vapply(variables, function(variable) length(variable$levels) > 1, TRUE)
+    coding[utils::head(which(coding > 0 & is_factor), 1)] <- 2L
+  }
   design <- list(
     labels = labels,
+    intercept = intercept,
     variables = variables,
-    coding = coding[used, , drop = FALSE],
-    offsets = unname(learned$calls[-own]),
+    coding = coding,
+    offsets = unname(learned$calls[length(own) + seq_along(offsets)]),
     inputs = read$inputs[c("names", "kinds", "levels", "sizes")],
     templates = read$templates,
     env = learned$env,
@@ -182,7 +182,7 @@ design_table <- function(design, frame, chosen = seq_along(design$labels)) {
     names = c("(Intercept)", rep(design$labels[chosen], lengths(part("sizes")))),
     features = names,
     owners = owners,
-    term_of = replace(owners - 1L, is.na(names), -2L)
+    term_of = replace(owners - 1L, is.na(names) | (owners == 0 & isFALSE(design$intercept)), -2L)
   )
 }
 

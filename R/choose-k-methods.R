@@ -1,0 +1,95 @@
+describe_choice <- function(x) {
+  state <- attr(x, "occam")
+  widest <- max(x$silhouette, -Inf, na.rm = TRUE)
+  clear <- if (state$columns == 1) 0.7 else 0.5
+  c(
+    paste0(
+      state$method,
+      " on ",
+      count_of(state$rows, "row"),
+      ": the ",
+      state$rule,
+      " chooses k = ",
+      x$k[x$chosen],
+      "."
+    ),
+    if (isTRUE(state$like_noise)) {
+      paste0("Noise is cut into ", state$answers[[state$rule]], " as well as these rows are.")
+    },
+    if (length(state$answers) > 1) {
+      paste0("By each rule alone: ", toString(paste(names(state$answers), state$answers)), ".")
+    },
+    if (state$sampled) {
+      paste0("Silhouettes come from a sample of ", format_count(state$measured), " rows.")
+    },
+    if (is.finite(widest) && widest <= clear) {
+      paste0(
+        "There are no clear clusters: the best mean silhouette is only ",
+        format_width(widest),
+        ". Any k still divides the rows, but along no natural gap."
+      )
+    },
+    if (isTRUE(state$variation < 0.15)) {
+      paste(
+        "All distances are nearly equal, as happens with many columns.",
+        "Try a PCA first, and cluster the scores of fit_pca()."
+      )
+    }
+  )
+}
+
+choice_rows <- function(x) {
+  new_frame(
+    k = x$k,
+    tot_withinss = x$tot_withinss,
+    explained = format_share(x$explained),
+    gain = ifelse(is.na(x$gain), "", format_share(x$gain)),
+    mean_distance = x$mean_distance,
+    silhouette = ifelse(is.na(x$silhouette), "", format_width(x$silhouette)),
+    gap = x[["gap"]],
+    " " = ifelse(x$chosen, "<- chosen", "")
+  )
+}
+
+#' @export
+print.occam_choose_k <- function(x, ...) {
+  screen <- nearest_rows(choice_rows(x), abs(seq_len(nrow(x)) - which(x$chosen)), 12)
+  print_report(x, describe_choice(x), screen$table, screen$note)
+}
+
+#' @export
+summary.occam_choose_k <- function(object, ...) {
+  check_dots(...)
+  new_report(description = describe_choice(object), scores = choice_rows(object))
+}
+
+#' @export
+glance.occam_choose_k <- function(x, ...) {
+  check_dots(...)
+  as_tidy(x[x$chosen, c("k", "explained", "mean_distance", "silhouette")])
+}
+
+#' @export
+plot.occam_choose_k <- function(x, ...) {
+  settings <- plot_settings(...)
+  local_par(list(mfrow = c(1, 3), cex = 0.8 * graphics::par("cex"), mar = c(4, 4, 4, 1)))
+  panel <- function(y, ...) draw_curve(x$k, y, x$chosen, "Chosen", settings, xlab = "Clusters", ...)
+  panel(
+    x$explained,
+    main = "Explained",
+    ylab = "Between / total sum of squares",
+    y_axis = percent_ticks
+  )
+  settings$main <- NULL
+  if (is.null(x[["gap"]])) {
+    panel(x$mean_distance, main = "Distance", ylab = "Mean distance to the centre")
+  } else {
+    settings$ylim <- range(x$gap - x$gap_se, x$gap + x$gap_se, finite = TRUE)
+    panel(x$gap, main = "Gap", ylab = "Gap, with one standard error")
+    graphics::segments(x$k, x$gap - x$gap_se, x$k, x$gap + x$gap_se, col = ink$main)
+  }
+  settings$ylim <- range(0, 0.5, x$silhouette, na.rm = TRUE)
+  panel(x$silhouette, main = "Silhouette", ylab = "Mean width")
+  graphics::abline(h = 0.5, lty = 2, col = ink$faint)
+  invisible(tidy(x))
+}

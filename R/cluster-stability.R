@@ -1,0 +1,138 @@
+#' How stable are the clusters?
+#'
+#' Draws the rows again with replacement, fits them in the same way, and finds each cluster's most
+#' alike one in the new fit (Hennig 2007). Their agreement is Jaccard's: the weight of the rows in
+#' both, over that of the rows in either.
+#'
+#' A mean above 0.85 is a stable cluster, and one below 0.6 is not to be trusted. Stable need not
+#' mean separate: an even spread is often cut in the same places. [choose_k()] tests for that.
+#'
+#' Each draw has at most 10,000 rows for k-means, and 2,000 otherwise. It follows [set.seed()].
+#'
+#' @param fit A result of [fit_kmeans()], [fit_pam()] or [fit_hclust()], fitted to data.
+#' @param times A whole number of draws.
+#' @inheritParams predict.occam_hclust
+#' @return A data frame of class `occam_stability`, with a row for each `cluster`: its `rows`, its
+#'   mean `jaccard`, and the share of the draws in which it `dissolved`, with an agreement of 0.5 or
+#'   less.
+#' @references Hennig (2007), Cluster-wise assessment of cluster stability.
+#' @examples
+#' set.seed(1)
+#' stability <- cluster_stability(fit_kmeans(iris[1:4], 4), times = 20)
+#' stability
+#' plot(stability)
+#' @export
+cluster_stability <- function(fit, times = 50, k = NULL, h = NULL, ...) {
+  check_dots(...)
+  if (missing(fit) || !is_clustering(fit)) {
+    stop_occam(
+      "{.arg fit} must be a result of {.fn fit_kmeans}, {.fn fit_pam} or {.fn fit_hclust}."
+    )
+  }
+  times <- check_count(times, "times")
+  source <- source_of(fit, "a fit to the data")
+  clusters <- clusters_of(fit, k, h)
+  count <- nlevels(clusters)
+  fitted <- which((source$weights %||% rep(1, source$rows)) > 0)
+  size <- min(length(fitted), max(20 * count, if (inherits(fit, "kmeans")) 10000 else 2000))
+  agreements <- map_steps(seq_len(times), "Draw", function(turn) {
+    rows <- sort(unique(fitted[sample.int(length(fitted), size, TRUE)]))
+    drawn <- source_rows(source, rows)
+    labels <- refitted_labels(fit, drawn, min(count, distinct_rows(drawn$data)))
+    cells <- as.integer(clusters)[rows] + count * (labels - 1L)
+    both <- matrix(cluster_sums(cells, count * max(labels), drawn$weights), count)
+    either <- outer(rowSums(both), colSums(both), "+") - both
+    replace(apply(both / pmax(either, 1e-300), 1, max), rowSums(both) == 0, NA)
+  })
+  agreements <- do.call(cbind, agreements)
+  means <- function(values) ratio_or_na(rowSums(values, na.rm = TRUE), rowSums(!is.na(values)))
+  stability <- new_frame(
+    cluster = as_cluster_factor(seq_len(count), count),
+    rows = tabulate(clusters, count),
+    jaccard = means(agreements),
+    dissolved = means(agreements <= 0.5)
+  )
+  new_result_frame(stability, "occam_stability", times = times)
+}
+
+# The fit's method on other rows, in its own space.
+refitted_labels <- function(fit, source, k) {
+  if (k == 1) {
+    return(rep(1L, source$rows))
+  }
+  if (inherits(fit, "occam_pam")) {
+    return(solve_pam(source, pam_rows(source), k)$labels)
+  }
+  if (inherits(fit, "occam_hclust")) {
+    return(cut_tree(new_hclust(source, state_of(fit)$linkage, NULL), k))
+  }
+  problem <- list(fitted = source, encoder = source$space$encoder)
+  solve_kmeans(problem, with_start(kmeans_request(starts = 5), problem, k, NULL))$cluster
+}
+
+stable_jaccard <- c(doubtful = 0.6, stable = 0.85)
+
+stability_report <- function(x) {
+  list(
+    description = paste0(
+      "Each cluster's mean agreement with its like in ",
+      count_of(attr(x, "occam")$times, "new draw"),
+      " of the rows. ",
+      sum(x$jaccard > stable_jaccard[["stable"]], na.rm = TRUE),
+      " of ",
+      nrow(x),
+      " are stable."
+    ),
+    clusters = new_frame(
+      cluster = x$cluster,
+      rows = x$rows,
+      jaccard = x$jaccard,
+      dissolved = format_share(x$dissolved, 0),
+      " " = format(c("unstable", "doubtful", "stable")[
+        findInterval(x$jaccard, stable_jaccard, left.open = TRUE) + 1
+      ])
+    )
+  )
+}
+
+#' @export
+print.occam_stability <- function(x, ...) {
+  report <- stability_report(x)
+  screen <- screen_table(report$clusters, 15, "cluster")
+  print_report(x, report$description, screen$table, screen$note)
+}
+
+#' @export
+summary.occam_stability <- function(object, ...) {
+  check_dots(...)
+  do.call(new_report, stability_report(object))
+}
+
+#' @export
+glance.occam_stability <- function(x, ...) {
+  check_dots(...)
+  known <- x$jaccard[!is.na(x$jaccard)]
+  as_tidy(list(clusters = nrow(x), mean_jaccard = mean(known), least_jaccard = min(known)))
+}
+
+#' @export
+plot.occam_stability <- function(x, ...) {
+  settings <- plot_settings(...)
+  at <- seq_len(nrow(x))
+  open_plot(
+    settings,
+    xlim = range(at) + c(-0.5, 0.5),
+    ylim = 0:1,
+    x_axis = whole_ticks(at),
+    main = "Stability under resampling",
+    xlab = "Cluster",
+    ylab = "Mean Jaccard agreement",
+    title_line = 2.2
+  )
+  colors <- c(ink$accent, "grey70", ink$main)
+  grade <- findInterval(x$jaccard, stable_jaccard, left.open = TRUE) + 1
+  graphics::rect(at - 0.38, 0, at + 0.38, x$jaccard, col = colors[grade], border = NA)
+  graphics::abline(h = stable_jaccard, lty = 2, col = ink$faint)
+  top_legend(c("Stable", "Doubtful", "Unstable"), pch = 15, col = rev(colors))
+  invisible(tidy(x))
+}

@@ -1,0 +1,192 @@
+# One record for each GLM family. Nothing else reads a family's name.
+
+# What C fits, in the orders of src/simd/kernels.h.
+glm_variances <- c("constant", "binomial", "poisson", "gamma", "power", "negative binomial")
+glm_links <- c("identity", "log", "logit", "probit", "cloglog", "inverse", "sqrt")
+
+supports <- list(
+  any = list(outside = function(y) FALSE),
+  share = list(words = "from 0 to 1", outside = function(y) y < 0 | y > 1),
+  count = list(words = "0 or more", outside = function(y) y < 0),
+  positive = list(words = "above 0", outside = function(y) y <= 0)
+)
+
+#   variance     one of `glm_variances`, or NA for the family's own R functions
+#   support      one of `supports`; `whole` if it takes only whole numbers
+#   fixed        whether its dispersion is 1
+#   profile      minus twice the log-likelihood but for a constant, as a function of the deviance
+#                and the rows' mass; NULL if the deviance does not give it
+#   extra        how many parameters that likelihood estimates besides the coefficients
+family_record <- function(
+  variance,
+  support,
+  fixed = FALSE,
+  profile = NULL,
+  extra = 0,
+  whole = FALSE
+) {
+  list(
+    variance = variance,
+    support = supports[[support]],
+    whole = whole,
+    fixed = fixed,
+    profile = if (fixed) function(deviance, mass) deviance else profile,
+    extra = extra
+  )
+}
+
+normal_profile <- function(deviance, mass) {
+  mass * log(deviance)
+}
+
+gamma_profile <- function(deviance, mass) {
+  2 * mass * (lgamma(mass / deviance) - mass / deviance * (log(mass / deviance) - 1))
+}
+
+families <- list(
+  gaussian = family_record("constant", "any", profile = normal_profile, extra = 1),
+  binomial = family_record("binomial", "share", fixed = TRUE),
+  poisson = family_record("poisson", "count", fixed = TRUE, whole = TRUE),
+  Gamma = family_record("gamma", "positive", profile = gamma_profile, extra = 1),
+  inverse.gaussian = family_record("power", "positive", profile = normal_profile, extra = 1),
+  "Negative Binomial" = family_record("negative binomial", "count", fixed = TRUE),
+  quasibinomial = family_record("binomial", "share"),
+  other = family_record(NA, "any")
+)
+
+# The family's record, with its `name`, `link` and `shape`: the variance's power, or theta.
+traits_of <- function(family) {
+  name <- sub("\\(.*", "", family$family)
+  if (name == "quasi" && identical(family$varfun, "mu(1-mu)")) {
+    name <- "quasibinomial"
+  }
+  shape <- if (name == "Negative Binomial") {
+    family$theta %||% (1e6^2 / (family$variance(1e6) - 1e6))
+  } else if (name %in% c("quasi", "quasipoisson", "Tweedie", "inverse.gaussian")) {
+    variance_power(family)
+  }
+  record <- families[[name]] %||% if (length(shape)) power_record(shape) else families$other
+  record$extra <- family$extra %||% record$extra
+  link <- c("mu^0" = "log", "mu^1" = "identity", "mu^-1" = "inverse")[family$link]
+  c(
+    record,
+    list(name = family$family, link = if (is.na(link)) family$link else link[[1]], shape = shape)
+  )
+}
+
+# NULL unless the variance is a power of the mean.
+variance_power <- function(family) {
+  powers <- log2(family$variance(c(2, 8))) / c(1, 3)
+  if (isTRUE(abs(powers[1] - powers[2]) < 1e-9)) round(powers[1], 12)
+}
+
+power_record <- function(power) {
+  variance <- c("constant", "poisson", "gamma")[match(power, 0:2)]
+  family_record(
+    if (is.na(variance) && power > 1) "power" else variance,
+    if (power >= 2) {
+      "positive"
+    } else if (power > 0) {
+      "count"
+    } else {
+      "any"
+    }
+  )
+}
+
+as_family <- function(family) {
+  if (is_column_name(family)) {
+    family <- switch(
+      family,
+      negbin = negative_binomial(1, estimates = TRUE),
+      tweedie = tweedie(1.5, estimates = TRUE),
+      get0(family, asNamespace("stats"), mode = "function") %||% family
+    )
+  }
+  if (is.function(family)) {
+    family <- family()
+  }
+  if (!inherits(family, "family") || inherits(family, "extended.family")) {
+    stop_argument(family, "family", 'a GLM family such as poisson(), or "negbin" or "tweedie"')
+  }
+  family
+}
+
+is_gaussian <- function(family) {
+  family$family == "gaussian"
+}
+
+is_linear <- function(family) {
+  is_gaussian(family) && family$link == "identity"
+}
+
+is_binomial <- function(family) {
+  identical(traits_of(family)$variance, "binomial")
+}
+
+# Under these links the logarithm of an exposure is an offset. Under the others it weights a rate.
+takes_offset <- function(family) {
+  traits_of(family)$link %in% c("log", "logit", "cloglog")
+}
+
+# Whether standard errors use Pearson's dispersion. summary.glm() does so for MASS's negative
+# binomial too, and glm.nb() does not.
+estimates_dispersion <- function(family) {
+  traits <- traits_of(family)
+  !traits$fixed || (traits$variance == "negative binomial" && !isTRUE(family$estimates))
+}
+
+# The outcome as the numbers that `family` takes. The second class is the event.
+glm_response <- function(y, family, name) {
+  traits <- traits_of(family)
+  if (is.factor(y)) {
+    if (!is_binomial(family) || nlevels(y) != 2) {
+      stop_occam(
+        "The outcome {.field {name}} has {nlevels(y)} class{?es}, which the {traits$name}
+         family cannot fit.",
+        i = "Two classes take {.code binomial()}; the other families take numbers."
+      )
+    }
+    return(as.integer(y) - 1)
+  }
+  row <- which(traits$support$outside(y))[1]
+  if (!is.na(row)) {
+    stop_occam(
+      "The outcome {.field {name}} is {y[row]} in row {row}, and the {traits$name} family
+       needs values {traits$support$words}.",
+      i = if (y[row] == 0) 'For amounts that may be zero, use {.code family = "tweedie"}.'
+    )
+  }
+  row <- if (traits$whole) which(abs(y - round(y)) > 1e-7)[1] else NA
+  if (!is.na(row)) {
+    stop_occam(
+      "The outcome {.field {name}} is not a whole count in row {row}.",
+      i = "If it is a rate, model the count, with its {.arg exposure} as the offset. Otherwise use
+           {.fn quasipoisson}."
+    )
+  }
+  y
+}
+
+# The weighted deviance of each row, for predicted totals. A family without an offset compares
+# rates.
+row_deviances <- function(family, y, mu, weights, exposure = NULL) {
+  if (is.null(exposure) || takes_offset(family)) {
+    return(family$dev.resids(y, mu, weights))
+  }
+  units <- replace(exposure, exposure == 0, 1)
+  family$dev.resids(y / units, mu / units, weights * exposure)
+}
+
+# A family's functions hold the frame that made them, and through its arguments the caller's.
+portable_family <- function(family) {
+  if (isTRUE(family$estimates)) {
+    return(family)
+  }
+  maker <- get0(family$family, asNamespace("stats"), mode = "function", inherits = FALSE)
+  remade <- if (family$link %in% glm_links && family$family != "quasi" && !is.null(maker)) {
+    eval(as.call(list(maker, link = family$link)), baseenv())
+  }
+  same <- identical(remade, family, ignore.environment = TRUE)
+  if (same) remade else self_contained(family)
+}

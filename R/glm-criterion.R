@@ -1,0 +1,126 @@
+# How a search judges a model. Its `badness`, a function of its deviance, is what AIC and BIC add
+# their penalties to. `deviance_at` is where that is higher by `rise`, and `extra` counts the
+# parameters beside the coefficients.
+
+# The problem with its criterion. One dispersion, or one shape, serves a whole search: that of the
+# model which BIC chooses under the full model's. `choose(problem)` gives that model.
+with_criterion <- function(problem, dispersion, choose) {
+  dispersion <- check_choice(dispersion, c("pearson", "likelihood"), "dispersion")
+  free <- !traits_of(problem$family)$fixed && !is_gaussian(problem$family)
+  by_pearson <- free && dispersion == "pearson"
+  under <- function(model) {
+    problem <- with_shape(problem, model)
+    c(problem, if (by_pearson) pearson_criterion(problem, model) else likelihood_criterion(problem))
+  }
+  if (!by_pearson && !isTRUE(problem$family$estimates)) {
+    return(under(NULL))
+  }
+  # A model with nearly a column for each row says nothing of the dispersion.
+  roomy <- sum(problem$term_of > -2) <= problem$observed - 3
+  under(choose(under(rep(roomy, length(problem$labels)))))
+}
+
+pearson_criterion <- function(problem, model) {
+  fit <- fit_models(problem, model, precise = TRUE)
+  check_in_range(fit$deviance, problem$family)
+  null <- fit_models(problem, model & FALSE)$pearson / problem$observed
+  dispersion <- max(fit$pearson / max(problem$observed - fit$rank, 1), 1e-12 * null)
+  list(
+    badness = function(deviance) deviance / dispersion,
+    deviance_at = function(deviance, rise) deviance + rise * dispersion,
+    extra = 0,
+    rounds = FALSE,
+    dispersion = dispersion
+  )
+}
+
+likelihood_criterion <- function(problem) {
+  family <- problem$family
+  if (problem$linear) {
+    return(gaussian_criterion(problem$observed, problem$log_weights %||% sum(log(problem$weights))))
+  }
+  traits <- traits_of(family)
+  if (is.null(traits$profile)) {
+    stop_occam(
+      "The {traits$name} family has no likelihood that its deviance gives.",
+      i = 'Use {.code dispersion = "pearson"}.'
+    )
+  }
+  weights <- problem$weights
+  mass <- if (is_gaussian(family)) length(weights) else sum(weights)
+  shape <- function(deviance) traits$profile(deviance, mass)
+  deviance_at <- function(deviance, rise) {
+    # In logarithms, a profile's slope is between one and two times the mass.
+    found <- deviance * exp(rise / mass / 2)
+    for (step in 1:45) {
+      found <- pmin(found * exp((shape(deviance) + rise - shape(found)) / mass / 2), 1e300)
+    }
+    found
+  }
+  null_mean <- family$linkinv(problem$offset + problem$start[1])
+  deviance <- sum(family$dev.resids(problem$y, null_mean, weights))
+  check_in_range(deviance, family)
+  constant <- likelihood_badness(family, problem, null_mean, deviance) - shape(deviance)
+  if (!is.finite(constant)) {
+    stop_occam("The {traits$name} family has no likelihood here, so there is no AIC.")
+  }
+  events <- c(weights, weights * problem$y)
+  list(
+    badness = function(deviance) shape(deviance) + constant,
+    deviance_at = if (traits$fixed) `+` else deviance_at,
+    extra = traits$extra,
+    # binomial() rounds its weights, so its AIC then needs the means themselves.
+    rounds = is_binomial(family) && max(abs(events - round(events))) > 1e-7
+  )
+}
+
+check_in_range <- function(deviance, family) {
+  if (!is.finite(deviance)) {
+    stop_occam(
+      "With these offsets, the {family$link} link gives means out of range.",
+      i = "Try the log link."
+    )
+  }
+}
+
+# Minus twice the log-likelihood of the `rows`, or NA if the family has none. Poisson's is that of
+# the counts, also where it was fitted to their rates.
+likelihood_badness <- function(family, rows, mu, deviance) {
+  traits <- traits_of(family)
+  units <- (if (traits$whole) rows$units) %||% 1
+  y <- if (traits$whole) round(rows$y * units) else rows$y
+  trials <- rows$trials %||% rep(1, length(y))
+  family$aic(y, trials, mu * units, rows$weights / units, deviance) - 2 * traits$extra
+}
+
+# That of a linear model needs no pass over the rows.
+gaussian_criterion <- function(rows, log_weights) {
+  list(
+    badness = function(deviance) rows * (log(2 * pi * deviance / rows) + 1) - log_weights,
+    deviance_at = function(deviance, rise) deviance * exp(rise / rows),
+    extra = 1,
+    rounds = FALSE
+  )
+}
+
+# As fit_models(), with each one's `badness`.
+judge_models <- function(problem, models, near = problem$start, precise = FALSE) {
+  fits <- fit_models(problem, models, near, precise)
+  fits$badness <- if (problem$rounds && precise) {
+    apply(
+      fitted_means(problem, fits),
+      2,
+      likelihood_badness,
+      family = problem$family,
+      rows = problem,
+      deviance = 0
+    )
+  } else {
+    problem$badness(fits$deviance)
+  }
+  fits
+}
+
+criterion_penalty <- function(problem, criterion) {
+  if (criterion == "aic") 2 else log(problem$nobs)
+}
