@@ -13,7 +13,7 @@ reference:
     contents:
       [fit_kmeans, fit_pam, fit_hclust, choose_k, starts_with("cluster_"), starts_with("distance_")]
   - title: Predict
-    contents: [fit_lda, fit_knn, fit_ppr, back_transform]
+    contents: [fit_glm, fit_lda, fit_knn, fit_ppr, back_transform]
   - title: Select and validate
     contents: [starts_with("select_"), starts_with("score_"), starts_with("split_"), cross_validate]
   - title: Show the working

@@ -8,7 +8,8 @@
 #'   move with the range.
 #' * `"silhouette"`: the highest mean width.
 #' * `"gap"`: the gap statistic, against flat noise over the principal components' ranges. It is the
-#'   least `k` within one standard error of the largest gap.
+#'   first `k` that the next does not beat by a standard error, once the gap has made three quarters
+#'   of its rise. It splits clusters that are skewed.
 #'
 #' Whatever the rule, the answer is one cluster if noise does as well. On up to 1,000 rows (40 for
 #' each of many clusters), k-means must leave less unexplained than in two kinds of noise with the
@@ -102,8 +103,7 @@ choose_k <- function(
       trials$most_rows
     )
     choice <- cbind(choice, gaps)
-    top <- which.max(gaps$gap)
-    answers[["gap"]] <- sizes[which.max(gaps$gap >= gaps$gap[top] - gaps$gap_se[top])]
+    answers[["gap"]] <- sizes[gap_choice(gaps$gap, gaps$gap_se)]
   }
   real <- answers[[rule]] > 1 && beats_noise(source, answers[[rule]])
   choice$chosen <- sizes == if (real || sizes[1] > 1) answers[[rule]] else 1

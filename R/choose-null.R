@@ -134,6 +134,13 @@ gap_statistic <- function(source, sizes, within, references, cluster, most_rows)
   )
 }
 
+# The first size that the next does not beat by a standard error. Many clusters give an early dip,
+# so it must have made three quarters of the whole rise, to within that error.
+gap_choice <- function(gap, se) {
+  levels_off <- gap >= c((gap - se)[-1], -Inf)
+  which.max(levels_off & gap + se >= max(gap) - (max(gap) - gap[1]) / 4)
+}
+
 # Flat noise in many rows and columns has no deep optimum to search for, so there Lloyd's steps
 # alone will do.
 noise_within <- function(data, sizes) {

@@ -1,7 +1,7 @@
 #' Features made from the outcome
 #'
 #' For training rows both are out of fold: but for the overall rate, a row's value comes from the
-#' other folds. New rows use all the training rows. With more than two classes there is a column for
+#' other folds. New rows use every fold. With more than two classes there is a column for
 #' each.
 #'
 #' `feat_target()` reads any column as levels, and replaces each by its outcome's rate, blended with

@@ -53,7 +53,8 @@ built once, and k-means and k-medoids build on the fit before.
 move with the range.
 \item \code{"silhouette"}: the highest mean width.
 \item \code{"gap"}: the gap statistic, against flat noise over the principal components' ranges. It is the
-least \code{k} within one standard error of the largest gap.
+first \code{k} that the next does not beat by a standard error, once the gap has made three quarters
+of its rise. It splits clusters that are skewed.
 }
 
 Whatever the rule, the answer is one cluster if noise does as well. On up to 1,000 rows (40 for

@@ -32,7 +32,7 @@ The plan, with the step added.
 }
 \description{
 For training rows both are out of fold: but for the overall rate, a row's value comes from the
-other folds. New rows use all the training rows. With more than two classes there is a column for
+other folds. New rows use every fold. With more than two classes there is a column for
 each.
 }
 \details{

@@ -58,6 +58,9 @@ filter_keeps <- function(formula) {
 # Each has the `nominal` rate at which it may find something in noise.
 decider <- function(nominal, finds) list(nominal = nominal, finds = finds)
 
+# Two rows each see the other's outcome, which can double the variance of a test of their feature.
+out_of_fold_rate <- 2 * pnorm(qnorm(0.025) / sqrt(2))
+
 outcome_deciders <- list(
   "select_filter(), a number" = decider(0.05, filter_keeps(y ~ x)),
   "select_filter(), a factor" = decider(0.05, filter_keeps(y ~ g)),
@@ -68,14 +71,19 @@ outcome_deciders <- list(
   "feat_lump(groups = 4)" = decider(0.05, function(case) {
     is.factor(stepped(case, y ~ g, feat_lump, g, groups = 4)$g)
   }),
-  "feat_target()" = decider(0.05, function(case) {
+  "feat_target()" = decider(out_of_fold_rate, function(case) {
     glm_believes(case, stepped(case, y ~ g, feat_target, g), "^g")
   }),
-  "feat_neighbors(k = 50)" = decider(0.05, function(case) {
+  "feat_neighbors(k = 50)" = decider(out_of_fold_rate, function(case) {
     glm_believes(case, stepped(case, y ~ x, feat_neighbors, x, k = 50), "^nn_mean")
   }),
-  "feat_reduce(), fit_ppr" = decider(0.05, function(case) {
-    glm_believes(case, stepped(case, y ~ x + z, feat_reduce, c(x, z), fit_ppr, terms = 1), "^PP")
+  "feat_reduce(), supervised" = decider(out_of_fold_rate, function(case) {
+    scores <- if (is.logical(case$data$y)) {
+      stepped(case, y ~ x + z, feat_reduce, c(x, z), fit_lda)
+    } else {
+      stepped(case, y ~ x + z, feat_reduce, c(x, z), fit_ppr, terms = 1)
+    }
+    glm_believes(case, scores, "^(PP|LD)")
   }),
   "select_stepwise(), AIC" = decider(0.157, keeps_x(select_stepwise)),
   "select_exhaustive(), BIC" = decider(0.005, keeps_x(select_exhaustive, criterion = "bic")),

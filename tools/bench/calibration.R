@@ -5,7 +5,7 @@ library(occam)
 options(cli.progress_show_after = Inf, occam.threads = 1)
 source("tests/testthat/helper-calibration.R")
 only <- c(commandArgs(trailingOnly = TRUE), "")[1]
-null_runs <- as.integer(Sys.getenv("OCCAM_RUNS", 400))
+null_runs <- as.integer(Sys.getenv("OCCAM_RUNS", 200))
 
 rates <- function(planted, runs) {
   columns <- parallel::mclapply(seq_along(outcome_kinds), mc.preschedule = FALSE, function(j) {

@@ -30,3 +30,16 @@ benchmark(
   loss = TRUE,
   repeats = 200
 )
+
+benchmark(
+  "Gap statistic 5,000 x 10",
+  30,
+  blobs(5000, 10, 4, 3),
+  function(x) choose_k(x, rule = "gap", scale = FALSE)$gap,
+  list(clusGap = function(x) {
+    starts <- function(x, k) suppressWarnings(kmeans(x, k, 30, 5))
+    cluster::clusGap(x, starts, 10, 20, d.power = 2, verbose = FALSE)$Tab[, "gap"]
+  }),
+  function(gaps, x) as.vector(gaps),
+  tolerance = 0.02
+)

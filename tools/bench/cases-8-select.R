@@ -86,3 +86,35 @@ if (requireNamespace("praznik", quietly = TRUE)) {
     function(scores, x) if (is.data.frame(scores)) sort(scores$mutual_information) else sort(scores)
   )
 }
+
+# Nine rating factors, with about a hundred columns between them.
+tariff <- function() {
+  x <- french_motor(c("ClaimNb", "Exposure", rating_numbers, rating_factors))
+  bands <- c(VehPower = 12, VehAge = 15, DrivAge = 20, BonusMalus = 20, Density = 14)
+  for (name in names(bands)[!is.null(x)]) {
+    x[[name]] <- cut(
+      x[[name]],
+      unique(quantile(x[[name]], 0:bands[name] / bands[name])),
+      NULL,
+      TRUE
+    )
+  }
+  x
+}
+frequency <- function(x) fit_glm(ClaimNb ~ ., x, poisson, exposure = "Exposure")
+benchmark(
+  "Poisson GLM, freMTPL2freq",
+  3,
+  tariff(),
+  frequency,
+  list(glum = python("poisson_glm", prepare = data.matrix)),
+  function(fit, x) deviance(fit)
+)
+benchmark(
+  "Poisson GLM, freMTPL2freq, against glm",
+  100,
+  tariff(),
+  frequency,
+  list(glm = function(x) glm(ClaimNb ~ . - Exposure + offset(log(Exposure)), poisson, x)),
+  function(fit, x) deviance(fit)
+)

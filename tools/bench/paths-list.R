@@ -33,6 +33,7 @@ path(scree(pca), screeplot(old), {
 path(component_simplify(pca), given = pca <- fit_pca(x))
 path(component_loadings(pca), given = pca <- fit_pca(x))
 path(choose_rank(x), summary(prcomp(x, scale. = TRUE)))
+path(choose_rank(x, rule = "parallel"))
 path(choose_rank(x, count, family = poisson))
 path(fit_mds(x, method = "classical"), cmdscale(dist(scale(x))), base_most = 1000)
 path(fit_mds(d, method = "classical"), cmdscale(d), d <- dist(x), most = 3000, base_most = 1000)
@@ -71,6 +72,8 @@ path(
   aggregate(x, segments["cluster"], mean),
   segments <- fit_kmeans(x, 5)
 )
+path(choose_k(x, 1:6, rule = "gap"))
+path(cluster_stability(fit), given = fit <- fit_kmeans(x, 4))
 path(choose_k(x, 1:6), lapply(1:6, kmeans, x = scale(x), nstart = 20), base_most = 3000)
 path(fit_hclust(x), hclust(dist(scale(x))), most = 3000)
 path(fit_hclust(d, "average"), hclust(d, "average"), d <- dist(x), most = 3000)
@@ -155,6 +158,22 @@ path(
 )
 
 # Selection and validation
+path(fit_glm(y ~ ., mixed_y), lm(y ~ ., mixed_y))
+path(
+  fit_glm(count ~ ., counts, poisson, exposure = w),
+  glm(count ~ ., poisson, counts, offset = log(w))
+)
+path(fit_glm(count ~ ., counts, "negbin"), suppressWarnings(MASS::glm.nb(count ~ ., counts)))
+path(predict(fit, counts), predict(old, counts, "response"), {
+  fit <- fit_glm(count ~ ., counts, poisson)
+  old <- glm(count ~ ., poisson, counts)
+})
+path(drop1(fit), drop1(old), {
+  fit <- fit_glm(count ~ ., counts, poisson)
+  old <- glm(count ~ ., poisson, counts)
+})
+path(drop_training(fit), given = fit <- fit_glm(count ~ ., counts, poisson))
+path(cross_validate(count ~ ., counts, fit_glm, family = poisson))
 path(select_stepwise(y ~ ., mixed_y), step(lm(y ~ ., mixed_y), trace = 0), base_most = 100)
 path(
   select_stepwise(count ~ ., counts, poisson, weights = w),

@@ -125,6 +125,24 @@ def levenshtein(x):
     return lambda: cpdist(a, b, scorer=Levenshtein.distance, workers=-1), lambda d: [d.sum()]
 
 
+def poisson_glm(x):
+    """The columns are the claims, the exposure, and the codes of factors."""
+    import pandas as pd
+    from glum import GeneralizedLinearRegressor
+
+    y, offset = x[:, 0], np.log(x[:, 1])
+    factors = pd.DataFrame({f"f{j}": pd.Categorical(x[:, j]) for j in range(2, x.shape[1])})
+
+    def run():
+        model = GeneralizedLinearRegressor(family="poisson", alpha=0, drop_first=True)
+        return model.fit(factors, y, offset=offset)
+
+    def deviance(fit):
+        return [fit.family_instance.deviance(y, fit.predict(factors, offset=offset))]
+
+    return run, deviance
+
+
 def main(path, rows, peer, *arguments):
     run, answer = globals()[peer](np.fromfile(path).reshape(int(rows), -1), *arguments)
     times = []
