@@ -19,9 +19,14 @@ beats_noise <- function(source, k) {
   }
   own <- log(left(rows$data, rows$scaling))
   beats <- function(draw, scaling) {
-    noise <- log(pmax(vapply(seq_len(null_draws), function(turn) left(draw(), scaling), 0), 1e-12))
-    reach <- stats::qt(0.98, null_draws - 1) * sqrt(1 + 1 / null_draws)
-    own < mean(noise) - reach * stats::sd(noise)
+    noise <- numeric()
+    for (turn in seq_len(null_draws)) {
+      noise[turn] <- log(max(left(draw(), scaling), 1e-12))
+      lead <- (mean(noise) - own) / (stats::sd(noise) * sqrt(1 + 1 / turn))
+      # A clear lead, or none at all, needs no more draws.
+      if (turn >= 3 && !isTRUE(lead > 0 && lead < stats::qt(0.998, turn - 1))) break
+    }
+    isTRUE(lead > stats::qt(0.98, turn - 1))
   }
   features <- feature_matrix(learn_encoder(rows$data, rows$weights, rows$scaling), rows$data)
   beats(flat_noise(features), "none") && beats(peaked_noise(rows$data), rows$scaling)

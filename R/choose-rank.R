@@ -52,19 +52,11 @@ choose_rank <- function(
   } else {
     check_choice(rule, c("variance", "elbow", "cv", "parallel"), "rule")
   }
-  if (rule == "cv" && is.null(y)) {
-    stop_occam("Cross-validation needs an outcome, {.arg y}.")
-  }
-  if (!is.null(weights) && !is.null(exposure)) {
-    stop_occam("Give {.arg weights} or {.arg exposure}, not both.")
-  }
   keep <- rank_rule(NULL, variance)
   if (missing(x)) {
     stop_occam("{.arg x} is missing: give a table.")
   }
-  if (is_lazy(x) && rule %in% c("cv", "parallel")) {
-    stop_lazy("x")
-  }
+  check_rank_inputs(x, y, rule, weights, exposure)
   if (is_column_name(y)) {
     name <- y
     y <- named_column(x, name, "y")
@@ -80,9 +72,6 @@ choose_rank <- function(
   if (is_lazy(x)) {
     pca <- lazy_pca(x, weights %||% exposure, one, TRUE, scaling)
   } else {
-    if (!is.null(exposure) && !is_column_name(exposure)) {
-      check_weights(exposure, NROW(x), "exposure")
-    }
     training <- training_data(x, weights %||% exposure, sparse = rule != "parallel")
     check_expandable(training$data)
     pca <- table_pca(training, one, TRUE, scaling)
@@ -121,6 +110,21 @@ choose_rank <- function(
     variance = variance,
     family = if (rule == "cv") traits_of(outcome$family)$name
   )
+}
+
+check_rank_inputs <- function(x, y, rule, weights, exposure) {
+  if (rule == "cv" && is.null(y)) {
+    stop_occam("Cross-validation needs an outcome, {.arg y}.")
+  }
+  if (!is.null(weights) && !is.null(exposure)) {
+    stop_occam("Give {.arg weights} or {.arg exposure}, not both.")
+  }
+  if (is_lazy(x) && rule %in% c("cv", "parallel")) {
+    stop_lazy("x")
+  }
+  if (!is_lazy(x) && is.numeric(exposure)) {
+    check_weights(exposure, NROW(x), "exposure")
+  }
 }
 
 # The most variance that each of the first components has in 19 shuffles. As a by-product of another

@@ -159,14 +159,15 @@ null_coefficients <- function(problem, gram) {
 
 null_intercept <- function(problem) {
   family <- problem$family
-  level <- suppressWarnings(family$linkfun(stats::weighted.mean(problem$y, problem$weights)))
+  average <- function(values) drop(crossprod(values, problem$weights)) / sum(problem$weights)
+  level <- suppressWarnings(family$linkfun(average(problem$y)))
   if (!is.finite(level) || (is_binomial(family) && all(problem$y == problem$y[1]))) {
     stop_occam("The outcome is constant, or its mean is out of the {family$link} link's range.")
   }
   shift <- if (traits_of(family)$link == "log") {
-    log(stats::weighted.mean(exp(problem$offset), problem$weights))
+    log(average(exp(problem$offset)))
   } else {
-    stats::weighted.mean(problem$offset, problem$weights)
+    average(problem$offset)
   }
   level - shift
 }

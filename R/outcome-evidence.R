@@ -13,22 +13,34 @@ outcome_kind <- function(y, exposure) {
   if (ends[1] < 0 || ends[1] == ends[2]) {
     return("normal")
   }
-  units <- exposure %||% 1
-  gaps <- y / ends[2] - units * (sum(y) / ends[2] / (mean(units) * length(y)))
-  squares <- gaps * gaps
+  total <- sum(y)
+  gaps <- gap_sums(y, exposure, total / sum(exposure %||% length(y)), unit = ends[2])
   whole <- all(y == trunc(y))
-  dispersion <- sum(squares) * ends[2]^2 / sum(y)
+  dispersion <- gaps$squares * ends[2]^2 / total
   if (whole && ends[2] == 1) {
     return(if (is.null(exposure)) "binary" else "counts")
   }
-  # Marks and ratings are whole too, but vary less than counts do.
-  least <- if (is.null(exposure)) 0.6 else 1 / most_count_dispersion
-  if (whole && dispersion <= most_count_dispersion && dispersion >= least && any(y %% 2 == 1)) {
+  if (whole && varies_as_counts(y, dispersion, exposure)) {
     return("counts")
   }
-  skew <- sum(squares * gaps) / sum(squares)^1.5 * sqrt(length(y))
+  skew <- gaps$cubes / gaps$squares^1.5 * sqrt(length(y))
   # Far from zero, a skewed outcome's variance says nothing of its mean.
-  if (isTRUE(skew > 1) && sqrt(mean(squares)) > 0.3 * mean(y) / ends[2]) "amounts" else "normal"
+  wide <- sqrt(gaps$squares * length(y)) > 0.3 * total / ends[2]
+  if (isTRUE(skew > 1 && wide)) "amounts" else "normal"
+}
+
+# Marks and ratings are whole too, but vary less than counts do. Round amounts are all even.
+varies_as_counts <- function(y, dispersion, exposure) {
+  least <- if (is.null(exposure)) 0.6 else 1 / most_count_dispersion
+  dispersion >= least && dispersion <= most_count_dispersion && (1 %in% y || any(y %% 2 == 1))
+}
+
+# The sums of the `squares` and `cubes` of the totals' gaps from `rates` times their `mass`.
+gap_sums <- function(totals, mass, rates, codes = NULL, unit = 1) {
+  groups <- if (!is.null(codes)) {
+    list(values = list(codes), sizes = length(rates), rows = length(codes))
+  }
+  .Call(C_gap_sums, as.double(totals), groups, mass, as.double(rates), unit)
 }
 
 # For an outcome of numbers or two classes. By row: the `totals`, their `mass`, and their relative
@@ -39,15 +51,15 @@ outcome_evidence <- function(y, exposure = NULL, weights = NULL, kind = NULL) {
   kind <- kind %||% outcome_kind(y, exposure)
   mass <- if (is.null(weights)) exposure %||% rep(1, length(y)) else weights * exposure %||% 1
   totals <- if (is.null(weights)) y else weights * y
-  rate <- sum(totals) / sum(mass)
-  gaps <- totals - rate * mass
+  all_mass <- sum(mass)
+  rate <- sum(totals) / all_mass
   if (kind %in% c("amounts", "normal")) {
+    gaps <- totals - rate * mass
     # Units change nothing, and an offset would cancel.
     unit <- max(abs(gaps), 1e-300)
     gaps <- capped_gaps(gaps / unit, sum(y != 0))
     totals <- gaps + if (kind == "amounts") mass * (rate / unit) else 0
-    rate <- sum(totals) / sum(mass)
-    gaps <- totals - rate * mass
+    rate <- sum(totals) / all_mass
   }
   family <- switch(
     kind,
@@ -56,7 +68,7 @@ outcome_evidence <- function(y, exposure = NULL, weights = NULL, kind = NULL) {
     amounts = if (min(y) > 0) stats::Gamma() else tweedie(1.5),
     normal = stats::gaussian()
   )
-  squares <- gaps * gaps
+  gaps <- gap_sums(totals, mass, rate)
   rows <- sum(mass > 0)
   whole <- kind %in% c("binary", "counts")
   list(
@@ -64,16 +76,16 @@ outcome_evidence <- function(y, exposure = NULL, weights = NULL, kind = NULL) {
     whole = whole,
     totals = totals,
     mass = mass,
-    variance = if (is.null(exposure %||% weights)) mass else relative_variances(squares, mass),
+    variance = if (is.null(exposure %||% weights)) mass else relative_variances(totals, mass, rate),
     rows = rows,
     rate = rate,
     dispersion = max(
-      sum(squares) / (sum(mass) * family$variance(rate)) * rows / max(rows - 1, 1),
+      gaps$squares / (all_mass * family$variance(rate)) * rows / max(rows - 1, 1),
       1e-300,
       na.rm = TRUE
     ),
     jump = max(
-      abs(sum(squares * gaps) / sum(squares)),
+      abs(gaps$cubes / gaps$squares),
       if (whole) mean(weights %||% 1),
       1e-100,
       na.rm = TRUE
@@ -93,11 +105,13 @@ capped_gaps <- function(gaps, amounts) {
 
 # A total's variance may grow as its exposure does, or as the square of that, or not at all. A
 # feature that told only of the exposure would otherwise seem to tell of the risk.
-relative_variances <- function(squares, mass) {
+relative_variances <- function(totals, mass, rate) {
   rows <- spread_rows(length(mass), 5e4)
   rows <- rows[mass[rows] > 0]
-  logs <- log(mass[rows] / max(mass))
-  target <- sum(squares[rows] * logs) / sum(squares[rows])
+  most <- max(mass)
+  logs <- log(mass[rows] / most)
+  squares <- (totals[rows] - rate * mass[rows])^2
+  target <- sum(squares * logs) / sum(squares)
   if (!is.finite(target) || min(logs) == max(logs)) {
     return(mass)
   }
@@ -108,7 +122,8 @@ relative_variances <- function(squares, mass) {
     spread <- max(sum(shares * (logs - middle)^2) / sum(shares), 1e-12)
     power <- min(max(power + (target - middle) / spread, 0), 2)
   }
-  variances <- (mass / max(mass))^power * (mass > 0)
+  # A power above zero leaves a row with no mass no variance.
+  variances <- exp(max(power, 1e-9) * log(mass / most))
   variances * (sum(mass) / sum(variances))
 }
 
@@ -222,9 +237,9 @@ dispersion_within <- function(evidence, codes, cells, rates) {
     return(evidence$dispersion)
   }
   own <- ifelse(cells$mass > 0, cells$totals / cells$mass, 0)
-  gaps <- evidence$totals - evidence$mass * own[codes]
+  gaps <- gap_sums(evidence$totals, evidence$mass, own, codes)
   expected <- sum((cells$mass * evidence$family$variance(rates))[cells$mass > 0])
-  within <- sum(gaps * gaps) / expected * evidence$rows / freedom
+  within <- gaps$squares / expected * evidence$rows / freedom
   # A binary outcome's is 1 by its nature, also where the cells leave it nothing.
   if (is_binomial(evidence$family)) {
     evidence$dispersion

@@ -173,3 +173,15 @@ void sum_experience(grouped_rows by, const double *y, experience out) {
     out.mass_squared[g] += exposure * exposure;
   }
 }
+
+void sum_gaps(grouped_rows by, const double *y, const double *rates, double unit, double out[2]) {
+  double squares = 0, cubes = 0;
+  for (size_t i = 0; i < by.rows; i++) {
+    const double rate = rates[by.labels ? by.labels[i] - 1 : 0];
+    const double gap = (y[i] - (by.weights ? by.weights[i] : 1) * rate) / unit;
+    squares += gap * gap;
+    cubes += gap * gap * gap;
+  }
+  out[0] = squares;
+  out[1] = cubes;
+}

@@ -31,6 +31,10 @@ typedef struct {
 // The weights are exposures, and a row with none is left out.
 void sum_experience(grouped_rows by, const double *y, experience out);
 
+// The sums of the squares and cubes, in `unit`s, of the outcomes' gaps from their group's rate
+// times their exposure. With no labels there is one group.
+void sum_gaps(grouped_rows by, const double *y, const double *rates, double unit, double out[2]);
+
 // Numbers whole-number keys from 1, in increasing order and with NA last, and gives a
 // row for each. Returns how many, or 0 if their range is too wide for a look-up table.
 size_t number_keys(const int *keys, size_t rows, int *labels, int **examples);

@@ -126,9 +126,9 @@ static void measure_curvature(const fitter *room, double *out) {
   scratch_release(mark);
 }
 
-void guide_fitter(fitter *room, const double *coefficients) {
+void guide_fitter(fitter *room, const bool *in, const double *coefficients) {
   if (!room->terms->data) return;
-  list_model(room, NULL);
+  list_model(room, in);
   place_point(room, coefficients);
   evaluate(room, room->point);
   measure_curvature(room, room->guide);
@@ -213,20 +213,28 @@ static void start_near(const fitter *room, const double *near, model_fit *fit) {
 
 static void score(const fitter *room, bool precise, model_fit *fit) {
   const double *gradient = room->room.parts;
+  // With many columns, a curvature costs as much as several passes.
+  const double slow = room->count > 40 ? 5 * SLOW : SLOW;
   double last_gain = INFINITY;
   fit->converged = false;
   for (int step = 0; step < MAX_STEPS && !fit->converged; step++) {
     checkpoint();
     double gain = solve(room, gradient);
     const double enough = CONVERGED * (fit->error.deviance + 1e-3 * room->null_deviance);
-    if (precise || (gain > SLOW * last_gain && gain > enough)) {
+    // A precise fit ends on its own curvature, which gives its standard errors.
+    const bool afresh = gain > enough ? gain > slow * last_gain : precise;
+    if (afresh) {
       measure_curvature(room, room->curvature);
       factorize(room, room->curvature, room->size, 1e-15);
       gain = solve(room, gradient);
     }
     last_gain = gain;
     fit->converged = gain <= enough;
-    if ((precise || !fit->converged) && !descend(room, fit)) break;
+    if ((!precise && fit->converged) || descend(room, fit)) continue;
+    if (afresh) break;
+    // The last pass was of a step that failed.
+    evaluate(room, room->point);
+    last_gain = 0;
   }
   take_step(room, 1, NULL, room->trial);
   for (size_t j = 0; j < room->count; j++)

@@ -30,8 +30,9 @@ typedef struct fitter fitter;
 fitter *new_fitter(const design *terms);
 model_fit new_model_fit(const design *terms);
 
-// Takes the curvature at these coefficients as a guide for the fits that follow.
-void guide_fitter(fitter *room, const double *coefficients);
+// Takes the curvature at these coefficients as a guide for the fits that follow, which must
+// keep to the terms that are `in`. With no `in`, all terms.
+void guide_fitter(fitter *room, const bool *in, const double *coefficients);
 
 // `in` is by term. Starts from the nearest that it can get to the coefficients
 // `near`. Unless `precise`, only the deviance is good to many digits.

@@ -97,6 +97,24 @@ SEXP call_experience(SEXP y, SEXP groups, SEXP exposure, SEXP job) {
   return result;
 }
 
+// `groups` is NULL if there is one rate.
+SEXP call_gap_sums(SEXP y, SEXP groups, SEXP exposure, SEXP rates, SEXP unit) {
+  const size_t rows = Rf_xlength(y);
+  const grouped_rows by =
+      Rf_isNull(groups)
+          ? (grouped_rows){.rows = rows,
+                           .groups = 1,
+                           .weights = Rf_isNull(exposure) ? NULL : as_doubles(exposure, rows)}
+          : as_grouped_rows(groups, exposure);
+  double sums[2];
+  sum_gaps(by, as_doubles(y, by.rows), as_doubles(rates, by.groups), Rf_asReal(unit), sums);
+  SEXP result = PROTECT(new_result((const char *[]){"squares", "cubes", ""}));
+  put_number(result, "squares", sums[0]);
+  put_number(result, "cubes", sums[1]);
+  UNPROTECT(1);
+  return result;
+}
+
 // For each of `levels`, 1 where the code is that level, and NA where it is NA.
 SEXP call_indicators(SEXP codes, SEXP levels, SEXP job) {
   begin_job(job);

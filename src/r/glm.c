@@ -69,7 +69,13 @@ SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP request, SEXP jo
   const size_t count = Rf_ncols(models), width = terms.width;
   const int *members = as_integers(models, terms.terms * count);
   fitter *room = new_fitter(&terms);
-  guide_fitter(room, as_doubles(near, width));
+  bool *in = scratch_zeroed(terms.terms + 1, sizeof *in);
+  for (size_t cell = 0; cell < terms.terms * count; cell++)
+    in[cell % terms.terms] |= members[cell] != 0;
+  for (size_t j = 0; j < width; j++) {
+    if (terms.term_of[j] >= 0 && as_doubles(near, width)[j] != 0) in[terms.term_of[j]] = true;
+  }
+  guide_fitter(room, in, as_doubles(near, width));
   SEXP result = PROTECT(new_result((const char *[]){"deviance", "pearson", "rank", "converged",
                                                     "coefficients", "steps", "inverse", ""}));
   double *deviance = put_doubles(result, "deviance", count),
@@ -78,7 +84,6 @@ SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP request, SEXP jo
       *converged = put_integers(result, "converged", count);
   double *coefficients = put_matrix(result, "coefficients", width, count),
          *steps = put_matrix(result, "steps", width, count);
-  bool *in = scratch(terms.terms, sizeof *in);
   for (size_t m = 0; m < count; m++) {
     model_fit fit = {.coefficients = coefficients + m * width, .steps = steps + m * width};
     for (size_t t = 0; t < terms.terms; t++) in[t] = members[t + m * terms.terms];
@@ -123,7 +128,7 @@ SEXP call_best_subsets(SEXP problem, SEXP request, SEXP near, SEXP job) {
   }
   fitter *room = new_fitter(&terms);
   model_fit full = new_model_fit(&terms);
-  guide_fitter(room, as_doubles(near, terms.width));
+  guide_fitter(room, NULL, as_doubles(near, terms.width));
   fit_model(room, NULL, as_doubles(near, terms.width), false, &full);
   const subset_goal goal = {ask_limits,  request, as_size(field(request, "max_size")),
                             !terms.data, margins, Rf_asReal(field(request, "max_work"))};

@@ -107,7 +107,7 @@ benchmark(
   3,
   tariff(),
   frequency,
-  list(glum = python("poisson_glm", prepare = data.matrix)),
+  list(glum = python("poisson_glm", prepare = data.matrix, path = Sys.getenv("OCCAM_GLUM"))),
   function(fit, x) deviance(fit)
 )
 benchmark(

@@ -20,8 +20,8 @@ timed <- function(run, repeats) {
 }
 
 # A peer in peers.py. It gets `prepare(x)` as a matrix, outside its time.
-python <- function(name, ..., prepare = as.matrix) {
-  structure(list(arguments = c(name, ...), prepare = prepare), class = "python")
+python <- function(name, ..., prepare = as.matrix, path = Sys.getenv("OCCAM_PYTHON")) {
+  structure(list(arguments = c(name, ...), prepare = prepare, path = path), class = "python")
 }
 
 run_python <- function(peer, x) {
@@ -30,7 +30,7 @@ run_python <- function(peer, x) {
   on.exit(unlink(path))
   writeBin(as.double(t(x)), path)
   output <- system2(
-    Sys.getenv("OCCAM_PYTHON"),
+    peer$path,
     shQuote(c("tools/bench/peers.py", path, nrow(x), peer$arguments)),
     stdout = TRUE
   )
