@@ -1,8 +1,8 @@
 #' How stable are the clusters?
 #'
 #' Draws the rows again with replacement, fits them in the same way, and finds each cluster's most
-#' alike one in the new fit (Hennig 2007). Their agreement is Jaccard's: the weight of the rows in
-#' both, over that of the rows in either.
+#' alike one in the new fit, as `fpc::clusterboot()` does. Their agreement is Jaccard's: the weight
+#' of the rows in both, over that of the rows in either.
 #'
 #' A mean above 0.85 is a stable cluster, and one below 0.6 is not to be trusted. Stable need not
 #' mean separate: an even spread is often cut in the same places. [choose_k()] tests for that.
@@ -15,7 +15,6 @@
 #' @return A data frame of class `occam_stability`, with a row for each `cluster`: its `rows`, its
 #'   mean `jaccard`, and the share of the draws in which it `dissolved`, with an agreement of 0.5 or
 #'   less.
-#' @references Hennig (2007), Cluster-wise assessment of cluster stability.
 #' @examples
 #' set.seed(1)
 #' stability <- cluster_stability(fit_kmeans(iris[1:4], 4), times = 20)

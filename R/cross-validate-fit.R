@@ -25,6 +25,10 @@ fold_predictions <- function(candidates, parts, models, weights, known) {
     }
     arguments$k <- if (length(k)) max(k) else arguments[["k"]]
     model <- models[[candidates$model[batch[1]]]]
+    if (lacks_features(model, part)) {
+      predictions[batch] <- list(list(estimate = overall_estimate(part, weights)))
+      next
+    }
     found <- fit_exposed(model, part, arguments, weights, known, as.character(batch[1]))
     predictions[batch] <- if (length(k)) {
       neighbor_predictions(found$fit, part$test, k, is.null(arguments[["smoothing"]]))
@@ -36,6 +40,25 @@ fold_predictions <- function(candidates, parts, models, weights, known) {
     }
   }
   predictions
+}
+
+# A plan may find nothing worth keeping, and these fits need a column.
+lacks_features <- function(model, part) {
+  identical(part$formula[[3]], 1) &&
+    any(vapply(c(fit_lda, fit_qda, fit_knn, fit_ppr), identical, TRUE, model))
+}
+
+# The classes' shares, or the overall rate times the exposure.
+overall_estimate <- function(part, weights) {
+  y <- eval(part$formula[[2]], part$train, environment(part$formula))
+  y <- as_outcome(y, deparse1(part$formula[[2]]), nrow(part$train))
+  weights <- weights %||% rep(1, length(y))
+  if (is.factor(y)) {
+    shares <- stats::setNames(cluster_sums(y, nlevels(y), weights) / sum(weights), levels(y))
+    return(rep(1, nrow(part$test)) %o% shares)
+  }
+  units <- function(rows) if (is.null(part$exposure)) rep(1, nrow(rows)) else rows[[part$exposure]]
+  units(part$test) * sum(weights * y) / sum(weights * units(part$train))
 }
 
 # With the `smoothed` probabilities that log loss needs, if the user chose no smoothing.

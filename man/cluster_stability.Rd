@@ -25,8 +25,8 @@ less.
 }
 \description{
 Draws the rows again with replacement, fits them in the same way, and finds each cluster's most
-alike one in the new fit (Hennig 2007). Their agreement is Jaccard's: the weight of the rows in
-both, over that of the rows in either.
+alike one in the new fit, as \code{fpc::clusterboot()} does. Their agreement is Jaccard's: the weight
+of the rows in both, over that of the rows in either.
 }
 \details{
 A mean above 0.85 is a stable cluster, and one below 0.6 is not to be trusted. Stable need not
@@ -39,7 +39,4 @@ set.seed(1)
 stability <- cluster_stability(fit_kmeans(iris[1:4], 4), times = 20)
 stability
 plot(stability)
-}
-\references{
-Hennig (2007), Cluster-wise assessment of cluster stability.
 }

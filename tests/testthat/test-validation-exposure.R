@@ -94,3 +94,22 @@ test_that("`given` leaves a step only what other columns do not explain", {
   }
   expect_identical(c(bins(), bins(given = age)), c(5L, 1L))
 })
+
+test_that("a plan that keeps nothing is scored by the overall rate, whatever the model", {
+  none <- function(formula, ...) feat_select(feat_plan(formula, ...), alpha = 0)
+  data <- transform(book, high = tenure > 0.7)
+  models <- list(lda = fit_lda, knn = fit_knn, glm = fit_glm)
+  classes <- cross_validate(
+    none(high ~ x),
+    data,
+    models,
+    NULL,
+    folds,
+    "log_loss",
+    family = binomial
+  )
+  expect_equal(classes$mean, rep(classes$mean[3], 3))
+  models <- list(knn = fit_knn, lm = lm)
+  rates <- cross_validate(none(y ~ household, exposure = "e"), data, models, NULL, folds)
+  expect_equal(rates$mean[1], rates$mean[2])
+})
