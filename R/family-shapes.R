@@ -93,7 +93,8 @@ tweedie_profile <- function(y, mu, weights, power) {
   kernel <- sum((sizes * y / mu)[paid]) / (1 - power) - sum(sizes) / (2 - power)
   badness <- function(log_dispersion) {
     dispersion <- exp(log_dispersion)
-    -kernel / dispersion - .Call(C_tweedie_series, amounts, precisions, dispersion, power)
+    series <- .Call(C_tweedie_series, amounts, precisions, dispersion, power)
+    if (is.finite(series - kernel / dispersion)) -kernel / dispersion - series else 1e300
   }
   # By the saddlepoint, the deviance per amount is near the dispersion.
   deviance <- 2 * (sum(precisions * amounts^(2 - power)) / ((1 - power) * (2 - power)) - kernel)

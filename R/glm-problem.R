@@ -154,6 +154,9 @@ null_coefficients <- function(problem, gram) {
   }
   listed <- which(problem$term_of > -2)
   own <- listed[independent_columns(gram[listed, listed, drop = FALSE])]
+  if (length(own) == 0) {
+    stop_occam("Every term is zero, and there is no intercept, so there is nothing to fit.")
+  }
   replace(start, own, solve(gram[own, own], gram[own, 1] * null_intercept(problem), tol = 0))
 }
 

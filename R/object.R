@@ -70,7 +70,7 @@ augmented <- function(data, added, row_names = NULL) {
 
 # The user's column `names`, changed where they would repeat those of `own`.
 names_beside <- function(names, own) {
-  make.unique(c(names(own), names))[-seq_along(own)]
+  make.unique(c(names(own), names))[length(names(own)) + seq_along(names)]
 }
 
 # A result that is a data frame. Any part of it is a plain one.

@@ -161,7 +161,8 @@ cell_statistics <- function(
 
 # How many Poisson events would give each cell's sum its skew.
 cell_events <- function(evidence, cells, rate = evidence$rate) {
-  evidence$dispersion * cells$variance * evidence$family$variance(rate) / evidence$jump^2
+  events <- evidence$dispersion * cells$variance * evidence$family$variance(rate) / evidence$jump^2
+  replace(events, is.na(events), 0)
 }
 
 # Numbers runs of cells that each have enough events. What is left joins the last.

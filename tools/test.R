@@ -6,6 +6,11 @@ settings <- if ("--all" %in% arguments) {
 } else {
   data.frame(simd = "auto", threads = 2)
 }
+# These try R's side of each call, which is the same on any instruction set.
+skips <- "--all" %in% arguments && length(filter) == 0
+if (skips) {
+  filter <- "^(arguments|calibration|damaged-fits|lazy|odd-tables|reports)$"
+}
 Sys.setenv(NOT_CRAN = "true")
 
 run_tests <- function(simd, threads) {
@@ -14,6 +19,7 @@ run_tests <- function(simd, threads) {
   results <- as.data.frame(testthat::test_dir(
     "tests/testthat",
     filter = if (length(filter)) filter,
+    invert = skips,
     package = "occam",
     load_package = "installed",
     reporter = testthat::SummaryReporter$new(max_reports = 100, omit_dots = TRUE),

@@ -42,3 +42,16 @@ test_that("Gower's distance is NA for rows with no column in common", {
   distances <- distance_matrix(data.frame(a = c(1, NA, 2), b = c(NA, 1, 2)), metric = "gower")
   expect_true(is.na(distances[1]) && !is.nan(distances[1]))
 })
+
+test_that("models with nothing to fit, or one row that outweighs the rest, do not crash", {
+  tried <- c(
+    feat_select = "no_columns",
+    fit_glm.negbin = "all.zero",
+    fit_glm.tweedie = "w.outlier",
+    select_filter = "w.outlier"
+  )
+  local_null_device()
+  for (name in names(tried)) {
+    expect_null(faults_of(calls[[name]], cases[[tried[[name]]]]), label = name)
+  }
+})
