@@ -306,6 +306,7 @@ test_that("another engine is refused by name", {
 
 if (in_sqlite) {
   test_that("SQLite's extended dates are dates", {
+    skip_if_not_installed("hms")
     typed <- DBI::dbConnect(RSQLite::SQLite(), extended_types = TRUE)
     withr::defer(DBI::dbDisconnect(typed))
     dated <- data.frame(
