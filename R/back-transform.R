@@ -31,7 +31,7 @@ back_transform <- function(
 ) {
   check_dots(...)
   method <- check_choice(method, c("smearing", "lognormal", "naive"), "method")
-  if (missing(model) || !inherits(model, c("lm", "occam_glm", "occam_model_selection"))) {
+  if (missing(model) || !(inherits(model, "lm") || is_glm(model))) {
     stop_occam(
       "{.arg model} must be a result of {.fn lm}, {.fn glm}, {.fn fit_glm} or a
        {.code select_*()} function."

@@ -34,7 +34,7 @@ beats_noise <- function(source, k) {
 
 # A sample's `data`, `scaling` and `weights`, in a Euclidean space of few columns.
 null_rows <- function(source, size) {
-  sample <- sampled_source(source, spread_sample(source$weights %||% rep(1, source$rows), size))
+  sample <- weighted_sample(source, size)
   geometric <- !is.null(sample$data) && match(sample$space$metric$form, metrics) <= 4
   mixed <- !is.null(sample$space$gower) &&
     length(columns_with_gaps(sample$data)) == 0 &&
@@ -53,7 +53,8 @@ null_rows <- function(source, size) {
 
 # A function that draws as many rows, evenly over a box along the principal components. Its sides
 # give the same variances, or with `ranges` span the rows.
-flat_noise <- function(x, ranges = FALSE, rows = nrow(x)) {
+flat_noise <- function(x, ranges = FALSE) {
+  rows <- nrow(x)
   centred <- t(t(x) - colMeans(x))
   scores <- centred %*% svd(centred, nu = 0)$v
   sides <- apply(scores, 2, if (ranges) function(values) diff(range(values)) else stats::sd)
@@ -123,10 +124,7 @@ gap_statistic <- function(source, sizes, within, references, cluster, most_rows)
   if (!identical(source$space$metric$form, "euclidean")) {
     stop_occam('The gap statistic needs the data, and {.code metric = "euclidean"}.')
   }
-  sample <- sampled_source(
-    source,
-    spread_sample(source$weights %||% rep(1, source$rows), most_rows)
-  )
+  sample <- weighted_sample(source, most_rows)
   if (max(sizes) >= sample$rows) {
     stop_occam("The gap statistic needs more rows than clusters.")
   }

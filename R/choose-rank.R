@@ -4,7 +4,8 @@
 #' * `"variance"`: the fewest components that reach a share of the variance.
 #' * `"elbow"`: where the gains drop off, as [scree()] marks it.
 #' * `"parallel"`: Horn's parallel analysis. It keeps the leading components that have more variance
-#'   than in any of 19 copies of the table with each column shuffled. In noise that is none.
+#'   than in any of 19 copies of the table with each column shuffled. Noise gets none, 19 times in
+#'   20.
 #' * `"cv"`: the rank whose GLM of `y` on the scores has the least held-out deviance.
 #'   The PCA is fitted again in each fold, so held-out rows never shape it.
 #'

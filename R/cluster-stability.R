@@ -71,6 +71,11 @@ refitted_labels <- function(fit, source, k) {
 
 stable_jaccard <- c(doubtful = 0.6, stable = 0.85)
 
+# 1 for unstable, 2 for doubtful and 3 for stable.
+stability_grades <- function(x) {
+  findInterval(x$jaccard, stable_jaccard, left.open = TRUE) + 1
+}
+
 stability_report <- function(x) {
   list(
     description = paste0(
@@ -87,9 +92,7 @@ stability_report <- function(x) {
       rows = x$rows,
       jaccard = x$jaccard,
       dissolved = format_share(x$dissolved, 0),
-      " " = format(c("unstable", "doubtful", "stable")[
-        findInterval(x$jaccard, stable_jaccard, left.open = TRUE) + 1
-      ])
+      " " = format(c("unstable", "doubtful", "stable")[stability_grades(x)])
     )
   )
 }
@@ -129,7 +132,7 @@ plot.occam_stability <- function(x, ...) {
     title_line = 2.2
   )
   colors <- c(ink$accent, "grey70", ink$main)
-  grade <- findInterval(x$jaccard, stable_jaccard, left.open = TRUE) + 1
+  grade <- stability_grades(x)
   graphics::rect(at - 0.38, 0, at + 0.38, x$jaccard, col = colors[grade], border = NA)
   graphics::abline(h = stable_jaccard, lty = 2, col = ink$faint)
   top_legend(c("Stable", "Doubtful", "Unstable"), pch = 15, col = rev(colors))

@@ -76,7 +76,7 @@ grid_rows <- function(settings) {
 
 # The arguments of the function that made the step, and of the fit that it calls.
 step_settings <- function(step) {
-  with <- if (is.character(step$with)) get(step$with, topenv()) else step$with
+  with <- step_function(step)
   maker <- get(paste0("feat_", step$kind), topenv())
   own <- c(names(formals(maker)), if (!is.null(with)) names(formals(with)))
   own <- setdiff(own, c("plan", "cols", "...", "x", "formula", "data", "weights", "exposure"))
@@ -101,7 +101,7 @@ with_settings <- function(settings, plan) {
     arguments <- step[intersect(names(step), names(formals(maker)))]
     arguments[names(step$arguments)] <- step$arguments
     arguments$metric <- if (is.list(arguments$metric)) arguments$metric$name else arguments$metric
-    arguments$with <- if (is.character(step$with)) get(step$with, topenv()) else step$with
+    arguments$with <- step_function(step)
     arguments[known[names(own)]] <- own
     again <- eval(as.call(c(maker, list(plan), arguments)))
     plan$steps[[i]] <- again$steps[[length(again$steps)]]

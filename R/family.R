@@ -124,6 +124,11 @@ is_binomial <- function(family) {
   identical(traits_of(family)$variance, "binomial")
 }
 
+# A Gaussian model's is free too, but its likelihood already allows for that.
+has_free_dispersion <- function(family) {
+  !traits_of(family)$fixed && !is_gaussian(family)
+}
+
 # Under these links the logarithm of an exposure is an offset. Under the others it weights a rate.
 takes_offset <- function(family) {
   traits_of(family)$link %in% c("log", "logit", "cloglog")

@@ -45,10 +45,15 @@ plan_function <- function(with) {
   Find(function(name) identical(with, get(name, topenv())), getNamespaceExports(topenv())) %||% with
 }
 
+# The function that a step calls, or NULL. One of occam's own is kept by name.
+step_function <- function(step) {
+  if (is.character(step$with)) get(step$with, topenv()) else step$with
+}
+
 # `first` are the leading arguments. They go by name, so that the call holds no data.
 call_with <- function(step, first, weights, exposure = NULL) {
   own <- !is.function(step$with)
-  with <- if (own) get(step$with, topenv()) else step$with
+  with <- step_function(step)
   more <- Filter(length, list(weights = weights, exposure = exposure))
   taken <- vapply(names(more), FUN.VALUE = TRUE, function(name) {
     if (own) name %in% names(formals(with)) else takes_argument(with, name)

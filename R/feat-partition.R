@@ -144,8 +144,8 @@ shrunk_rates <- function(evidence, cells, dispersion) {
 best_runs <- function(rate, gain, most) {
   count <- nrow(gain)
   value <- replace(gain, row(gain) > 1, -Inf)
-  best <- list(gain = value[1, count], ends = integer())
-  found <- list(best$ends)
+  best <- value[1, count]
+  found <- list(integer())
   steps <- list()
   for (runs in seq_len(most)[-1]) {
     earlier <- value
@@ -164,15 +164,15 @@ best_runs <- function(rate, gain, most) {
       from[i, ] <- c(1L, options[match(leading, leading)])[allowed + 1L]
     }
     steps <- c(list(from), steps)
-    if (max(value[, count]) <= best$gain + 1e-12 * abs(best$gain)) {
+    if (max(value[, count]) <= best + 1e-12 * abs(best)) {
       next
     }
     starts <- c(which.max(value[, count]), count + 1L)
     for (step in steps) {
       starts <- c(step[starts[1], starts[2] - 1L], starts)
     }
-    best <- list(gain = max(value[, count]), ends = starts[-c(1, length(starts))] - 1L)
-    found <- c(found, list(best$ends))
+    best <- max(value[, count])
+    found <- c(found, list(starts[-c(1, length(starts))] - 1L))
   }
   found
 }

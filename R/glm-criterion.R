@@ -6,8 +6,7 @@
 # model which BIC chooses under the full model's. `choose(problem)` gives that model.
 with_criterion <- function(problem, dispersion, choose) {
   dispersion <- check_choice(dispersion, c("pearson", "likelihood"), "dispersion")
-  free <- !traits_of(problem$family)$fixed && !is_gaussian(problem$family)
-  by_pearson <- free && dispersion == "pearson"
+  by_pearson <- has_free_dispersion(problem$family) && dispersion == "pearson"
   under <- function(model) {
     problem <- with_shape(problem, model)
     c(problem, if (by_pearson) pearson_criterion(problem, model) else likelihood_criterion(problem))

@@ -108,17 +108,15 @@ reach_width <- function(width, root, reach) {
     } else {
       above <- c(width, found)
     }
-    share <- if (is.null(above)) {
-      min(reach / found, 3)
+    if (!is.null(above)) {
+      share <- (reach - below[2]) / (above[2] - below[2])
+      share <- if (is.finite(share) && step %% 4 > 0) share else 0.5
+      width <- below[1] + (above[1] - below[1]) * share
+    } else if (step <= 8) {
+      width <- width * min(reach / found, 3)
     } else {
-      (reach - below[2]) / (above[2] - below[2])
+      break
     }
-    width <- if (is.null(above)) {
-      width * share
-    } else {
-      below[1] + (above[1] - below[1]) * if (is.finite(share) && step %% 4 > 0) share else 0.5
-    }
-    if (is.null(above) && step > 8) break
   }
   NA_real_
 }

@@ -1,5 +1,10 @@
 # Samples of rows, drawn without random numbers.
 
+# Fractions that spread evenly from 0 to 1, in step with no period.
+golden_jitter <- function(steps, turn) {
+  (steps * (sqrt(5) - 1) / 2 + turn * sqrt(2)) %% 1
+}
+
 # One row from each of `size` equal stretches of the table, with no period and no
 # use of random numbers. Each `turn` gives other rows.
 spread_rows <- function(rows, size, turn = 0) {
@@ -7,7 +12,7 @@ spread_rows <- function(rows, size, turn = 0) {
     return(seq_len(rows))
   }
   bounds <- floor(0:size * (rows / size))
-  jitter <- (seq_len(size) * (sqrt(5) - 1) / 2 + turn * sqrt(2)) %% 1
+  jitter <- golden_jitter(seq_len(size), turn)
   as.integer(bounds[-1] - floor(jitter * diff(bounds)))
 }
 
@@ -25,7 +30,7 @@ spread_sample <- function(weights, size, stakes = weights, turn = 0) {
   }
   chances <- ifelse(sure | stakes == 0, 0, stakes / step)
   drawn <- seq_len(if (any(chances > 0)) size - sum(sure) else 0)
-  places <- drawn - 1 + (drawn * (sqrt(5) - 1) / 2 + turn * sqrt(2)) %% 1
+  places <- drawn - 1 + golden_jitter(drawn, turn)
   drawn <- pmin(findInterval(places, cumsum(chances)) + 1L, max(which(chances > 0), 0L))
   copies <- tabulate(drawn, length(stakes))
   rows <- which(sure | copies > 0)
@@ -37,6 +42,11 @@ sampled_source <- function(source, sample) {
   source <- source_rows(source, sample$rows)
   source$weights <- sample$weights
   source
+}
+
+# The source of at most `size` rows, drawn by their weight.
+weighted_sample <- function(source, size) {
+  sampled_source(source, spread_sample(source$weights %||% rep(1, source$rows), size))
 }
 
 # Half of the sample goes by a row's share of its cluster's weight, and half by its share of the

@@ -166,9 +166,7 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
   models <- xor(outer(seq_along(model), terms, "=="), model)
   fits <- fit_models(problem, models, fit$coefficients[, 1])
   # step() ranks the moves of such a family by deviance over the present dispersion.
-  by_dispersion <- problem$extra > 0 &&
-    !traits_of(problem$family)$fixed &&
-    !is_gaussian(problem$family)
+  by_dispersion <- problem$extra > 0 && has_free_dispersion(problem$family)
   changes <- if (by_dispersion) {
     (fits$deviance - fit$deviance) / fit$pearson * (problem$observed - fit$rank)
   } else {

@@ -59,7 +59,8 @@ Applies one of four rules to a PCA, and prints what the other cheap ones would c
 \item \code{"variance"}: the fewest components that reach a share of the variance.
 \item \code{"elbow"}: where the gains drop off, as \code{\link[=scree]{scree()}} marks it.
 \item \code{"parallel"}: Horn's parallel analysis. It keeps the leading components that have more variance
-than in any of 19 copies of the table with each column shuffled. In noise that is none.
+than in any of 19 copies of the table with each column shuffled. Noise gets none, 19 times in
+20.
 \item \code{"cv"}: the rank whose GLM of \code{y} on the scores has the least held-out deviance.
 The PCA is fitted again in each fold, so held-out rows never shape it.
 }
