@@ -66,7 +66,7 @@ for_each_fit("columns that cannot be features are refused", function(method) {
   big <- blobs()
   big$bad <- structure(big$x1, class = "integer64")
   expect_refusal(method$fit(big), "bad", "integer64")
-  expect_refusal(method$fit(setNames(blobs(), c("a", "b", "a"))), "more than one column", "a")
+  expect_refusal(method$fit(setNames(blobs(), c("a", "b", "a"))), "more than one column named a.")
   expect_refusal(method$fit(data.frame(a.b = c("1;2", "3;4", "5;6"))), "read.csv2")
   expect_refusal(method$fit(cbind(X = 1:90, blobs())), "row numbers")
 })

@@ -58,6 +58,6 @@ test_that("weights, levels, bins and pivots work", {
     group_summary(rates, all, rate, weights = "exposure")$rate_mean,
     sum(rates$claim_count) / sum(rates$exposure)
   )
-  expect_refusal(group_summary(data, g, f), "f", "numbers")
-  expect_refusal(group_summary(data, h, x), "h")
+  expect_refusal(group_summary(data, g, f), "Column f is text", "numbers")
+  expect_refusal(group_summary(data, h, x), "`by` could not be selected", "`h`")
 })

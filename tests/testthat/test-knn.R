@@ -81,7 +81,7 @@ test_that("knn_add() adds rows, levels and classes, and keeps the scaling", {
     predict(knn_add(small, data.frame(a = 1000, b = 0, y = 3)), data.frame(a = 1, b = 40)),
     2
   )
-  expect_refusal(knn_add(first, more[-6]), "y")
+  expect_refusal(knn_add(first, more[-6]), "uses y, which is not a column")
 })
 
 test_that("what cannot be fitted is refused", {

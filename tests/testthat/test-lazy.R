@@ -142,7 +142,7 @@ test_that("odd column names stay names", {
 
 test_that("NULL and unseen levels act as they do in memory", {
   gaps <- stored(data.frame(id = 1:3, b = c(1, NA, 3), cover = c("full", "part", "none")), "gaps")
-  expect_refusal(fit_pca(gaps), "b", "NULL")
+  expect_refusal(fit_pca(gaps), "Column b of `x` is NULL")
   fit <- fit_kmeans(book[c("b", "cover")], 2)
   expect_warning(scored <- in_order(predict(fit, gaps)), "none")
   expect_equal(is.na(scored$cluster), c(FALSE, TRUE, TRUE))
@@ -172,7 +172,7 @@ if (inherits(con, "SQLiteConnection")) {
   test_that("stray text in a numeric column is refused", {
     stray <- stored(book[c("b", "id")], "stray")
     DBI::dbExecute(con, "UPDATE stray SET b = 'n/a' WHERE id = 500")
-    expect_refusal(fit_pca(stray), "b", "text")
+    expect_refusal(fit_pca(stray), "Column b of `x` is NULL or text")
   })
 }
 
@@ -217,8 +217,8 @@ test_that("NaN is missing, and Inf gets no answer", {
   for (fit in fits) {
     expect_identical(which(is.na(rev(in_order(predict(fit, odd)))[[1]])), 1:3)
   }
-  expect_refusal(fit_pca(dplyr::select(dplyr::filter(odd, id != 2), a, b)), "b")
-  expect_refusal(group_summary(odd, b, years, bins = c(2, 5)), "b", "finite")
+  expect_refusal(fit_pca(dplyr::select(dplyr::filter(odd, id != 2), a, b)), "Column b of")
+  expect_refusal(group_summary(odd, b, years, bins = c(2, 5)), "Column b of `x` is not finite")
   stats <- c("n", "mean", "sd", "max", "median")
   expect_equal(group_summary(odd, y, b, stats), group_summary(local, y, b, stats))
   expect_equal(group_summary(odd, b, id, "sum"), group_summary(local, b, id, "sum"))

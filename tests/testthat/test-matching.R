@@ -114,11 +114,11 @@ test_that("a classed column is read through its own is.na() and conversion", {
   )) {
     expect_equal(use(classed), use(plain))
   }
-  expect_refusal(fit_pca(classed), "x", "row 2")
+  expect_refusal(fit_pca(classed), "Column x of", "row 2")
   expect_refusal(fit_pca(plain["y"], weights = classed$x), "weights", "row 2")
   expect_refusal(select_stepwise(log(x) ~ y, classed), "row 2")
   classed$x <- vctrs::new_vctr(1:12, class = "occam_opaque")
-  expect_refusal(fit_pca(classed), "x", "occam_opaque")
+  expect_refusal(fit_pca(classed), "Column x of", "occam_opaque")
 })
 
 test_that("the missing codes of SPSS are missing", {

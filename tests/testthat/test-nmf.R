@@ -47,7 +47,7 @@ test_that("zero rows and columns, and spare parts, are accepted", {
 })
 
 test_that("what cannot be factorised is refused", {
-  expect_refusal(fit_nmf(cbind(a = 1:3, b = c(1, -1, 1)), 1), "b", "row 2")
+  expect_refusal(fit_nmf(cbind(a = 1:3, b = c(1, -1, 1)), 1), "Column b of", "row 2")
   expect_refusal(predict(fit_nmf(VADeaths, 1), -VADeaths), "negative")
   expect_refusal(fit_nmf(matrix(0, 3, 2), 1), "zeros")
   expect_refusal(fit_nmf(VADeaths, 5), "at most 4")

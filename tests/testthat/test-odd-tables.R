@@ -25,7 +25,7 @@ test_that("numbers too large to compute with are refused by column and row", {
   x$x2[4] <- .Machine$double.xmax
   expect_refusal(fit_pca(x), "x2", "row 4", "too large")
   expect_refusal(predict(fit_kmeans(blobs(), 2), x), "x2", "row 4")
-  expect_refusal(fit_knn(blobs(), 1e200 * blobs()$x1), "y", "units")
+  expect_refusal(fit_knn(blobs(), 1e200 * blobs()$x1), "Column y has", "units")
   expect_refusal(fit_pca(blobs(), weights = c(1e60, rep(1, 89))), "weights", "row 1")
 })
 
