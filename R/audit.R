@@ -23,10 +23,16 @@
 #' @export
 audit_variables <- function(data, ...) {
   check_dots(...)
-  if (is_lazy(data)) {
-    return(lazy_audit(data))
-  }
-  if (missing(data) || length(dim(data)) != 2 || min(dim(data)) == 0) {
+  audit_table(if (!missing(data)) data)
+}
+
+audit_table <- function(data) {
+  UseMethod("audit_table")
+}
+
+#' @export
+audit_table.default <- function(data) {
+  if (length(dim(data)) != 2 || min(dim(data)) == 0) {
     stop_occam("{.arg data} must be a data frame with some rows and columns.")
   }
   data <- if (is.data.frame(data)) data else as.data.frame(as.matrix(data))

@@ -107,10 +107,14 @@ mean_spreads <- function(model, spreads, residuals, weights, newdata) {
 model_columns <- function(model, newdata = NULL) {
   if (is_glm(model)) {
     state <- state_of(model)
-    frame <- if (is.null(newdata)) state$frame else new_inputs(state, newdata)
+    frame <- if (is.null(newdata)) {
+      state$frame
+    } else {
+      design_frame(state$design, newdata, state$model$terms)
+    }
     table <- design_table(state$design, padded_frame(frame), state$model$terms)
     x <- on_complete_rows(table, function(rows) .Call(C_features, rows, job()))
-    x <- x[seq_len(nrow(frame)), table$term_of >= 0, drop = FALSE]
+    x <- x[seq_len(nrow(frame)), is_term(table$term), drop = FALSE]
   } else {
     terms <- stats::delete.response(stats::terms(model))
     x <- if (is.null(newdata)) {

@@ -66,11 +66,11 @@ choose_k <- function(
     stop_occam("{.arg x} is missing: give a table.")
   }
   trials <- prepare(x, ...)
-  source <- trials$source
+  pairwise <- trials$pairwise
   sizes <- sort(unique(vapply(k, check_count, 0L, "k")))
-  distinct <- count_distinct(source, max(sizes) + 3)
+  distinct <- count_distinct(pairwise, max(sizes) + 3)
   if (missing(k)) {
-    sizes <- sizes[sizes <= distinct - (rule == "gap" && distinct == source$rows)]
+    sizes <- sizes[sizes <= distinct - (rule == "gap" && distinct == pairwise$rows)]
   }
   if (rule == "silhouette" && max(sizes) == 1) {
     stop_occam("The silhouette needs a {.arg k} of 2 or more.")
@@ -89,13 +89,16 @@ choose_k <- function(
   )
   # Rows that repeat a few values leave no loss, whose logarithm could fall.
   if (
-    distinct %in% sizes && source$rows >= 3 * distinct && answers[["elbow"]] %in% c(1, distinct - 1)
+    distinct %in%
+      sizes &&
+      pairwise$rows >= 3 * distinct &&
+      answers[["elbow"]] %in% c(1, distinct - 1)
   ) {
     answers[["elbow"]] <- distinct
   }
   if (rule == "gap") {
     gaps <- gap_statistic(
-      source,
+      pairwise,
       sizes,
       choice$tot_withinss,
       references,
@@ -105,7 +108,7 @@ choose_k <- function(
     choice <- cbind(choice, gaps)
     answers[["gap"]] <- sizes[gap_choice(gaps$gap, gaps$gap_se)]
   }
-  real <- answers[[rule]] > 1 && beats_noise(source, answers[[rule]])
+  real <- answers[[rule]] > 1 && beats_noise(pairwise, answers[[rule]])
   choice$chosen <- sizes == if (real || sizes[1] > 1) answers[[rule]] else 1
   new_result_frame(
     choice,
@@ -114,8 +117,8 @@ choose_k <- function(
     answers = answers,
     like_noise = !real && answers[[rule]] > 1,
     method = trials$title,
-    rows = trials[["rows"]] %||% source$rows,
-    columns = length(source$space$encoder$scale),
+    rows = trials[["rows"]] %||% pairwise$rows,
+    columns = length(pairwise$space$encoder$scale),
     !!!scored[c("measured", "variation", "sampled")]
   )
 }
@@ -123,14 +126,14 @@ choose_k <- function(
 # The `choice`, with a row for each of the `fitted` sizes, and what its sample was. Only those that
 # were `asked` for need a silhouette.
 score_sizes <- function(trials, fitted, asked) {
-  source <- trials$source
-  weights <- source$weights %||% rep(1, source$rows)
-  drawn <- list(rows = which(weights > 0), weights = source$weights[weights > 0])
+  pairwise <- trials$pairwise
+  weights <- pairwise$weights %||% rep(1, pairwise$rows)
+  drawn <- list(rows = which(weights > 0), weights = pairwise$weights[weights > 0])
   sampled <- length(drawn$rows) > silhouette_sample
   if (sampled) {
-    drawn <- costly_sample(nearest_listed(source, which.max(weights)), weights, silhouette_sample)
+    drawn <- costly_sample(nearest_listed(pairwise, which.max(weights)), weights, silhouette_sample)
   }
-  sample <- if (length(drawn$rows) < source$rows) sampled_source(source, drawn) else source
+  sample <- if (length(drawn$rows) < pairwise$rows) pairwise_sample(pairwise, drawn) else pairwise
   whole <- pairwise_scores(sample, rep(1L, sample$rows), sum(weights))
   # What a method knows exactly takes the place of what the sample gives.
   scores <- trials$run(fitted, function(labels, ...) {
@@ -158,11 +161,11 @@ score_sizes <- function(trials, fitted, asked) {
 }
 
 # Exact up to `enough`.
-count_distinct <- function(source, enough) {
-  if (is.null(source$data)) {
-    return(sum((source$weights %||% rep(1, source$rows)) > 0))
+count_distinct <- function(pairwise, enough) {
+  if (is.null(pairwise$data)) {
+    return(sum((pairwise$weights %||% rep(1, pairwise$rows)) > 0))
   }
-  data <- weighted_part(source)$data
+  data <- weighted_part(pairwise)$data
   few <- distinct_rows(table_rows(data, spread_rows(data$rows, 1000)))
   if (few >= enough) few else distinct_rows(data)
 }
@@ -180,28 +183,28 @@ kmeans_trials <- function(
   ...
 ) {
   check_dots(...)
-  problem <- problem_of(x, weights, check_scale(scale))
+  problem <- kmeans_problem(as_source(x, weights), check_scale(scale))
   request <- with_seed_for(kmeans_request(starts, max_iter, tol), problem)
-  source <- euclidean_source(problem$training, problem$encoder)
+  pairwise <- euclidean_pairwise(problem$training, problem$encoder)
   run <- function(k, score) {
     kmeans_path(problem, k, request, function(result) {
       request$k <- result$k
-      fit <- new_kmeans(warn_unconverged(result, request), problem, request)
-      own <- predict(fit, type = "distance")[cbind(seq_len(source$rows), fit$cluster)]
-      distance <- if (is.null(source$weights)) {
+      fit <- new_kmeans(result, problem, request)
+      own <- predict(fit, type = "distance")[cbind(seq_len(pairwise$rows), fit$cluster)]
+      distance <- if (is.null(pairwise$weights)) {
         mean(own)
       } else {
-        stats::weighted.mean(own, source$weights)
+        stats::weighted.mean(own, pairwise$weights)
       }
-      all <- if (is_lazy(x)) refine_kmeans(result, problem, request) else result
+      all <- warn_unconverged(refine_centers(problem$source, result, problem, request), request)
       score(unname(fit$cluster), within = sum(all$withinss), total = all$totss, distance = distance)
     })
   }
   list(
     title = "k-means",
-    source = source,
+    pairwise = pairwise,
     run = run,
-    rows = problem$moments$rows,
+    rows = problem$source$count,
     cluster = noise_within,
     most_rows = 5000
   )
@@ -209,13 +212,13 @@ kmeans_trials <- function(
 
 pam_trials <- function(x, metric = "euclidean", scale = TRUE, weights = NULL, p = 2, ...) {
   check_dots(...)
-  source <- distance_source(x, metric, p, scale, weights, !missing(metric))
+  pairwise <- as_pairwise(x, metric, p, scale, weights, !missing(metric))
   run <- function(k, score) {
-    pam_path(source, k, function(fit) score(fit$labels, distance = fit$mean_distance))
+    pam_path(pairwise, k, function(fit) score(fit$labels, distance = fit$mean_distance))
   }
   list(
     title = "k-medoids",
-    source = source,
+    pairwise = pairwise,
     run = run,
     cluster = within_by(pam_trials),
     most_rows = 2000
@@ -232,13 +235,19 @@ tree_trials <- function(
   ...
 ) {
   check_dots(...)
-  source <- distance_source(x, metric, p, scale, weights, !missing(metric))
-  tree <- new_hclust(source, check_choice(linkage, linkages, "linkage"), NULL)
+  pairwise <- as_pairwise(x, metric, p, scale, weights, !missing(metric))
+  tree <- new_hclust(pairwise, check_choice(linkage, linkages, "linkage"), NULL)
   run <- function(k, score) {
     map_steps(k, "Fit", function(k) score(cut_tree(tree, cut_size(tree, k, NULL))))
   }
   cluster <- within_by(tree_trials, linkage)
-  list(title = tree_title(tree), source = source, run = run, cluster = cluster, most_rows = 2000)
+  list(
+    title = tree_title(tree),
+    pairwise = pairwise,
+    run = run,
+    cluster = cluster,
+    most_rows = 2000
+  )
 }
 
 within_by <- function(trials, ...) {

@@ -5,8 +5,8 @@ null_draws <- 10
 # Whether k-means leaves less of these rows unexplained than it would of two kinds of noise with the
 # same correlations. Flat noise is the easiest to cut, and skewed or discrete noise has tails and
 # lumps to cut along.
-beats_noise <- function(source, k) {
-  rows <- null_rows(source, min(max(1000, 40 * k), 4000))
+beats_noise <- function(pairwise, k) {
+  rows <- null_rows(pairwise, min(max(1000, 40 * k), 4000))
   if (k >= distinct_rows(rows$data)) {
     return(rows$data$rows >= 3 * k)
   }
@@ -33,8 +33,8 @@ beats_noise <- function(source, k) {
 }
 
 # A sample's `data`, `scaling` and `weights`, in a Euclidean space of few columns.
-null_rows <- function(source, size) {
-  sample <- weighted_sample(source, size)
+null_rows <- function(pairwise, size) {
+  sample <- weighted_sample(pairwise, size)
   geometric <- !is.null(sample$data) && match(sample$space$metric$form, metrics) <= 4
   mixed <- !is.null(sample$space$gower) &&
     length(columns_with_gaps(sample$data)) == 0 &&
@@ -120,19 +120,19 @@ one_peak <- function(values, coded) {
 
 # Tibshirani, Walther and Hastie (2001): how far log(`within`) is below that of flat noise, and the
 # standard error of that. `cluster(data, sizes)` gives a reference's sums of squares.
-gap_statistic <- function(source, sizes, within, references, cluster, most_rows) {
-  if (!identical(source$space$metric$form, "euclidean")) {
+gap_statistic <- function(pairwise, sizes, within, references, cluster, most_rows) {
+  if (!identical(pairwise$space$metric$form, "euclidean")) {
     stop_occam('The gap statistic needs the data, and {.code metric = "euclidean"}.')
   }
-  sample <- weighted_sample(source, most_rows)
+  sample <- weighted_sample(pairwise, most_rows)
   if (max(sizes) >= sample$rows) {
     stop_occam("The gap statistic needs more rows than clusters.")
   }
-  draw <- flat_noise(feature_matrix(source$space$encoder, sample$data), ranges = TRUE)
+  draw <- flat_noise(feature_matrix(pairwise$space$encoder, sample$data), ranges = TRUE)
   logs <- map_steps(seq_len(references), "Reference", function(turn) log(cluster(draw(), sizes)))
   logs <- do.call(cbind, logs) - log(sample$rows)
   new_frame(
-    gap = rowMeans(logs) - log(within / sum(source$weights %||% source$rows)),
+    gap = rowMeans(logs) - log(within / sum(pairwise$weights %||% pairwise$rows)),
     gap_se = apply(logs, 1, stats::sd) * sqrt(1 + 1 / references)
   )
 }

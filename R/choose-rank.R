@@ -70,13 +70,8 @@ choose_rank <- function(
   most <- ranks_to_try(max_rank, rule, x)
   # No scores are needed, so one is kept.
   one <- list(rank = most %||% Inf, count = function(shares) 1)
-  if (is_lazy(x)) {
-    pca <- lazy_pca(x, weights %||% exposure, one, TRUE, scaling)
-  } else {
-    training <- training_data(x, weights %||% exposure, sparse = rule != "parallel")
-    check_expandable(training$data)
-    pca <- table_pca(training, one, TRUE, scaling)
-  }
+  training <- as_source(x, weights %||% exposure, sparse = rule != "parallel")
+  pca <- table_pca(training, one, TRUE, scaling)
   choice <- utils::head(components_of(pca)$spectrum, most %||% Inf)
   names(choice)[1] <- "rank"
   if (rule == "cv") {
@@ -93,7 +88,7 @@ choose_rank <- function(
     )
   }
   answers <- c(variance = keep$count(choice$share), elbow = which(spectrum_elbow(choice$share)))
-  cells <- if (!is_lazy(x) && !isS4(x)) as.double(training$data$rows) * nrow(pca$rotation)
+  cells <- if (!isS4(x)) as.double(training$data$rows) * nrow(pca$rotation)
   if (rule == "parallel" || isTRUE(cells * (20 + nrow(pca$rotation)) <= 5e6)) {
     noise <- shuffled_variances(training, scaling, nrow(choice), rule == "parallel")
     answers[["parallel"]] <- sum(cumprod(choice$variance > noise * (1 + 1e-9)))
@@ -120,10 +115,11 @@ check_rank_inputs <- function(x, y, rule, weights, exposure) {
   if (!is.null(weights) && !is.null(exposure)) {
     stop_occam("Give {.arg weights} or {.arg exposure}, not both.")
   }
-  if (is_lazy(x) && rule %in% c("cv", "parallel")) {
-    stop_lazy("x")
+  if (rule %in% c("cv", "parallel")) {
+    check_in_memory(x, "x")
   }
-  if (!is_lazy(x) && is.numeric(exposure)) {
+  if (is.numeric(exposure)) {
+    check_in_memory(x, "x")
     check_weights(exposure, NROW(x), "exposure")
   }
 }
@@ -163,7 +159,7 @@ glm_outcome <- function(y, family, training, is_exposure) {
   count <- training$data$rows
   y <- as_outcome(y, "y", count)
   family <- as_family(family %||% if (is.factor(y)) "binomial" else "gaussian")
-  if (isTRUE(family$estimates)) {
+  if (!is.null(family$estimator)) {
     stop_occam("{.arg family} must have a known shape here, as {.fn quasipoisson} has.")
   }
   rows <- list(y = glm_response(y, family, "y"), weights = rep(1, count), offset = numeric(count))
@@ -197,19 +193,19 @@ held_out_deviances <- function(scores, outcome, held, most) {
   }
   ranks <- seq_len(ncol(scores))
   family <- outcome$family
-  problem <- c(
-    rows(!held & outcome$weights > 0),
-    list(family = family, linear = is_linear(family), labels = ranks, term_of = c(-1L, ranks - 1L))
-  )
-  problem[c("table", "gram", "start")] <- glm_moments(problem$table, problem)
-  problem <- with_family(problem, family)
+  fitted <- rows(!held & outcome$weights > 0)
+  table <- c(fitted$table, list(term = c(0L, ranks)))
+  fitted$table <- NULL
+  problem <- new_problem(row_products(table, fitted, family), family, ranks, rows = fitted)
   scored <- rows(held)
   features <- c(1, ranks + 1)
   scored$table[c("center", "scale")] <- lapply(problem$table[c("center", "scale")], `[`, features)
-  level <- if (problem$linear) problem$table$center[length(features) + 1] else 0
+
   fit <- function(models, near) fit_models(problem, models, near, precise = TRUE)$coefficients
   nested <- fit(outer(ranks, ranks, "<="), fit(as.matrix(ranks > 0), problem$start))
-  predictors <- .Call(C_project, scored$table, nested, job()) + level + scored$offset
+  predictors <- .Call(C_project, scored$table, nested, job()) +
+    outcome_center(problem) +
+    scored$offset
   deviances <- apply(predictors, 2, function(eta) {
     total <- sum(suppressWarnings(family$dev.resids(scored$y, family$linkinv(eta), scored$weights)))
     if (is.na(total)) Inf else total

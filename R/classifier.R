@@ -15,7 +15,7 @@ class_training <- function(training) {
   fitted <- weighted_part(training)
   fitted$y <- if (is.null(fitted$rows)) y else droplevels(y[fitted$rows])
   check_classes(levels(fitted$y), training$outcome)
-  list(all = training, fitted = fitted)
+  c(training, list(fitted = fitted))
 }
 
 check_classes <- function(classes, outcome) {

@@ -51,7 +51,7 @@ as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
   coded_factor(codes[found$codes], levels(distinct), names(labels))
 }
 
-euclidean_source <- function(training, encoder) {
+euclidean_pairwise <- function(training, encoder) {
   list(
     space = list(metric = check_metric("euclidean"), encoder = encoder),
     data = training$data,
@@ -62,7 +62,7 @@ euclidean_source <- function(training, encoder) {
 }
 
 # The distances that a fit was made on. `instead` is what to call for a `dist`.
-source_of <- function(fit, instead) {
+pairwise_of <- function(fit, instead) {
   check_has_rows(fit)
   state <- state_of(fit)
   if (is.null(state$data)) {
@@ -71,7 +71,7 @@ source_of <- function(fit, instead) {
       i = "Use {.code {instead}}."
     )
   }
-  source <- euclidean_source(state, state$encoder)
-  source$space <- state$space %||% source$space
-  source
+  pairwise <- euclidean_pairwise(state, state$encoder)
+  pairwise$space <- state$space %||% pairwise$space
+  pairwise
 }

@@ -66,7 +66,7 @@ cluster_profile <- function(fit, data = NULL, k = NULL, h = NULL, rates = NULL, 
     means = means,
     overall = overall,
     apart = apart,
-    columns = table[c("names", "kinds", "levels", "sizes")],
+    columns = table[shape_fields],
     weighted = !is.null(state$weights),
     rates = rates,
     passed_over = table$passed_over

@@ -29,14 +29,14 @@ cluster_stability <- function(fit, times = 50, k = NULL, h = NULL, ...) {
     )
   }
   times <- check_count(times, "times")
-  source <- source_of(fit, "a fit to the data")
+  pairwise <- pairwise_of(fit, "a fit to the data")
   clusters <- clusters_of(fit, k, h)
   count <- nlevels(clusters)
-  fitted <- which((source$weights %||% rep(1, source$rows)) > 0)
+  fitted <- which((pairwise$weights %||% rep(1, pairwise$rows)) > 0)
   size <- min(length(fitted), max(20 * count, if (inherits(fit, "kmeans")) 10000 else 2000))
   agreements <- map_steps(seq_len(times), "Draw", function(turn) {
     rows <- sort(unique(fitted[sample.int(length(fitted), size, TRUE)]))
-    drawn <- source_rows(source, rows)
+    drawn <- pairwise_rows(pairwise, rows)
     labels <- refitted_labels(fit, drawn, min(count, distinct_rows(drawn$data)))
     cells <- as.integer(clusters)[rows] + count * (labels - 1L)
     both <- matrix(cluster_sums(cells, count * max(labels), drawn$weights), count)
@@ -55,17 +55,17 @@ cluster_stability <- function(fit, times = 50, k = NULL, h = NULL, ...) {
 }
 
 # The fit's method on other rows, in its own space.
-refitted_labels <- function(fit, source, k) {
+refitted_labels <- function(fit, pairwise, k) {
   if (k == 1) {
-    return(rep(1L, source$rows))
+    return(rep(1L, pairwise$rows))
   }
   if (inherits(fit, "occam_pam")) {
-    return(solve_pam(source, pam_rows(source), k)$labels)
+    return(solve_pam(pairwise, pam_rows(pairwise), k)$labels)
   }
   if (inherits(fit, "occam_hclust")) {
-    return(cut_tree(new_hclust(source, state_of(fit)$linkage, NULL), k))
+    return(cut_tree(new_hclust(pairwise, state_of(fit)$linkage, NULL), k))
   }
-  problem <- list(fitted = source, encoder = source$space$encoder)
+  problem <- list(fitted = pairwise, encoder = pairwise$space$encoder)
   solve_kmeans(problem, with_start(kmeans_request(starts = 5), problem, k, NULL))$cluster
 }
 

@@ -50,8 +50,7 @@ lacks_features <- function(model, part) {
 
 # The classes' shares, or the overall rate times the exposure.
 overall_estimate <- function(part, weights) {
-  y <- eval(part$formula[[2]], part$train, environment(part$formula))
-  y <- as_outcome(y, deparse1(part$formula[[2]]), nrow(part$train))
+  y <- formula_outcome(part$formula, part$train)
   weights <- weights %||% rep(1, length(y))
   if (is.factor(y)) {
     shares <- stats::setNames(cluster_sums(y, nlevels(y), weights) / sum(weights), levels(y))

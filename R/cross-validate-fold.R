@@ -8,13 +8,9 @@ prepare_fold <- function(recipe, train, test, reserved, exposure) {
   }
   units <- .subset(train, exposure)
   train <- without_columns(train, setdiff(c(reserved, exposure), all.vars(recipe)))
-  terms <- if (!identical(recipe[[3]], quote(.))) formula_terms(recipe, train)
-  variables <- as.list(attr(terms, "variables"))[-(1:2)]
-  used <- if (is.null(terms)) {
-    setdiff(names(train), all.vars(recipe[[2]]))
-  } else {
-    used_columns(as.expression(variables), train, environment(recipe))
-  }
+  read <- read_formula(recipe, train)
+  variables <- read$mentioned
+  used <- union(read$columns, intersect(all.vars(as.expression(variables)), names(train)))
   as_factors <- Filter(
     function(variable) rlang::is_call(variable, c("factor", "as.factor", "ordered")),
     variables
@@ -48,7 +44,7 @@ prepare_fold <- function(recipe, train, test, reserved, exposure) {
     train = train,
     test = test,
     unseen = sum(unseen),
-    size = length(attr(terms, "term.labels") %||% used),
+    size = length(read$labels %||% used),
     exposure = exposure
   )
 }

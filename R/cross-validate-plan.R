@@ -69,7 +69,7 @@ prepare_plan_fold <- function(recipe, train, test, reserved) {
     function(name) vctrs::vec_unique_count(train[[name]]) > 1,
     state_of(features)$features
   )
-  formula <- selected_formula(recipe$formula, feature_labels_of(varying, NULL))
+  formula <- selected_formula(recipe$formula, quoted_names(varying))
   unseen <- FALSE
   test <- suppressWarnings(
     predict(features, test),

@@ -172,12 +172,7 @@ shared_outcome <- function(recipes, data) {
   outcomes <- lapply(recipes, function(recipe) {
     formula <- stats::formula(recipe)
     check_formula(formula)
-    used_columns(formula[[2]], data, environment(formula))
-    as_outcome(
-      evaluate_in(formula[[2]], data, environment(formula)),
-      deparse1(formula[[2]]),
-      nrow(data)
-    )
+    formula_outcome(formula, data)
   })
   if (length(unique(outcomes)) > 1) {
     stop_occam("The formulas have different outcomes, so their errors cannot be compared.")

@@ -1,55 +1,8 @@
-# Each class's `counts`, `mass`, `freedom`, `means` and scaled `scatter`, with the `training` data,
-# its `encoder`, and a function to `finish` the fit. Wide data gives its `residuals` instead of
-# a scatter. The means are about the encoder's centre, where a large offset cannot round them.
-measure_classes <- function(x, ..., weights, pooled) {
-  given <- c(if (!missing(x)) list(x), rlang::dots_list(..., .ignore_empty = "all"))
-  if (any(vapply(given, is_lazy, TRUE))) {
-    return(measure_lazy_classes(lazy_supervised(given, weights)))
-  }
-  training <- supervised_data(x, ..., weights = weights)
-  check_expandable(training$data)
-  training <- class_training(training)
-  fitted <- training$fitted
-  classes <- nlevels(fitted$y)
-  encoder <- learn_encoder(fitted$data, fitted$weights, "all")
-  width <- length(encoder$scale)
-  matrices <- if (!pooled) classes else as.integer(width <= fitted$data$rows)
-  check_memory(
-    4 * matrices * width^2 + as.double(fitted$data$rows) * length(encoder$sizes),
-    "This discriminant analysis",
-    "Use fewer columns, such as the scores of fit_pca()."
-  )
-  found <- .Call(
-    C_class_moments,
-    encode(encoder, fitted$data),
-    fitted$y,
-    classes,
-    fitted$weights,
-    matrices,
-    job()
-  )
-  found$means <- found$means - encoder$center * is_indicator(encoder)
-  if (matrices == 0) {
-    means <- t(found$means / encoder$scale)
-    residuals <- feature_matrix(encoder, fitted$data) - means[fitted$y, , drop = FALSE]
-    found$residuals <- residuals * sqrt(fitted$weights %||% 1)
-  }
-  c(
-    found,
-    list(
-      training = training$all,
-      finish = identity,
-      encoder = encoder,
-      counts = stats::setNames(tabulate(fitted$y), levels(fitted$y)),
-      mass = cluster_sums(fitted$y, classes, fitted$weights)
-    )
-  )
-}
-
 # The class `means`, `pooled` covariance and `scatter` matrices of the standardised
 # features that are `kept`.
-class_moments <- function(found, prior, shrinkage) {
+discriminant_moments <- function(source, pooled, prior, shrinkage) {
   shrinkage <- check_number(shrinkage, "shrinkage", 0, 1)
+  found <- class_moments(source, pooled)
   encoder <- found$encoder
   kept <- full_rank_features(encoder)
   if (all(encoder$scale == Inf)) {
@@ -60,8 +13,9 @@ class_moments <- function(found, prior, shrinkage) {
     stop_occam("Every class has only one row, so nothing shows how rows vary within a class.")
   }
   moments <- c(
-    found[c("training", "finish", "encoder", "freedom", "counts")],
+    found[c("encoder", "freedom", "counts")],
     list(
+      source = found,
       kept = kept,
       shrinkage = shrinkage,
       names = encoder$features[kept],

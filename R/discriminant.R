@@ -32,9 +32,10 @@ null_variance <- 1e-11
 #' biplot(fit)
 #' predict(fit_qda(iris[1:4], iris$Species), iris[c(71, 134), ], type = "prob")
 #' @export
-fit_lda <- function(x, ..., prior = NULL, shrinkage = 0, weights = NULL) {
-  moments <- class_moments(
-    measure_classes(x, ..., weights = weights, pooled = TRUE),
+fit_lda <- function(x, y, ..., prior = NULL, shrinkage = 0, weights = NULL) {
+  moments <- discriminant_moments(
+    as_class_source(x, y, ..., weights = weights),
+    pooled = TRUE,
     prior,
     shrinkage
   )
@@ -69,9 +70,10 @@ fit_lda <- function(x, ..., prior = NULL, shrinkage = 0, weights = NULL) {
 
 #' @rdname fit_lda
 #' @export
-fit_qda <- function(x, ..., prior = NULL, shrinkage = 0, weights = NULL) {
-  moments <- class_moments(
-    measure_classes(x, ..., weights = weights, pooled = FALSE),
+fit_qda <- function(x, y, ..., prior = NULL, shrinkage = 0, weights = NULL) {
+  moments <- discriminant_moments(
+    as_class_source(x, y, ..., weights = weights),
+    pooled = FALSE,
     prior,
     shrinkage
   )
@@ -205,12 +207,12 @@ new_discriminant <- function(moments, class, own, ...) {
   fit <- new_fit(
     fields,
     class,
-    !!!supervised_state(moments$training),
+    !!!supervised_state(source_sample(moments$source, plot_sample)),
     encoder = moments$encoder,
     shrinkage = moments$shrinkage,
     ...
   )
-  moments$finish(fit)
+  keep_rows(moments$source, fit)
 }
 
 #' @rdname fit_lda
@@ -224,8 +226,8 @@ predict.occam_lda <- function(
 ) {
   check_dots(...)
   predict_discriminant(
-    object,
     newdata,
+    object,
     check_choice(type, c("class", "prob", "scores"), "type"),
     cutoff
   )
@@ -241,26 +243,22 @@ predict.occam_qda <- function(
   ...
 ) {
   check_dots(...)
-  predict_discriminant(object, newdata, check_choice(type, c("class", "prob"), "type"), cutoff)
+  predict_discriminant(newdata, object, check_choice(type, c("class", "prob"), "type"), cutoff)
 }
 
-predict_discriminant <- function(fit, newdata, type, cutoff) {
+predict_discriminant <- function(newdata, fit, type, cutoff) {
   check_cutoff_type(cutoff, type)
-  if (is_lazy(newdata)) {
-    return(lazy_classes(fit, newdata, type, cutoff))
-  }
+  UseMethod("predict_discriminant")
+}
+
+#' @export
+predict_discriminant.default <- function(newdata, fit, type, cutoff) {
   state <- state_of(fit)
   data <- supervised_rows(state, newdata)
   check_distances_fit(data$rows, length(fit$lev))
   if (type == "scores") {
-    scores <- on_complete_rows(data, function(rows) {
-      .Call(C_project, encode(state$encoder, rows), state$scores$map, job())
-    })
-    return(name_matrix(
-      scores - rep(state$scores$center, each = data$rows),
-      data$row_names,
-      colnames(fit$scaling)
-    ))
+    map <- name_matrix(state$scores$map, NULL, colnames(fit$scaling))
+    return(project_table(state$encoder, map, data) - rep(state$scores$center, each = data$rows))
   }
   prob <- on_complete_rows(data, function(rows) {
     .Call(C_posteriors, encode(state$encoder, rows), state$model, job())

@@ -54,7 +54,7 @@ measure_of <- function(space, ...) {
   gower <- !is.null(space$gower)
   gaps <- function(data) length(columns_with_gaps(gower_table(data)))
   list(
-    code = match(space$metric$form, metrics) - 1L,
+    metric = space$metric$form,
     power = space$metric$power,
     expand = space$encoder$scaling == "all",
     missing = gower && any(vapply(list(...), gaps, 0L) > 0),

@@ -1,4 +1,3 @@
-# In the order of `metric_name` in src/linalg/points.h.
 metrics <- c(
   "euclidean",
   "manhattan",
@@ -64,9 +63,7 @@ distance_matrix <- function(x, y = NULL, metric = "euclidean", p = 2, ...) {
   space <- learn_space(data, metric)
   measure <- measure_of(space, data)
   distances <- .Call(C_distances, locate(space, data, "x"), measure, job())
-  if (!is_plain_measure(measure)) {
-    distances[is.nan(distances)] <- NA
-  }
+
   # structure() would copy the triangle.
   attributes(distances) <- list(
     Size = data$rows,
@@ -113,9 +110,7 @@ cross_distances <- function(data, y, metric) {
     measure_of(space, both$x, both$y),
     job()
   )
-  if (!is.null(space$gower)) {
-    distances[is.nan(distances)] <- NA
-  }
+
   name_matrix(distances, data$row_names, both$y$row_names)
 }
 

@@ -21,11 +21,12 @@ user_call <- function() {
   sys.frame(entry)
 }
 
-# Also called from C.
-stop_damaged <- function() {
+# Also called from C, whose checks cannot tell a changed fit from a fault of ours.
+stop_mismatch <- function(field) {
   stop_occam(
-    "The fit is damaged: some of its fields do not match the others.",
-    i = "Fit it again, and leave its fields as they are."
+    "The field {.field {field}} does not have the type or size that the others imply.",
+    i = "If you changed a fit's fields, it is damaged: fit it again.",
+    i = "If not, this is a fault in occam. Please report it, with the call."
   )
 }
 
@@ -34,6 +35,19 @@ need_package <- function(package, purpose) {
     stop_occam(
       "{purpose} needs the package {.pkg {package}}.",
       i = "Install it with {.fn install.packages}."
+    )
+  }
+}
+
+is_lazy <- function(x) {
+  !missing(x) && inherits(x, "tbl_lazy")
+}
+
+check_in_memory <- function(x, arg) {
+  if (is_lazy(x)) {
+    stop_occam(
+      "{.arg {arg}} is in a database, and this function needs its rows in memory.",
+      i = "Use {.code dplyr::collect()}, after {.code dplyr::slice_sample(n = 1e5)} if it is large."
     )
   }
 }

@@ -39,7 +39,7 @@ check_plan <- function(plan) {
 }
 
 kind_of <- function(step) {
-  get0(paste0("kind_", step$kind), topenv(), inherits = FALSE) %||% stop_damaged()
+  get0(paste0("kind_", step$kind), topenv(), inherits = FALSE) %||% stop_mismatch("kind")
 }
 
 # A kind that treats each column alone. `apply` gives a vector, or a list named by suffixes.

@@ -247,7 +247,7 @@ kind_select <- list(
     y[context$exposure == 0] <- if (is.factor(y)) levels(y)[1] else 0
     data <- frame_of(c(columns, stats::setNames(list(y), outcome)))
     formula <- stats::as.formula(call("~", as.name(outcome), 1), baseenv())
-    formula <- selected_formula(formula, feature_labels_of(names(columns), NULL))
+    formula <- selected_formula(formula, quoted_names(names(columns)))
     # More than two classes have no rate, so the exposure weights them.
     first <- list(formula = formula, data = data)
     selection <- if (nlevels(context$y) > 2) {

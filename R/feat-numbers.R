@@ -43,8 +43,6 @@ typical_value <- function(values, weights, method) {
   if (method == "mode") {
     keys <- key_groups(list(as.vector(values)))
     keys$keys[[1]][which.max(cluster_sums(keys$labels, length(keys$keys[[1]]), weights))]
-  } else if (method == "median" && is.null(weights)) {
-    .Call(C_median, as_table(values), job())
   } else {
     summarize_numbers(list(values), rep(1L, length(values)), 1L, method, weights)[[1]]
   }

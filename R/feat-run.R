@@ -2,24 +2,18 @@
 
 plan_inputs <- function(plan, data, reserved) {
   formula <- plan$formula
-  right <- formula[[length(formula)]]
-  outcome <- if (length(formula) == 3) used_columns(formula[[2]], data, environment(formula))
-  if (identical(right, quote(.))) {
-    return(setdiff(names(data), c(outcome, reserved)))
-  }
   if (length(formula) == 2) {
-    formula <- stats::as.formula(call("~", 1, right), baseenv())
+    formula <- stats::as.formula(call("~", 1, formula[[2]]), baseenv())
   }
-  terms <- formula_terms(formula, data, reserved)
-  labels <- str2expression(attr(terms, "term.labels"))
-  if (!all(vapply(labels, is.name, TRUE)) || !is.null(attr(terms, "offset"))) {
+  read <- read_formula(formula, data, reserved)
+  if (!read$plain) {
     stop_occam(
       "A plan's formula only chooses columns.",
       i = "Compute others with steps such as {.fn feat_log} or {.fn feat_mutate}, and give {.arg
            exposure} for an offset."
     )
   }
-  intersect(names(data), as.character(labels))
+  intersect(names(data), read$columns)
 }
 
 # What the steps may know besides their columns. A row's `mass` is its weight times its exposure.
@@ -30,11 +24,7 @@ plan_context <- function(plan, data) {
   context$rows <- nrow(data)
   if (length(formula) == 3) {
     context$outcome <- deparse1(formula[[2]])
-    context$y <- as_outcome(
-      evaluate_in(formula[[2]], data, environment(formula)),
-      context$outcome,
-      nrow(data)
-    )
+    context$y <- formula_outcome(formula, data)
   }
   for (arg in c("exposure", "weights")) {
     given <- row_values(plan[[arg]], data, arg)

@@ -8,9 +8,9 @@ doubtful_share <- 1e-9
 # src/model/basis.h. `extend(mixes)` gives the `table` and `gram` with a further column for each
 # mix of the features.
 with_basis <- function(problem, extend) {
-  listed <- c(problem$term_of > -2, if (problem$linear) TRUE)
+  listed <- c(!is.na(problem$term), if (problem$linear) TRUE)
   # Past that many, every feature repeats others, and only a forward search can run.
-  if (sum(problem$term_of > -2) > problem$observed) {
+  if (sum(!is.na(problem$term)) > problem$observed) {
     return(problem)
   }
   size <- length(listed)
@@ -32,7 +32,7 @@ with_basis <- function(problem, extend) {
     mixes[, doubtful] <- mixes[, doubtful] - mixes[, sound, drop = FALSE] %*% slopes
     mixing[sound, ] <- mixing[sound, ] + slopes %*% mixing[doubtful, , drop = FALSE]
     floors[doubtful] <- rounding_squares(problem, mixes[, doubtful, drop = FALSE], doubtful)
-    others <- setdiff(sound, length(problem$term_of) + 1)
+    others <- setdiff(sound, length(problem$term) + 1)
     aliased <- only_rounding(doubtful, function(features) {
       # Unequal shares keep two remainders from cancelling.
       mix <- mixes[, features, drop = FALSE] %*% ((2 + sin(features)) / 2 / sqrt(floors[features]))
@@ -50,7 +50,7 @@ with_basis <- function(problem, extend) {
       found <- extend(mixes[, replaced, drop = FALSE])
     }
   }
-  problem$aliased <- setdiff(which(problem$term_of > -2), live)
+  problem$aliased <- setdiff(which(!is.na(problem$term)), live)
   # An alias that is a small difference of large columns has a pivot of more than rounding.
   squares <- diag(problem$gram)
   hidden <- colSums(mixes[, problem$aliased, drop = FALSE]^2 * squares) >
@@ -103,19 +103,4 @@ only_rounding <- function(features, vanishes) {
     halves <- split(features, seq_along(features) > length(features) / 2)
     unlist(lapply(unname(halves), only_rounding, vanishes))
   }
-}
-
-extend_table <- function(problem, mixes) {
-  table <- problem$table
-  check_memory(table$rows * ncol(mixes), "This selection", "Leave out terms that repeat others.")
-  added <- matrix_columns(.Call(C_project, table, mixes, job()), NULL)
-  table$values <- c(table$values, added)
-  table$sizes <- c(table$sizes, integer(length(added)))
-  table$center <- c(table$center, numeric(length(added)))
-  table$scale <- c(table$scale, rep(1, length(added)))
-  list(table = table, gram = weighted_gram(table, problem$weights))
-}
-
-weighted_gram <- function(table, weights) {
-  .Call(C_cross, table, NULL, if (any(weights != 1)) weights, job())
 }

@@ -1,6 +1,9 @@
-# How a search judges a model. Its `badness`, a function of its deviance, is what AIC and BIC add
-# their penalties to. `deviance_at` is where that is higher by `rise`, and `extra` counts the
-# parameters beside the coefficients.
+# How a search scores a model. A problem's `criterion` has:
+#   neg2_loglik(deviance)        minus twice the log-likelihood, to which AIC and BIC add a penalty
+#   deviance_at(deviance, rise)  the deviance at which that is higher by `rise`
+#   extra                        how many parameters it estimates besides the coefficients
+#   needs_means                  TRUE if the exact likelihood needs the fitted means too
+#   dispersion                   Pearson's, if the criterion uses it
 
 # The problem with its criterion. One dispersion, or one shape, serves a whole search: that of the
 # model which BIC chooses under the full model's. `choose(problem)` gives that model.
@@ -9,14 +12,19 @@ with_criterion <- function(problem, dispersion, choose) {
   by_pearson <- has_free_dispersion(problem$family) && dispersion == "pearson"
   under <- function(model) {
     problem <- with_shape(problem, model)
-    c(problem, if (by_pearson) pearson_criterion(problem, model) else likelihood_criterion(problem))
+    problem$criterion <- if (by_pearson) {
+      pearson_criterion(problem, model)
+    } else {
+      likelihood_criterion(problem)
+    }
+    problem
   }
-  if (!by_pearson && !isTRUE(problem$family$estimates)) {
+  if (!by_pearson && is.null(problem$family$estimator)) {
     return(under(NULL))
   }
   # A model with nearly a column for each row says nothing of the dispersion.
-  roomy <- sum(problem$term_of > -2) <= problem$observed - 3
-  under(choose(under(rep(roomy, length(problem$labels)))))
+  has_residuals <- sum(!is.na(problem$term)) <= problem$observed - 3
+  under(choose(under(rep(has_residuals, length(problem$labels)))))
 }
 
 pearson_criterion <- function(problem, model) {
@@ -25,10 +33,10 @@ pearson_criterion <- function(problem, model) {
   null <- fit_models(problem, model & FALSE)$pearson / problem$observed
   dispersion <- max(fit$pearson / max(problem$observed - fit$rank, 1), 1e-12 * null)
   list(
-    badness = function(deviance) deviance / dispersion,
+    neg2_loglik = function(deviance) deviance / dispersion,
     deviance_at = function(deviance, rise) deviance + rise * dispersion,
     extra = 0,
-    rounds = FALSE,
+    needs_means = FALSE,
     dispersion = dispersion
   )
 }
@@ -36,7 +44,7 @@ pearson_criterion <- function(problem, model) {
 likelihood_criterion <- function(problem) {
   family <- problem$family
   if (problem$linear) {
-    return(gaussian_criterion(problem$observed, problem$log_weights %||% sum(log(problem$weights))))
+    return(gaussian_criterion(problem$observed, problem$log_weights))
   }
   traits <- traits_of(family)
   if (is.null(traits$profile)) {
@@ -59,17 +67,17 @@ likelihood_criterion <- function(problem) {
   null_mean <- family$linkinv(problem$offset + problem$start[1])
   deviance <- sum(family$dev.resids(problem$y, null_mean, weights))
   check_in_range(deviance, family)
-  constant <- likelihood_badness(family, problem, null_mean, deviance) - shape(deviance)
+  constant <- family_neg2_loglik(family, problem, null_mean, deviance) - shape(deviance)
   if (!is.finite(constant)) {
     stop_occam("The {traits$name} family has no likelihood here, so there is no AIC.")
   }
   events <- c(weights, weights * problem$y)
   list(
-    badness = function(deviance) shape(deviance) + constant,
+    neg2_loglik = function(deviance) shape(deviance) + constant,
     deviance_at = if (traits$fixed) `+` else deviance_at,
     extra = traits$extra,
     # binomial() rounds its weights, so its AIC then needs the means themselves.
-    rounds = is_binomial(family) && max(abs(events - round(events))) > 1e-7
+    needs_means = is_binomial(family) && max(abs(events - round(events))) > 1e-7
   )
 }
 
@@ -84,7 +92,7 @@ check_in_range <- function(deviance, family) {
 
 # Minus twice the log-likelihood of the `rows`, or NA if the family has none. Poisson's is that of
 # the counts, also where it was fitted to their rates.
-likelihood_badness <- function(family, rows, mu, deviance) {
+family_neg2_loglik <- function(family, rows, mu, deviance) {
   traits <- traits_of(family)
   units <- (if (traits$whole) rows$units) %||% 1
   y <- if (traits$whole) round(rows$y * units) else rows$y
@@ -95,27 +103,27 @@ likelihood_badness <- function(family, rows, mu, deviance) {
 # That of a linear model needs no pass over the rows.
 gaussian_criterion <- function(rows, log_weights) {
   list(
-    badness = function(deviance) rows * (log(2 * pi * deviance / rows) + 1) - log_weights,
+    neg2_loglik = function(deviance) rows * (log(2 * pi * deviance / rows) + 1) - log_weights,
     deviance_at = function(deviance, rise) deviance * exp(rise / rows),
     extra = 1,
-    rounds = FALSE
+    needs_means = FALSE
   )
 }
 
-# As fit_models(), with each one's `badness`.
-judge_models <- function(problem, models, near = problem$start, precise = FALSE) {
+# As fit_models(), with each one's `neg2_loglik`.
+score_models <- function(problem, models, near = problem$start, precise = FALSE) {
   fits <- fit_models(problem, models, near, precise)
-  fits$badness <- if (problem$rounds && precise) {
+  fits$neg2_loglik <- if (problem$criterion$needs_means && precise) {
     apply(
       fitted_means(problem, fits),
       2,
-      likelihood_badness,
+      family_neg2_loglik,
       family = problem$family,
       rows = problem,
       deviance = 0
     )
   } else {
-    problem$badness(fits$deviance)
+    problem$criterion$neg2_loglik(fits$deviance)
   }
   fits
 }

@@ -22,7 +22,7 @@ vcov.occam_glm <- function(object, ...) {
 refitted <- function(object, centred = TRUE) {
   check_has_rows(object)
   state <- state_of(object)
-  problem <- problem_of_source(state, state$family, state$model$terms, centred)
+  problem <- training_problem(state, state$family, state$model$terms, centred)
   problem$model <- seq_along(problem$labels) %in% state$model$terms
   problem$fit <- fit_models(problem, problem$model, precise = TRUE)
   problem
@@ -62,7 +62,7 @@ confint.occam_glm <- function(
 profile_widths <- function(object, chosen, widths, reach) {
   centred <- refitted(object)
   dispersion <- dispersion_of(object)
-  features <- which(centred$term_of > -2)[chosen]
+  features <- which(!is.na(centred$term))[chosen]
   found <- map_steps(seq_along(chosen), "Coefficient", function(i) {
     if (is.na(widths[i, 1])) {
       return(c(NA, NA))
@@ -78,11 +78,11 @@ profile_widths <- function(object, chosen, widths, reach) {
 # The root of the rise in scaled deviance, as a function of one feature's move.
 profile_root <- function(problem, feature, dispersion) {
   best <- problem$fit
-  unit <- replace(numeric(length(problem$term_of)), feature, 1)
+  unit <- replace(numeric(length(problem$term)), feature, 1)
   column <- .Call(C_project, problem$table, matrix(unit), job())[, 1]
   offset <- problem$offset
   # The feature becomes a term of its own, which the model lacks.
-  problem$term_of[feature] <- length(problem$labels)
+  problem$term[feature] <- length(problem$labels) + 1L
   problem$labels <- c(problem$labels, "")
   function(move) {
     held <- best$coefficients[feature, 1] + move * problem$table$scale[feature]
@@ -140,7 +140,7 @@ drop1.occam_glm <- function(
   deviance <- fits$deviance
   freedom <- c(NA, fits$rank[1] - fits$rank[-1])
   scaled <- if (is_gaussian(problem$family)) {
-    length(problem$source$y) * log(deviance)
+    length(problem$training$y) * log(deviance)
   } else {
     deviance / dispersion_of(object)
   }

@@ -41,16 +41,21 @@ predict.occam_glm <- function(
   ...
 ) {
   check_dots(...)
-  type <- check_choice(type, c("response", "link"), "type")
+  predict_glm(newdata, object, check_choice(type, c("response", "link"), "type"), exposure)
+}
+
+predict_glm <- function(newdata, object, type, exposure) {
+  UseMethod("predict_glm")
+}
+
+#' @export
+predict_glm.default <- function(newdata, object, type, exposure) {
   state <- state_of(object)
-  if (is_lazy(newdata)) {
-    return(lazy_fitted(state, newdata, type, exposure))
-  }
   frame <- if (is.null(newdata)) {
     check_has_rows(object)
     state$frame
   } else {
-    new_inputs(state, newdata)
+    design_frame(state$design, newdata, state$model$terms)
   }
   exposure <- new_exposure(state, newdata, exposure, nrow(frame))
   eta <- linear_predictor(state, frame)
@@ -83,22 +88,6 @@ linear_predictor <- function(state, frame) {
     .Call(C_project, complete, matrix(state$model$coefficients), job())
   })
   stats::setNames((eta[, 1] + design_offset(state$design, frame))[seq_len(rows)], names)
-}
-
-# The columns of `newdata` that the selected terms use.
-new_inputs <- function(state, newdata) {
-  design <- state$design
-  coding <- design$coding[, state$model$terms, drop = FALSE]
-  dependent <- setdiff(design$dependent, rownames(coding)[rowSums(coding) == 0])
-  if (length(dependent)) {
-    stop_dependent(dependent[1])
-  }
-  calls <- lapply(design$variables[rowSums(coding) > 0], `[[`, "call")
-  used <- design$inputs$names %in% all.vars(as.expression(c(calls, design$offsets)))
-  if (!any(used)) {
-    return(as_frame(newdata, "newdata")[0])
-  }
-  input_frame(match_table(lapply(design$inputs, `[`, used), newdata), design$templates, newdata)
 }
 
 new_exposure <- function(state, newdata, exposure, rows) {
@@ -215,13 +204,13 @@ sigma.occam_glm <- function(object, ...) {
 logLik.occam_glm <- function(object, ...) {
   check_dots(...)
   state <- state_of(object)
-  badness <- state$badness
-  if (is.null(badness)) {
+  neg2_loglik <- state$neg2_loglik
+  if (is.null(neg2_loglik)) {
     rows <- fitted_rows(object)
     rows <- lapply(rows, `[`, rows$weights > 0)
-    badness <- likelihood_badness(state$family, rows, rows$mu, state$deviance)
+    neg2_loglik <- family_neg2_loglik(state$family, rows, rows$mu, state$deviance)
   }
-  structure(-badness / 2, df = state$parameters, nobs = state$nobs, class = "logLik")
+  structure(-neg2_loglik / 2, df = state$parameters, nobs = state$nobs, class = "logLik")
 }
 
 #' @export

@@ -104,7 +104,7 @@ glm_summary <- function(fit, ...) {
     deviance = state$deviance,
     df.residual = stats::df.residual(fit),
     null.deviance = state$null_deviance,
-    df.null = state$observed - !isFALSE(state$design$intercept),
+    df.null = state$observed - state$design$intercept,
     aic = stats::AIC(fit),
     report = new_report(..., coefficients = coefficient_rows(fit))
   )

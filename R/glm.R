@@ -44,7 +44,7 @@ fit_glm <- function(
 ) {
   check_dots(...)
   problem <- glm_problem(formula, data, family, weights, exposure)
-  if (!any(problem$term_of > -2)) {
+  if (all(is.na(problem$term))) {
     stop_occam("The formula has neither a term nor an intercept.")
   }
   new_glm(problem, rep(TRUE, length(problem$labels)), problem$start)
@@ -55,20 +55,20 @@ new_glm <- function(problem, model, near) {
   fit <- fit_models(problem, model, near, precise = TRUE, inverts = TRUE)
   check_in_range(fit$deviance, problem$family)
   warn_unsettled(problem, fit)
-  source <- problem$source
+  training <- problem$training
   table <- problem$table
-  features <- seq_along(problem$term_of)
+  features <- seq_along(problem$term)
   coefficients <- fit$coefficients[, 1]
   coefficients[1] <- coefficients[1] + outcome_center(problem)
-  held <- c(TRUE, model)[table$owners + 1]
+  held <- c(TRUE, model)[table$owner + 1]
   new_fit(
     list(coefficients = original_coefficients(problem, model, fit)),
     "occam_glm",
-    !!!source[intersect(
+    !!!training[intersect(
       c("response", "design", "frame", "y", "weights", "trials", "exposure"),
-      names(source)
+      names(training)
     )],
-    formula = portable_formula(model_formula(problem, model), source$columns),
+    formula = portable_formula(model_formula(problem, model), training$columns),
     family = portable_family(problem$family),
     model = list(
       terms = which(model),
@@ -82,11 +82,11 @@ new_glm <- function(problem, model, near) {
     pearson = fit$pearson,
     deviance = fit$deviance,
     null_deviance = null_deviance(problem),
-    badness = if (problem$linear) likelihood_criterion(problem)$badness(fit$deviance),
+    neg2_loglik = if (problem$linear) likelihood_criterion(problem)$neg2_loglik(fit$deviance),
     parameters = fit$rank + traits_of(problem$family)$extra,
     nobs = problem$nobs,
     aliased = feature_terms(problem, features %in% problem$aliased),
-    unkept = problem$unkept
+    unkept = training$unkept
   )
 }
 
@@ -110,18 +110,18 @@ warn_unsettled <- function(problem, fit) {
 
 # A formula that glm() can fit as it is, so a named exposure is among its offsets.
 model_formula <- function(problem, model) {
-  source <- problem$source
-  name <- if (takes_offset(problem$family)) source$exposure$name
-  offsets <- c(source$offsets, lapply(name, function(name) call("log", as.name(name))))
-  formula <- selected_formula(source$formula, problem$labels[model], offsets)
-  if (problem$term_of[1] != -1) {
+  training <- problem$training
+  name <- if (takes_offset(problem$family)) training$exposure$name
+  offsets <- c(training$offsets, lapply(name, function(name) call("log", as.name(name))))
+  formula <- selected_formula(training$formula, problem$labels[model], offsets)
+  if (!problem$intercept) {
     formula[[3]] <- call("-", formula[[3]], 1)
   }
   formula
 }
 
 null_deviance <- function(problem) {
-  if (problem$term_of[1] == -1) {
+  if (problem$intercept) {
     return(fit_models(problem, logical(length(problem$labels)))$deviance)
   }
   family <- problem$family
@@ -134,7 +134,7 @@ null_deviance <- function(problem) {
 
 # The covariance of the coefficients that are not aliased, for a dispersion of 1.
 unscaled_covariance <- function(problem, model, fit) {
-  kept <- which(problem$term_of %in% c(-1, which(model) - 1) & !is.na(fit$steps[, 1]))
+  kept <- which(in_model(problem, model) & !is.na(fit$steps[, 1]))
   to_original <- function(rows) {
     rows <- rows / problem$table$scale[kept]
     rows[1, ] <- rows[1, ] - problem$table$center[kept] %*% rows

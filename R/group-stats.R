@@ -41,17 +41,8 @@ summarize_numbers <- function(
 ) {
   table <- list(values = unname(columns), sizes = integer(length(columns)), rows = length(labels))
   groups <- list(values = list(labels), sizes = as.integer(count), rows = length(labels))
-  found <- .Call(
-    C_summaries,
-    table,
-    groups,
-    list(stats = match(stats, number_stats) - 1L, columns = which),
-    weights,
-    job()
-  )
-  if (anyNA(found)) {
-    found[is.nan(found)] <- NA
-  }
+  found <- .Call(C_summaries, table, groups, list(stats = stats, columns = which), weights, job())
+
   matrix_columns(found, NULL)
 }
 

@@ -1,4 +1,3 @@
-# In the order of `statistic` in src/feature/summaries.h.
 number_stats <- c("n", "sum", "mean", "sd", "min", "max", "median")
 
 #' Summarise transactions by group
@@ -37,8 +36,8 @@ group_summary <- function(
   ...
 ) {
   check_dots(...)
-  source <- if (is_lazy(data)) lazy_source(data)
-  data <- source$first %||% as_frame(data)
+  table <- as_any_table(data)
+  data <- table$first
   if (nrow(data) == 0) {
     stop_occam("{.arg data} has no rows.")
   }
@@ -66,11 +65,7 @@ group_summary <- function(
     if (chosen) select_columns(rlang::enquo(cols), columns) else names(columns),
     if (!chosen) reserved
   )
-  rows <- if (is.null(source)) {
-    grouped_rows(data, by, pivot, weights, bins)
-  } else {
-    lazy_grouped_rows(source, by, cols, pivot, weights, bins)
-  }
+  rows <- grouped_rows(table, by, cols, pivot, weights, bins)
   summarize_by(rows, columns[cols], stats, chosen)
 }
 
@@ -81,7 +76,13 @@ group_summary <- function(
 #   numbers   a function that gives the `stats` of each column in `names`, for each of `count`
 #             cells, from the cell that `labels` gives to each row of the keys
 #   levels    the same for one column, by level
-grouped_rows <- function(data, by, pivot, weights, bins) {
+grouped_rows <- function(table, by, cols, pivot, weights, bins) {
+  UseMethod("grouped_rows")
+}
+
+#' @export
+grouped_rows.default <- function(table, by, cols, pivot, weights, bins) {
+  data <- table$first
   if (!is.null(weights)) {
     weights <- check_weights(row_values(weights, data, "weights"), nrow(data))
   }

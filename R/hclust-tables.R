@@ -2,7 +2,7 @@ describe_hclust <- function(tree) {
   state <- state_of(tree)
   inverted <- length(inversions(tree))
   c(
-    describe_source(paste0(tree_title(tree), ": a tree"), state, length(tree$order)),
+    describe_pairwise(paste0(tree_title(tree), ": a tree"), state, length(tree$order)),
     if (state$linkage == "divisive") {
       paste0("The divisive coefficient is ", format_numbers(stats::coef(tree)), ".")
     },

@@ -1,7 +1,4 @@
-# In the orders of `linkage` and `route` in src/cluster/tree.h.
 linkages <- c("single", "complete", "average", "centroid", "ward", "mcquitty", "median", "divisive")
-tree_routes <- c("stored", "rounds", "centers", "spanning", "divisive")
-
 # Up to this many rows, a tree takes base R's very steps, and so rounds as it
 # does. Larger ones start from their distinct rows.
 small_tree <- 1000
@@ -71,59 +68,59 @@ fit_hclust <- function(
 ) {
   check_dots(...)
   linkage <- check_choice(linkage, linkages, "linkage")
-  source <- distance_source(x, metric, p, scale, weights, !missing(metric))
-  new_hclust(source, linkage, match.call())
+  pairwise <- as_pairwise(x, metric, p, scale, weights, !missing(metric))
+  new_hclust(pairwise, linkage, match.call())
 }
 
-new_hclust <- function(source, linkage, call) {
-  if (source$rows < 2) {
-    stop_occam("A tree needs at least 2 rows, and {.arg x} has {source$rows}.")
+new_hclust <- function(pairwise, linkage, call) {
+  if (pairwise$rows < 2) {
+    stop_occam("A tree needs at least 2 rows, and {.arg x} has {pairwise$rows}.")
   }
-  steps <- link_rows(source, linkage)
+  steps <- link_rows(pairwise, linkage)
   tree <- .Call(C_describe_tree, steps$low, steps$high)
-  dim(tree$merge) <- c(source$rows - 1L, 2L)
+  dim(tree$merge) <- c(pairwise$rows - 1L, 2L)
   # Only rounding could make the other linkages fall.
   monotone <- !linkage %in% c("centroid", "median")
   fields <- list(
     merge = tree$merge,
     height = if (monotone) cummax(steps$height) else steps$height,
     order = tree$order,
-    labels = source$row_names,
+    labels = pairwise$row_names,
     method = if (linkage == "ward") "ward.D2" else linkage,
     call = call,
-    dist.method = source$method
+    dist.method = pairwise$method
   )
   new_fit(
     fields,
     c("occam_hclust", "hclust"),
     linkage = linkage,
-    space = source$space,
-    data = source$data,
-    weights = source$weights,
-    exposure = source$exposure
+    space = pairwise$space,
+    data = pairwise$data,
+    weights = pairwise$weights,
+    exposure = pairwise$exposure
   )
 }
 
 # The merges, between clusters named by their lowest row.
-link_rows <- function(source, linkage) {
+link_rows <- function(pairwise, linkage) {
   # A divisive tree treats equal rows one by one.
-  distinct <- distinct_source(source, source$rows > small_tree && linkage != "divisive")
-  if (distinct$rows == source$rows) {
-    return(link_distinct(source, linkage))
+  distinct <- distinct_pairwise(pairwise, pairwise$rows > small_tree && linkage != "divisive")
+  if (distinct$rows == pairwise$rows) {
+    return(link_distinct(pairwise, linkage))
   }
   groups <- distinct$groups
   unfitted <- which(is.na(groups))
   if (length(unfitted)) {
-    groups[unfitted] <- nearest_listed(source, distinct$index)$index[unfitted]
+    groups[unfitted] <- nearest_listed(pairwise, distinct$index)$index[unfitted]
   }
   # A row of weight zero may now be its group's lowest, and so its name.
   names <- which(!duplicated(groups))
   if (is.unsorted(groups[names])) {
-    distinct <- source_rows(distinct, groups[names])
+    distinct <- pairwise_rows(distinct, groups[names])
   }
   groups <- match(groups, groups[names])
   steps <- link_distinct(distinct, linkage)
-  followers <- seq_len(source$rows)[-names]
+  followers <- seq_len(pairwise$rows)[-names]
   followers <- followers[order(groups[followers])]
   list(
     low = names[c(groups[followers], steps$low)],
@@ -132,12 +129,12 @@ link_rows <- function(source, linkage) {
   )
 }
 
-tree_route <- function(source, linkage, measure) {
+tree_route <- function(pairwise, linkage, measure) {
   if (linkage == "divisive") {
     return("divisive")
   }
   # Only a stored distance shows whether it is missing.
-  if (source$rows <= small_tree || !is_plain_measure(measure)) {
+  if (pairwise$rows <= small_tree || !is_plain_measure(measure)) {
     return("stored")
   }
   switch(
@@ -146,37 +143,29 @@ tree_route <- function(source, linkage, measure) {
     complete = ,
     average = ,
     mcquitty = "rounds",
-    if (source$space$metric$form == "euclidean") "centers" else "stored"
+    if (pairwise$space$metric$form == "euclidean") "centers" else "stored"
   )
 }
 
-link_distinct <- function(source, linkage) {
-  measure <- source_measure(source)
-  route <- tree_route(source, linkage, measure)
+link_distinct <- function(pairwise, linkage) {
+  measure <- pairwise_measure(pairwise)
+  route <- tree_route(pairwise, linkage, measure)
   if (route == "centers") {
     measure$centers <- TRUE
-    source$space$encoder <- center_roundly(source$space$encoder)
+    pairwise$space$encoder <- center_roundly(pairwise$space$encoder)
   }
   each_row <- switch(
     route,
     stored = ,
-    rounds = (source$rows - 1) / 2,
-    centers = length(source$space$encoder$scale) + 16,
-    length(source$data$sizes) + 24
+    rounds = (pairwise$rows - 1) / 2,
+    centers = length(pairwise$space$encoder$scale) + 16,
+    length(pairwise$data$sizes) + 24
   )
   check_memory(
-    source$rows * each_row,
-    paste("This tree of", format_count(source$rows), "distinct rows"),
+    pairwise$rows * each_row,
+    paste("This tree of", format_count(pairwise$rows), "distinct rows"),
     "Use Ward or single linkage on the data, or build it on a sample and predict() the rest."
   )
-  steps <- .Call(
-    C_link,
-    source_cells(source),
-    measure,
-    match(linkage, linkages) - 1L,
-    match(route, tree_routes) - 1L,
-    source$weights,
-    job()
-  )
+  steps <- .Call(C_link, pairwise_cells(pairwise), measure, linkage, route, pairwise$weights, job())
   steps %||% stop_unmeasurable()
 }

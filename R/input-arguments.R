@@ -26,9 +26,7 @@ describe_value <- function(value) {
 }
 
 stop_argument <- function(value, arg, wanted) {
-  if (is_lazy(value)) {
-    stop_lazy(arg)
-  }
+  check_in_memory(value, arg)
   stop_occam("{.arg {arg}} must be {wanted}, not {describe_value(value)}.")
 }
 

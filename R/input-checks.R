@@ -1,27 +1,5 @@
 # What a fit refuses in a table as a whole.
 
-# The features and weights of a fit.
-training_data <- function(x, weights = NULL, allow_missing = FALSE, sparse = FALSE) {
-  if (missing(x)) {
-    stop_occam("{.arg x} is missing: give a table.")
-  }
-  name <- NULL
-  if (is_column_name(weights)) {
-    name <- weights
-    weights <- named_column(x, name, "weights")
-    x <- without_columns(x, name)
-  }
-  data <- as_table(x, "x", sparse)
-  check_not_square(data)
-  check_no_row_numbers(data)
-  check_complete(data, "x", allow_missing)
-  list(
-    data = data,
-    weights = relative_weights(weights, data$rows),
-    exposure = exposure_of(weights, name, data$rows)
-  )
-}
-
 # Beyond this, even the difference of two numbers may overflow.
 largest_number <- 1e300
 
@@ -37,29 +15,19 @@ columns_with_gaps <- function(data) {
   which(.Call(C_gaps, data[c("values", "sizes", "rows")], job()))
 }
 
-# `what` is the message's template for column `j`.
-check_complete <- function(
-  data,
-  arg,
-  allow_missing = FALSE,
-  what = "Column {.field {column_label(data, j)}} of {.arg {arg}}"
-) {
+# `titles` are what the message calls each column, if not by its name and `arg`.
+check_complete <- function(data, arg, allow_missing = FALSE, titles = NULL) {
   for (j in columns_with_gaps(data)) {
     values <- table_column(data, j)
     bad <- which(abs(values) > largest_number | (!allow_missing & is.na(values)))
     if (length(bad) == 0) {
       next
     }
+    title <- titles[j] %||% paste0("Column ", column_label(data, j), " of `", arg, "`")
     value <- if (data$sizes[j]) "NA or blank" else format(values[bad[1]])
+    more <- if (length(bad) > 1) paste(", and in", format_count(length(bad) - 1), "more") else ""
     stop_occam(
-      paste0(
-        what,
-        " is ",
-        value,
-        " in row {bad[1]}",
-        if (length(bad) > 1) ", and in {format_count(length(bad) - 1)} more",
-        "."
-      ),
+      "{title} is {value} in row {bad[1]}{more}.",
       i = if (is.finite(values[bad[1]])) {
         "That is too large to compute with. If it marks a missing value, make it NA."
       } else if (length(bad) == data$rows) {

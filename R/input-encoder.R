@@ -123,3 +123,20 @@ center_roundly <- function(encoder) {
   }
   encoder
 }
+
+project_table <- function(encoder, loadings, data) {
+  check_memory(
+    as.double(data$rows) * NCOL(loadings),
+    "Scoring these rows",
+    "Score a part of them at a time."
+  )
+  scores <- on_complete_rows(data, function(rows) {
+    .Call(C_project, encode(encoder, rows), loadings, job())
+  })
+  dimnames(scores) <- list(data$row_names, colnames(loadings))
+  scores
+}
+
+scaled_scatter <- function(scatter, scale) {
+  t(scatter / scale) / scale
+}

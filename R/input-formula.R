@@ -1,67 +1,5 @@
-# The input of a supervised fit, from a formula and data or from `x` and `y`.
-#   data, weights, exposure   as training_data() gives them
-#   y, outcome                the outcome, and its name
-#   design                    how to make the features, if they are not just columns
-supervised_data <- function(x, y, data, formula, ..., weights = NULL, allow_missing = FALSE) {
-  if (...length()) {
-    unknown <- sub("^$", "(unnamed)", rlang::names2(rlang::enexprs(...)))
-    stop_occam(
-      "Unknown argument{?s} {.arg {unknown}}.",
-      i = "Give a formula and {.arg data}, or {.arg x} and {.arg y}; then name the others."
-    )
-  }
-  if (!missing(formula)) {
-    if (!missing(x)) {
-      data <- x
-    }
-    x <- formula
-  }
-  if (missing(x)) {
-    stop_occam("Give a formula and {.arg data}, or {.arg x} and {.arg y}.")
-  }
-  if (inherits(x, "formula")) {
-    if (missing(data) == missing(y)) {
-      stop_occam("A formula needs {.arg data}, and no {.arg y}.")
-    }
-    return(formula_data(x, if (missing(data)) y else data, weights, allow_missing))
-  }
-  if (missing(y) || !missing(data)) {
-    stop_occam("A table {.arg x} needs an outcome {.arg y}, and no {.arg data}.")
-  }
-  outcome <- "y"
-  if (is_column_name(y)) {
-    outcome <- y
-    y <- named_column(x, outcome, "y")
-    x <- without_columns(x, outcome)
-  }
-  training <- training_data(x, weights, allow_missing)
-  c(
-    training,
-    list(
-      y = as_outcome(y, outcome, training$data$rows),
-      outcome = outcome,
-      response = as.name(outcome)
-    )
-  )
-}
-
-as_frame <- function(data, arg = "data") {
-  if (missing(data)) {
-    stop_occam("{.arg {arg}} is missing: give a data frame.")
-  }
-  if (is.matrix(data) && !is.null(colnames(data))) {
-    data <- as.data.frame(data)
-  }
-  if (!is.data.frame(data)) {
-    stop_argument(data, arg, "a data frame")
-  }
-  names <- usable_names(names(data))
-  check_names(names, arg)
-  if (!identical(names, names(data))) {
-    names(data) <- names
-  }
-  data
-}
+# Reading and writing formulas. Every function that takes one reads it here; input-blueprint.R then
+# learns what it takes to compute its terms again.
 
 check_formula <- function(formula) {
   if (missing(formula)) {
@@ -138,52 +76,57 @@ formula_terms <- function(formula, data, reserved = NULL) {
   terms
 }
 
-formula_data <- function(formula, data, weights, allow_missing, exposure = NULL) {
-  check_formula(formula)
-  data <- as_frame(data)
-  env <- environment(formula)
-  name <- if (is_column_name(weights)) weights
-  if (!is.null(name)) {
-    weights <- named_column(data, name, "weights")
-  }
-  reserved <- c(name, if (is_column_name(exposure)) exposure)
-  response <- formula[[2]]
-  learned <- learn_calls(list(response), data[used_columns(response, data, env)], env)
-  design <- NULL
+# What a formula says, before any row is read: the parts of term_parts(), the `columns` that its terms
+# use, and whether it is `plain`, with each term a column and no offset.
+read_formula <- function(formula, data, reserved = NULL) {
   # terms() cannot cope with thousands of columns.
-  features <- if (identical(formula[[3]], quote(.))) {
-    without_columns(data, c(reserved, all.vars(response)))
-  } else {
-    terms <- formula_terms(formula, data, reserved)
-    if (!is.null(attr(terms, "offset"))) {
-      stop_occam(
-        "This fit takes no offset.",
-        i = "Give it as {.arg exposure} if there is one, or as {.arg weights} of the rate."
-      )
-    }
-    labels <- str2expression(attr(terms, "term.labels"))
-    columns <- without_columns(data, setdiff(names(data), all.vars(labels)))[used_columns(
-      labels,
-      data,
-      env
-    )]
-    if (!all(vapply(labels, is.name, TRUE))) {
-      design <- learn_design(attr(terms, "term.labels"), columns, env)
-    }
-    if (is.null(design)) columns else design_features(design, design$inputs, columns)
+  if (identical(formula[[3]], quote(.))) {
+    return(list(columns = setdiff(names(data), c(reserved, all.vars(formula[[2]]))), plain = TRUE))
   }
-  training <- training_data(features, weights, allow_missing)
-  training$exposure$name <- name
-  outcome <- deparse1(response)
-  c(
-    training,
-    list(
-      y = as_outcome(learned$values[[1]], outcome, nrow(data)),
-      outcome = outcome,
-      response = rlang::new_quosure(learned$calls[[1]], learned$env),
-      design = design
-    )
+  parts <- term_parts(formula_terms(formula, data, reserved))
+  terms <- str2expression(parts$labels)
+  parts$columns <- used_columns(terms, data, environment(formula))
+  parts$plain <- all(vapply(terms, is.name, TRUE)) && length(parts$offsets) == 0
+  parts
+}
+
+# A terms object as its term `labels`, the `calls` of the variables in those, its `offsets` and its
+# `intercept`. `coding` is variables by terms: 1 where a factor takes contrasts, and 2 where it takes
+# all its levels. `mentioned` has every call on the right, even one that a minus sign takes out.
+term_parts <- function(terms) {
+  labels <- attr(terms, "term.labels")
+  calls <- as.list(attr(terms, "variables"))[-1]
+  coding <- if (length(labels)) attr(terms, "factors") else matrix(0L, length(calls), 0)
+  used <- rowSums(coding) > 0
+  list(
+    labels = labels,
+    calls = stats::setNames(calls[used], rownames(coding)[used]),
+    coding = coding[used, , drop = FALSE],
+    offsets = lapply(calls[attr(terms, "offset")], `[[`, 2),
+    intercept = attr(terms, "intercept") == 1,
+    mentioned = calls[seq_along(calls) != attr(terms, "response")]
   )
+}
+
+# The outcome's `name`, its `values`, and the `code` that gives it for new rows.
+learn_response <- function(formula, data) {
+  env <- environment(formula)
+  used_columns(formula[[2]], data, env)
+  learned <- learn_calls(list(formula[[2]]), data, env)
+  code <- rlang::new_quosure(learned$calls[[1]], learned$env)
+  list(name = deparse1(formula[[2]]), values = learned$values[[1]], code = code)
+}
+
+# For a caller that never needs the outcome of new rows.
+formula_outcome <- function(formula, data) {
+  env <- environment(formula)
+  used_columns(formula[[2]], data, env)
+  as_outcome(evaluate_in(formula[[2]], data, env), deparse1(formula[[2]]), nrow(data))
+}
+
+# Column names as term labels.
+quoted_names <- function(names) {
+  vapply(names, function(name) deparse1(as.name(name), backtick = TRUE), "", USE.NAMES = FALSE)
 }
 
 selected_formula <- function(formula, labels, offsets = NULL) {

@@ -195,8 +195,19 @@ stop_unsplit <- function(column) {
   )
 }
 
+# Indicators of more levels than this would swamp a table, in memory and in meaning.
+max_levels <- 1000
+
+# Among this many rows, a column in which nearly every value differs names the rows.
+identifier_rows <- 50
+identifier_share <- 0.9
+
+names_rows <- function(levels, rows) {
+  rows > identifier_rows & levels > identifier_share * rows
+}
+
 too_many_levels <- function(levels, rows) {
-  levels > 1000 | (rows > 50 & levels > 0.9 * rows)
+  levels > max_levels | names_rows(levels, rows)
 }
 
 # For columns that become indicators.

@@ -13,7 +13,7 @@ as_outcome <- function(y, name, rows) {
   }
   data$names <- name
   data <- checked_table(data, name)
-  check_complete(data, what = "The outcome {.field {data$names}}")
+  check_complete(data, titles = paste("The outcome", name))
   values <- as.vector(table_column(data, 1))
   if (data$kinds == "logical") {
     return(factor(values))

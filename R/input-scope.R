@@ -1,13 +1,15 @@
 # A formula, a quosure or a function holds on to the environment that it was made in, and saveRDS()
 # writes all of that. These give each a scope of its own, with only what it names.
 
-# The expression with `visit` applied to each of its parts, and without the text of its source file.
-map_parts <- function(expression, visit, ...) {
+# The expression with `visit` applied to each of its parts, `from` one on, and without the text of its
+# source file.
+map_parts <- function(expression, visit, ..., from = 1) {
   parts <- as.list(expression)
   if (identical(parts[[1]], quote(`function`))) {
     parts <- parts[1:3]
   }
   filled <- !vapply(parts, rlang::is_missing, TRUE) & !vapply(parts, is.pairlist, TRUE)
+  filled <- filled & seq_along(parts) >= from
   parts[filled] <- lapply(parts[filled], visit, ...)
   as.call(parts)
 }

@@ -18,6 +18,9 @@ new_table <- function(values, names, kinds, levels, rows, row_names) {
   )
 }
 
+# What it takes to read new rows as those of a table.
+shape_fields <- c("names", "kinds", "levels", "sizes")
+
 as_table <- function(x, arg = "x", sparse = FALSE) {
   checked_table(read_columns(x, arg, sparse), arg)
 }
@@ -237,4 +240,22 @@ row_blocks <- function(rows, size) {
   lapply(seq_len(ceiling(rows / size)), function(block) {
     seq((block - 1) * size + 1, min(block * size, rows))
   })
+}
+
+as_frame <- function(data, arg = "data") {
+  if (missing(data)) {
+    stop_occam("{.arg {arg}} is missing: give a data frame.")
+  }
+  if (is.matrix(data) && !is.null(colnames(data))) {
+    data <- as.data.frame(data)
+  }
+  if (!is.data.frame(data)) {
+    stop_argument(data, arg, "a data frame")
+  }
+  names <- usable_names(names(data))
+  check_names(names, arg)
+  if (!identical(names, names(data))) {
+    names(data) <- names
+  }
+  data
 }

@@ -3,9 +3,7 @@ is_column_name <- function(value) {
 }
 
 named_column <- function(x, name, arg) {
-  if (is_lazy(x)) {
-    stop_lazy("x")
-  }
+  check_in_memory(x, "x")
   names <- if (length(dim(x)) == 2) colnames(x)
   if (!name %in% names) {
     stop_occam(
@@ -21,10 +19,16 @@ named_column <- function(x, name, arg) {
 
 without_columns <- function(x, names) {
   kept <- !colnames(x) %in% names
-  if (!is.data.frame(x)) {
-    return(x[, kept, drop = FALSE])
-  }
-  structure(.subset(x, kept), row.names = .row_names_info(x, 0L), class = "data.frame")
+  if (is.data.frame(x)) frame_columns(x, kept) else x[, kept, drop = FALSE]
+}
+
+frame_columns <- function(frame, columns) {
+  structure(.subset(frame, columns), row.names = .row_names_info(frame, 0L), class = "data.frame")
+}
+
+# Those of some arguments that name a column, and are not a vector of values.
+column_names_among <- function(...) {
+  unlist(Filter(is_column_name, list(...)))
 }
 
 check_weights <- function(weights, rows, arg = "weights") {

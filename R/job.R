@@ -7,11 +7,7 @@ job <- function() {
   if (!identical(simd, "auto")) {
     simd <- check_choice(simd, c("auto", instruction_sets), "occam.simd")
   }
-  list(
-    threads = thread_count(),
-    simd = match(simd, instruction_sets, length(instruction_sets)) - 1L,
-    report = progress_reporter(parent.frame())
-  )
+  list(threads = thread_count(), simd = simd, report = progress_reporter(parent.frame()))
 }
 
 thread_count <- function() {

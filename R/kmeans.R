@@ -52,21 +52,16 @@ fit_kmeans <- function(
   check_dots(...)
   request <- kmeans_request(starts, max_iter, tol)
   k <- if (is.null(centers) || !missing(k)) check_count(k, "k")
-  problem <- problem_of(x, weights, check_scale(scale))
+  problem <- kmeans_problem(as_source(x, weights), check_scale(scale))
   request <- with_start(request, problem, k, centers)
-  result <- solve_kmeans(problem, request)
-  if (is_lazy(x)) {
-    return(lazy_kmeans(result, problem, request))
-  }
-  new_kmeans(warn_unconverged(result, request), problem, request)
-}
-
-problem_of <- function(x, weights, scaling) {
-  if (is_lazy(x)) {
-    lazy_kmeans_problem(x, weights, scaling)
-  } else {
-    kmeans_problem(training_data(x, weights), scaling)
-  }
+  result <- refine_centers(problem$source, solve_kmeans(problem, request), problem, request)
+  fit <- new_kmeans(warn_unconverged(result, request), problem, request)
+  keep_rows(
+    problem$source,
+    fit,
+    "cluster",
+    mass = result$mass[cluster_order(result, problem, request)]
+  )
 }
 
 # The request, with its `k` and either a seed or the centres to start from.
@@ -87,7 +82,7 @@ with_start <- function(request, problem, k, centers) {
 warn_unconverged <- function(result, request) {
   if (!result$converged) {
     warn_occam(
-      "k-means did not converge in {request$max_iter} iteration{?s}.",
+      "k-means did not converge in {result$max_iter %||% request$max_iter} iteration{?s}.",
       i = "Raise {.arg max_iter}, or go on with {.code centers = fit}."
     )
   }
@@ -111,13 +106,22 @@ with_seed_for <- function(request, problem) {
   request
 }
 
-kmeans_problem <- function(training, scaling) {
-  check_expandable(training$data)
-  fitted <- weighted_part(training)
-  encoder <- learn_encoder(fitted$data, fitted$weights, scaling)
-  check_magnitude(encoder$ranges, fitted$data)
-  encoder <- center_roundly(encoder)
-  list(training = training, fitted = fitted, encoder = encoder)
+# The `source`, its `encoder`, the `training` rows that the search sees, and their `fitted` part.
+kmeans_problem <- function(source, scaling) {
+  source <- measure_source(source, scaling)
+  source$encoder <- center_roundly(source$encoder)
+  training <- source_sample(source, search_sample, spread = TRUE)
+  list(source = source, training = training, fitted = training$fitted, encoder = source$encoder)
+}
+
+# The `result` of a search, as it is for all the source's rows.
+refine_centers <- function(source, result, problem, request) {
+  UseMethod("refine_centers")
+}
+
+#' @export
+refine_centers.default <- function(source, result, problem, request) {
+  result
 }
 
 solve_kmeans <- function(problem, request) {
@@ -274,11 +278,16 @@ predict.occam_kmeans <- function(
   ...
 ) {
   check_dots(...)
-  type <- check_choice(type, cluster_types, "type")
+  predict_kmeans(newdata, object, check_choice(type, cluster_types, "type"))
+}
+
+predict_kmeans <- function(newdata, object, type) {
+  UseMethod("predict_kmeans")
+}
+
+#' @export
+predict_kmeans.default <- function(newdata, object, type) {
   state <- state_of(object)
-  if (is_lazy(newdata)) {
-    return(lazy_clusters(state, newdata, type))
-  }
   k <- NROW(state$centers)
   data <- if (is.null(newdata)) {
     check_has_rows(object)

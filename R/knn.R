@@ -11,8 +11,10 @@
 #'
 #' @param x A formula such as `y ~ .`, or a table of features. See [occam] for the
 #'   rules. A formula may hold transformations and interactions.
-#' @param ... After a formula, `data`: a data frame. After a table, `y`: the outcome, as
-#'   a vector or the name of a column. For the methods, must be empty.
+#' @param y After a table, the outcome: a vector, or the name of a column. After a formula, a data
+#'   frame.
+#' @param ... That data frame may be named `data` instead, and the formula `formula`. For the
+#'   methods, must be empty.
 #' @param k A whole number of neighbours.
 #' @inheritParams fit_hclust
 #' @param weights A numeric vector, or the name of a column: the size of each row's vote.
@@ -42,6 +44,7 @@
 #' @export
 fit_knn <- function(
   x,
+  y,
   ...,
   k = 5,
   metric = "euclidean",
@@ -53,7 +56,7 @@ fit_knn <- function(
   smoothing = 0
 ) {
   metric <- check_metric(metric, p)
-  training <- supervised_data(x, ..., weights = weights, allow_missing = metric$name == "gower")
+  training <- supervised_data(x, y, ..., weights = weights, allow_missing = metric$name == "gower")
   fitted <- if (is.factor(training$y)) class_training(training)$fitted else weighted_part(training)
   if (check_flag(balance, "balance") && !is.factor(training$y)) {
     stop_occam("{.arg balance} needs classes, and the outcome is numeric.")
@@ -104,7 +107,7 @@ knn_predictions <- function(fit, newdata, k = fit$k) {
   })
   lapply(seq_along(k), function(i) {
     own <- sums[, (i - 1) * ncol(values) + seq_len(ncol(values)), drop = FALSE]
-    own[is.nan(own)] <- NA
+
     trust <- k[i] / (k[i] + state$smoothing %||% 0)
     all <- colSums(values)
     if (is.factor(y)) {

@@ -18,7 +18,7 @@ describe_mds <- function(fit) {
   values <- state$eigenvalues
   unused <- sum(apply(abs(fit$points), 2, max) <= 1e-10 * max(abs(fit$points)))
   c(
-    describe_source(
+    describe_pairwise(
       paste(mds_title(fit), "in", count_of(ncol(fit$points), "dimension")),
       state,
       nrow(fit$points)

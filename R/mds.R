@@ -1,4 +1,3 @@
-# In the order of `scaling_method` in src/reduce/scaling.h.
 mds_methods <- c("stress", "classical", "sammon", "nonmetric")
 
 #' Multidimensional scaling
@@ -54,26 +53,26 @@ fit_mds <- function(
   method <- check_choice(method, mds_methods, "method")
   rank <- check_count(rank, "rank")
   max_iter <- check_count(max_iter, "max_iter")
-  source <- distance_source(x, metric, p, scale, NULL, !missing(metric))
-  if (rank >= source$rows) {
+  pairwise <- as_pairwise(x, metric, p, scale, NULL, !missing(metric))
+  if (rank >= pairwise$rows) {
     stop_occam(
-      "{.arg rank} is {rank}, but {source$rows} row{?s} span{?s/} at most {source$rows - 1}
+      "{.arg rank} is {rank}, but {pairwise$rows} row{?s} span{?s/} at most {pairwise$rows - 1}
        dimension{?s}."
     )
   }
-  triangles <- switch(method, classical = 0, nonmetric = 7, is.null(source$dist))
+  triangles <- switch(method, classical = 0, nonmetric = 7, is.null(pairwise$dist))
   check_memory(
-    source$rows * (triangles * source$rows / 2 + 30 * rank),
-    paste("This map of", format_count(source$rows), "rows"),
+    pairwise$rows * (triangles * pairwise$rows / 2 + 30 * rank),
+    paste("This map of", format_count(pairwise$rows), "rows"),
     'Use `method = "classical"`, or map a sample and place the other rows with predict().'
   )
-  start <- classical_map(source, rank)
+  start <- classical_map(pairwise, rank)
   map <- if (method == "classical") {
-    measure_map(source, start$points)
+    measure_map(pairwise, start$points)
   } else {
-    improve_map(source, start$points, method, max_iter)
+    improve_map(pairwise, start$points, method, max_iter)
   }
-  dimnames(map$points) <- list(source$row_names, component_names(rank, "MDS"))
+  dimnames(map$points) <- list(pairwise$row_names, component_names(rank, "MDS"))
   fields <- list(points = map$points, stress = map$stress)
   if (method == "classical") {
     fields$eig <- start$values
@@ -82,12 +81,12 @@ fit_mds <- function(
     fields,
     "occam_mds",
     method = method,
-    space = source$space,
-    data = source$data,
+    space = pairwise$space,
+    data = pairwise$data,
     eigenvalues = start$values,
     total = start$total,
     projection = if (method == "classical") start$projection,
-    pairs = shepard_pairs(source, map$points, method)
+    pairs = shepard_pairs(pairwise, map$points, method)
   )
 }
 
@@ -99,33 +98,43 @@ axis_signs <- function(points) {
 
 # A new row's place is `projection$map` times its features, or times its squared
 # distances less `projection$center`.
-classical_map <- function(source, rank) {
-  euclidean <- identical(source$space$metric$form, "euclidean") &&
-    any(source$space$encoder$ranges > 0)
-  start <- if (euclidean) classical_by_pca(source, rank) else classical_by_distances(source, rank)
+classical_map <- function(pairwise, rank) {
+  euclidean <- identical(pairwise$space$metric$form, "euclidean") &&
+    any(pairwise$space$encoder$ranges > 0)
+  start <- if (euclidean) {
+    classical_by_pca(pairwise, rank)
+  } else {
+    classical_by_distances(pairwise, rank)
+  }
   signs <- diag(axis_signs(start$points), ncol(start$points)) %*% diag(1, ncol(start$points), rank)
   start$points <- start$points %*% signs
   start$projection$map <- start$projection$map %*% signs
   start
 }
 
-classical_by_pca <- function(source, rank) {
-  pca <- table_pca(source["data"], rank_rule(rank), TRUE, source$space$encoder$scaling)
+classical_by_pca <- function(pairwise, rank) {
+  pca <- table_pca(pairwise["data"], rank_rule(rank), TRUE, pairwise$space$encoder$scaling)
   state <- state_of(pca)
   list(
     points = pca$x,
-    values = pca$sdev^2 * (source$rows - 1),
-    total = state$total_variance * (source$rows - 1),
+    values = pca$sdev^2 * (pairwise$rows - 1),
+    total = state$total_variance * (pairwise$rows - 1),
     projection = list(map = pca$rotation, encoder = state$encoder)
   )
 }
 
-classical_by_distances <- function(source, rank) {
-  found <- .Call(C_classical, source_cells(source), source_measure(source), rank, job()) %||%
+classical_by_distances <- function(pairwise, rank) {
+  found <- .Call(
+    C_classical,
+    pairwise_cells(pairwise),
+    pairwise_measure(pairwise),
+    rank,
+    job()
+  ) %||%
     stop_unmeasurable()
   values <- found$values
   noise <- 1e-11 * max(abs(values))
-  if (length(values) < source$rows && values[rank + 1] > -noise) {
+  if (length(values) < pairwise$rows && values[rank + 1] > -noise) {
     values <- values[-(rank + 1)]
   }
   lengths <- sqrt(ifelse(values[seq_len(rank)] > noise, values[seq_len(rank)], 0))
@@ -140,24 +149,31 @@ classical_by_distances <- function(source, rank) {
   )
 }
 
-run_stress <- function(source, points, method, max_iter = 0L) {
-  code <- match(method, mds_methods) - 1L
-  .Call(C_stress, source_cells(source), source_measure(source), code, points, max_iter, job())
-}
-
-measure_map <- function(source, points) {
-  rows <- spread_rows(source$rows, if (is.null(source$dist)) 20000 else Inf)
-  if (length(rows) < source$rows) {
-    source <- source_rows(source, rows)
-  }
-  list(
-    points = points,
-    stress = run_stress(source, points[rows, , drop = FALSE], "classical")$stress
+run_stress <- function(pairwise, points, method, max_iter = 0L) {
+  .Call(
+    C_stress,
+    pairwise_cells(pairwise),
+    pairwise_measure(pairwise),
+    method,
+    points,
+    max_iter,
+    job()
   )
 }
 
-improve_map <- function(source, start, method, max_iter) {
-  map <- run_stress(source, start, method, max_iter)
+measure_map <- function(pairwise, points) {
+  rows <- spread_rows(pairwise$rows, if (is.null(pairwise$dist)) 20000 else Inf)
+  if (length(rows) < pairwise$rows) {
+    pairwise <- pairwise_rows(pairwise, rows)
+  }
+  list(
+    points = points,
+    stress = run_stress(pairwise, points[rows, , drop = FALSE], "classical")$stress
+  )
+}
+
+improve_map <- function(pairwise, start, method, max_iter) {
+  map <- run_stress(pairwise, start, method, max_iter)
   if (!map$converged) {
     warn_occam(
       "The map did not converge in {max_iter} iteration{?s}.",
@@ -172,11 +188,11 @@ improve_map <- function(source, start, method, max_iter) {
 
 # All pairs of up to 100 rows, by increasing distance: `given`, on the `map`, and the
 # `target` that the map aimed for.
-shepard_pairs <- function(source, points, method) {
-  rows <- spread_rows(source$rows, 100)
-  sample <- source_rows(source, rows)
+shepard_pairs <- function(pairwise, points, method) {
+  rows <- spread_rows(pairwise$rows, 100)
+  sample <- pairwise_rows(pairwise, rows)
   given <- as.vector(
-    sample$dist %||% .Call(C_distances, source_cells(sample), source_measure(sample), job())
+    sample$dist %||% .Call(C_distances, pairwise_cells(sample), pairwise_measure(sample), job())
   )
   map <- as.vector(stats::dist(points[rows, , drop = FALSE]))
   order <- order(given, map)

@@ -38,9 +38,7 @@ distance_neighbors <- function(x, query = NULL, k = 5, metric = "euclidean", p =
     "Ask for fewer, or pass a part of the rows as `query`."
   )
   found <- list_neighbors(both$space, both$x, both$y, k, "query")
-  if (anyNA(found$index)) {
-    found$distance[is.na(found$index)] <- NA
-  }
+
   if (!is.null(asking$row_names)) {
     rownames(found$index) <- rownames(found$distance) <- asking$row_names
   }

@@ -7,10 +7,14 @@
 #' ))
 NULL
 
-migrate <- function(state, fit) {
+#' @export
+migrate.default <- function(fit, state) {
   if (!is.null(state$engine)) {
     state$unkept <- c(state$engine, reason = "database")
     state$engine <- NULL
+  }
+  if (!is.null(state$design$terms)) {
+    state$design <- migrate_design(state$design)
   }
   if (inherits(fit, "occam_features")) {
     state <- migrate_features(state)
@@ -25,6 +29,23 @@ migrate <- function(state, fit) {
   }
   state$version <- format_version
   state
+}
+
+# Format 1's classifiers kept the terms of a model frame, in place of a blueprint.
+migrate_design <- function(old) {
+  parts <- term_parts(old$terms)
+  kinds <- attr(old$terms, "dataClasses")
+  calls <- stats::setNames(as.list(attr(old$terms, "predvars"))[-1], names(parts$calls))
+  variables <- Map(
+    feature_variable,
+    calls,
+    kinds,
+    lapply(names(kinds), function(name) old$levels[[name]])
+  )
+  c(
+    parts[c("labels", "coding", "intercept")],
+    list(variables = variables, inputs = old$inputs, env = environment(old$terms))
+  )
 }
 
 # Format 1 kept whole columns for the plots.
@@ -46,6 +67,8 @@ migrate_features <- function(state) {
 
 # Format 1 kept the outcome only for the rows with weight.
 migrate_model <- function(state) {
+  state$design$intercept <- TRUE
+  names(state)[names(state) == "badness"] <- "neg2_loglik"
   state$observed <- state$nobs
   state$pearson <- if (is_linear(state$family)) state$deviance
   if (is.null(state$unkept)) {

@@ -86,7 +86,7 @@ drop_pam <- function(fit, state) {
 
 drop_glm <- function(fit, state) {
   fit$occam$unkept <- NULL
-  fit$occam$badness <- -2 * as.vector(stats::logLik(fit))
+  fit$occam$neg2_loglik <- -2 * as.vector(stats::logLik(fit))
   fit$occam$unkept <- state$unkept
   if (!is.null(state$exposure)) {
     fit$occam$exposure$values <- numeric()
@@ -150,13 +150,6 @@ predicts_from_rows <- function(fit) {
   !inherits(fit, names(row_droppers)) ||
     inherits(fit, c("occam_knn", "occam_hclust")) ||
     (inherits(fit, "occam_mds") && is.null(state_of(fit)$projection$encoder))
-}
-
-# A fit to a database's `sample` of rows, without its per-row `fields`.
-without_sample <- function(fit, fields, moments, training, ...) {
-  weighted <- !is.null(training$weights)
-  fit$occam$unkept <- list(reason = "database", weighted = weighted, sample = fit, ...)
-  without_parts(fit, moments$rows, fields, c("data", "weights", "y"))
 }
 
 # NULL for a fit that has its rows, or is not ours.

@@ -10,7 +10,7 @@ new_fit <- function(fields, class, ...) {
 state_of <- function(fit) {
   state <- .subset2(fit, "occam")
   if (!is.list(state) || !is_number(state$version)) {
-    stop_damaged()
+    stop_mismatch("occam")
   }
   if (state$version > format_version) {
     stop_occam(
@@ -18,14 +18,20 @@ state_of <- function(fit) {
       i = "Update the package to use it."
     )
   }
-  if (state$version < format_version) migrate(state, fit) else state
+  if (state$version < format_version) migrate(fit, state) else state
+}
+
+# The state that an earlier version saved, in the present format. R/migration.R does it: that file
+# needs every layer, so this one reaches it by dispatch.
+migrate <- function(fit, state) {
+  UseMethod("migrate")
 }
 
 # vctrs trusts a data frame's columns to be of one length, and a damaged fit's may not be.
 frame_of <- function(columns = list(), n = NULL, ...) {
   sizes <- c(n, vctrs::list_sizes(.subset(columns, seq_along(columns))))
   if (any(sizes != sizes[1])) {
-    stop_damaged()
+    stop_mismatch(names(columns)[which.max(sizes != sizes[1]) - length(n)] %||% "values")
   }
   vctrs::new_data_frame(columns, n, ...)
 }

@@ -2,7 +2,11 @@ describe_pam <- function(fit) {
   state <- state_of(fit)
   rows <- state$unkept$rows %||% length(fit$clustering)
   c(
-    describe_source(paste("k-medoids with", count_of(length(fit$id.med), "cluster")), state, rows),
+    describe_pairwise(
+      paste("k-medoids with", count_of(length(fit$id.med), "cluster")),
+      state,
+      rows
+    ),
     if (!is.null(state$sampled)) {
       paste0(
         "The medoids were searched on samples of ",

@@ -29,14 +29,14 @@
 #' @export
 fit_pam <- function(x, k, metric = "euclidean", scale = TRUE, weights = NULL, p = 2, ...) {
   check_dots(...)
-  source <- distance_source(x, metric, p, scale, weights, !missing(metric))
-  fit <- solve_pam(source, pam_rows(source), check_count(k, "k"))
-  new_pam(fit, source, match.call())
+  pairwise <- as_pairwise(x, metric, p, scale, weights, !missing(metric))
+  fit <- solve_pam(pairwise, pam_rows(pairwise), check_count(k, "k"))
+  new_pam(fit, pairwise, match.call())
 }
 
 # The rows that can be medoids.
-pam_rows <- function(source) {
-  distinct_source(source, source$rows > small_tree)
+pam_rows <- function(pairwise) {
+  distinct_pairwise(pairwise, pairwise$rows > small_tree)
 }
 
 # The most rows whose distances fit in memory.
@@ -45,15 +45,15 @@ max_pairwise_rows <- function() {
 }
 
 # `start` and the result's `chosen` count the rows of `distinct`.
-solve_pam <- function(source, distinct, k, start = NULL) {
-  exact <- !is.null(source$dist) || distinct$rows <= max_pairwise_rows()
+solve_pam <- function(pairwise, distinct, k, start = NULL) {
+  exact <- !is.null(pairwise$dist) || distinct$rows <= max_pairwise_rows()
   found <- if (exact) swap_medoids(distinct, k, start) else sample_medoids(distinct, k, start)
   medoids <- sort(distinct$index[found$medoids])
-  nearest <- nearest_listed(source, medoids)
+  nearest <- nearest_listed(pairwise, medoids)
   # With gaps, a medoid can be no distance from another.
   nearest$index[medoids] <- seq_len(k)
   order <- unique(nearest$index)
-  mass <- sum(source$weights %||% source$rows)
+  mass <- sum(pairwise$weights %||% pairwise$rows)
   list(
     chosen = found$medoids,
     medoids = medoids[order],
@@ -61,27 +61,30 @@ solve_pam <- function(source, distinct, k, start = NULL) {
     distances = nearest$distance,
     sampled = found$sampled,
     built = found$built / mass,
-    mean_distance = sum(nearest$distance * source$weights %||% 1) / mass
+    mean_distance = sum(nearest$distance * pairwise$weights %||% 1) / mass
   )
 }
 
-swap_memory <- function(source, k, candidates = source$rows) {
-  2 * k * (as.double(source$rows) + candidates) + source$rows * (10 + length(source$data$sizes))
+swap_memory <- function(pairwise, k, candidates = pairwise$rows) {
+  2 *
+    k *
+    (as.double(pairwise$rows) + candidates) +
+    pairwise$rows * (10 + length(pairwise$data$sizes))
 }
 
-swap_medoids <- function(source, k, start = NULL, candidates = NULL) {
-  k_fitted <- min(k, source$rows)
+swap_medoids <- function(pairwise, k, start = NULL, candidates = NULL) {
+  k_fitted <- min(k, pairwise$rows)
   check_memory(
-    swap_memory(source, k_fitted, if (is.null(candidates)) source$rows else length(candidates)),
+    swap_memory(pairwise, k_fitted, if (is.null(candidates)) pairwise$rows else length(candidates)),
     "This k-medoids",
     "Use fewer rows or clusters."
   )
   request <- list(k = k_fitted, start = start, candidates = candidates)
   found <- .Call(
     C_pam,
-    source_cells(source),
-    source_measure(source),
-    source$weights,
+    pairwise_cells(pairwise),
+    pairwise_measure(pairwise),
+    pairwise$weights,
     request,
     job()
   )
@@ -99,14 +102,14 @@ max_pam_samples <- 8
 
 # Each sample is drawn by weight, and also by what the best medoids so far leave
 # unexplained. So a heavy row or a small, far cluster is sure to be in it.
-sample_medoids <- function(source, k, start) {
+sample_medoids <- function(pairwise, k, start) {
   size <- min(max_pairwise_rows(), max(3000, 30 * k))
   if (size < 2 * k) {
     check_memory(2 * k^2, "This k-medoids", "Use fewer clusters.")
   }
-  weights <- source$weights %||% rep(1, source$rows)
+  weights <- pairwise$weights %||% rep(1, pairwise$rows)
   judge <- function(medoids) {
-    nearest <- nearest_listed(source, medoids)
+    nearest <- nearest_listed(pairwise, medoids)
     c(nearest, list(medoids = medoids, loss = sum(nearest$distance * weights)))
   }
   best <- judge(start %||% which.max(weights))
@@ -116,7 +119,7 @@ sample_medoids <- function(source, k, start) {
     sample <- list(rows = sort(union(drawn$rows, best$medoids)))
     sample$weights <- replace(0 * sample$rows, match(drawn$rows, sample$rows), drawn$weights)
     begin <- if (turn == 1 && length(start)) match(start, sample$rows)
-    trial <- judge(sample$rows[swap_medoids(sampled_source(source, sample), k, begin)$medoids])
+    trial <- judge(sample$rows[swap_medoids(pairwise_sample(pairwise, sample), k, begin)$medoids])
     gain <- 1 - trial$loss / best$loss
     if (turn == 1 || trial$loss < best$loss) {
       best <- trial
@@ -125,24 +128,24 @@ sample_medoids <- function(source, k, start) {
       break
     }
   }
-  list(medoids = refine_medoids(source, best$medoids), built = best$loss, sampled = size)
+  list(medoids = refine_medoids(pairwise, best$medoids), built = best$loss, sampled = size)
 }
 
 # The best medoid for all rows is near the best for a sample. So the candidates are
 # each medoid's nearest rows, more and more thinly.
-refine_medoids <- function(source, medoids) {
+refine_medoids <- function(pairwise, medoids) {
   k <- length(medoids)
   each <- max(8, 384 %/% k)
-  if (8 * swap_memory(source, k, k * each) > max_bytes()) {
+  if (8 * swap_memory(pairwise, k, k * each) > max_bytes()) {
     return(medoids)
   }
   for (pass in 1:2) {
-    nearest <- nearest_listed(source, medoids)
+    nearest <- nearest_listed(pairwise, medoids)
     ranks <- sequence(tabulate(nearest$index, k))
     close <- order(nearest$index, nearest$distance)[
       ranks %in% round(seq_len(each)^(1 + 0.5 / pass))
     ]
-    found <- swap_medoids(source, k, medoids, union(medoids, close))$medoids
+    found <- swap_medoids(pairwise, k, medoids, union(medoids, close))$medoids
     if (setequal(found, medoids)) {
       break
     }
@@ -153,27 +156,27 @@ refine_medoids <- function(source, medoids) {
 
 # Solutions for increasing `k`, each passed through `keep`. One that is worse
 # than the last starts again from the last.
-pam_path <- function(source, k, keep) {
-  distinct <- pam_rows(source)
+pam_path <- function(pairwise, k, keep) {
+  distinct <- pam_rows(pairwise)
   previous <- NULL
   map_steps(k, "Fit", function(k) {
-    fit <- solve_pam(source, distinct, k, if (distinct$rows > small_tree) previous$chosen)
+    fit <- solve_pam(pairwise, distinct, k, if (distinct$rows > small_tree) previous$chosen)
     if (fit$mean_distance > previous$mean_distance %||% Inf) {
-      fit <- solve_pam(source, distinct, k, previous$chosen)
+      fit <- solve_pam(pairwise, distinct, k, previous$chosen)
     }
     previous <<- fit
     keep(fit)
   })
 }
 
-new_pam <- function(fit, source, call) {
+new_pam <- function(fit, pairwise, call) {
   k <- length(fit$medoids)
-  rows <- seq_len(source$rows)
-  measured <- source
-  if (is.null(source$dist) && source$rows > max_pairwise_rows()) {
-    weights <- sampled_weights(fit$labels, source$weights, silhouette_sample)
+  rows <- seq_len(pairwise$rows)
+  measured <- pairwise
+  if (is.null(pairwise$dist) && pairwise$rows > max_pairwise_rows()) {
+    weights <- sampled_weights(fit$labels, pairwise$weights, silhouette_sample)
     rows <- sort(union(which(weights > 0), fit$medoids))
-    measured <- sampled_source(source, list(rows = rows, weights = weights[rows]))
+    measured <- pairwise_sample(pairwise, list(rows = rows, weights = weights[rows]))
   }
   gaps <- cluster_gaps(measured, fit$labels[rows], k)
   diameter <- cluster_extremes(gaps$farthest, fit$labels[rows], max)
@@ -181,17 +184,18 @@ new_pam <- function(fit, source, call) {
   apart <- cluster_sums(fit$labels[rows], k, gaps$farthest >= gaps$nearest) == 0
   isolation <- ifelse(diameter < separation, 3L, 1L + apart)
   isolation[k == 1 | tabulate(fit$labels, k) == 1] <- 1L
-  weighted <- fit$distances * source$weights %||% 1
+  weighted <- fit$distances * pairwise$weights %||% 1
   fields <- list(
-    medoids = medoid_field(source, fit$medoids),
+    medoids = medoid_field(pairwise, fit$medoids),
     id.med = fit$medoids,
-    clustering = stats::setNames(fit$labels, source$row_names),
+    clustering = stats::setNames(fit$labels, pairwise$row_names),
     objective = c(build = fit$built, swap = fit$mean_distance),
     isolation = coded_factor(isolation, c("no", "L", "L*"), seq_len(k)),
     clusinfo = cbind(
       size = tabulate(fit$labels, k),
       max_diss = cluster_extremes(fit$distances, fit$labels, max),
-      av_diss = cluster_sums(fit$labels, k, weighted) / cluster_sums(fit$labels, k, source$weights),
+      av_diss = cluster_sums(fit$labels, k, weighted) /
+        cluster_sums(fit$labels, k, pairwise$weights),
       diameter = diameter,
       separation = separation
     ),
@@ -199,16 +203,19 @@ new_pam <- function(fit, source, call) {
     diss = NULL,
     call = call
   )
-  if (!is.null(source$data) && as.double(source$rows) * length(source$space$encoder$scale) <= 5e6) {
-    fields$data <- feature_matrix(source$space$encoder, source$data)
+  if (
+    !is.null(pairwise$data) &&
+      as.double(pairwise$rows) * length(pairwise$space$encoder$scale) <= 5e6
+  ) {
+    fields$data <- feature_matrix(pairwise$space$encoder, pairwise$data)
   }
   new_fit(
     fields,
     c("occam_pam", "pam", "partition"),
-    space = source$space,
-    data = source$data,
-    weights = source$weights,
-    exposure = source$exposure,
+    space = pairwise$space,
+    data = pairwise$data,
+    weights = pairwise$weights,
+    exposure = pairwise$exposure,
     sampled = fit$sampled,
     measured = rows,
     widths = gaps[c("neighbor", "width")]
@@ -224,17 +231,17 @@ cluster_extremes <- function(values, labels, extreme) {
   )
 }
 
-medoid_field <- function(source, medoids) {
-  if (is.null(source$data)) {
-    return(source$row_names[medoids] %||% medoids)
+medoid_field <- function(pairwise, medoids) {
+  if (is.null(pairwise$data)) {
+    return(pairwise$row_names[medoids] %||% medoids)
   }
-  feature_matrix(source$space$encoder, table_rows(source$data, medoids))
+  feature_matrix(pairwise$space$encoder, table_rows(pairwise$data, medoids))
 }
 
-silhouette_field <- function(gaps, labels, source, rows) {
+silhouette_field <- function(gaps, labels, pairwise, rows) {
   widths <- cbind(cluster = labels, neighbor = gaps$neighbor, sil_width = gaps$width)
-  rownames(widths) <- source$row_names %||% rows
-  means <- mean_widths(gaps$width, labels, source$weights)
+  rownames(widths) <- pairwise$row_names %||% rows
+  means <- mean_widths(gaps$width, labels, pairwise$weights)
   list(
     widths = widths[order(labels, -gaps$width), , drop = FALSE],
     clus.avg.widths = means$clusters,

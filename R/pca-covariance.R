@@ -30,10 +30,6 @@ covariance_pca <- function(covariance, keep, center, scaling) {
   )
 }
 
-scaled_scatter <- function(scatter, scale) {
-  t(scatter / scale) / scale
-}
-
 covariance_components <- function(covariance, keep, most = Inf) {
   size <- nrow(covariance)
   values <- .Call(C_eigen, covariance, job())$values

@@ -64,7 +64,7 @@ component_simplify <- function(fit, component = 1, threshold = NULL, ...) {
   new_fit(
     fields,
     "occam_simplified",
-    encoder = encoder[c("names", "kinds", "levels", "sizes")],
+    encoder = encoder[shape_fields],
     all = coefficients,
     values = values,
     component = colnames(fit$rotation)[component],

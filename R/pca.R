@@ -58,12 +58,7 @@ fit_pca <- function(
     }
     return(covariance_pca(covariance, keep, center, scaling))
   }
-  if (is_lazy(x)) {
-    return(lazy_pca(x, weights, keep, check_flag(center, "center"), scaling))
-  }
-  training <- training_data(x, weights, sparse = TRUE)
-  check_expandable(training$data)
-  table_pca(training, keep, check_flag(center, "center"), scaling)
+  table_pca(as_source(x, weights, sparse = TRUE), keep, check_flag(center, "center"), scaling)
 }
 
 # The `rank` to ask the solver for, and `count`: a function from the components'
@@ -111,38 +106,43 @@ solve_svd <- function(encoded, weights, rank, max_rank, keep, total) {
   .Call(C_svd, encoded, weights, request, job())
 }
 
-table_pca <- function(training, keep, center, scaling) {
-  fitted <- weighted_part(training)
-  data <- fitted$data
-  if (data$rows < 2) {
+table_pca <- function(source, keep, center, scaling) {
+  source <- measure_source(source, scaling, center, cross = TRUE)
+  if (source$observed < 2) {
     stop_occam("A PCA needs at least 2 rows with weight, and {.arg x} has 1.")
   }
-  encoder <- learn_encoder(data, fitted$weights, scaling, center)
-  check_magnitude(encoder$ranges, data)
+  encoder <- source$encoder
   total <- sum(encoder$spread^2)
-  result <- leading_svd(
-    encode(encoder, data),
-    fitted$weights,
-    keep,
-    max_rank(encoder, data$rows, center),
-    total * encoder$freedom
-  )
-  result$sdev <- result$d / sqrt(encoder$freedom)
-  if (!is.null(fitted$rows)) {
-    result$x <- .Call(C_project, encode(encoder, training$data), result$rotation, job())
+  most <- max_rank(encoder, source$observed, center)
+  rows <- source_sample(source, plot_sample)
+  if (is.null(source$scatter)) {
+    encoded <- encode(encoder, rows$fitted$data)
+    result <- leading_svd(encoded, rows$fitted$weights, keep, most, total * encoder$freedom)
+    result$sdev <- result$d / sqrt(encoder$freedom)
+  } else {
+    scatter <- source$scatter + if (center) 0 else source$observed * tcrossprod(encoder$mean)
+    result <- covariance_components(
+      scaled_scatter(scatter, encoder$scale) / encoder$freedom,
+      keep,
+      most
+    )
+  }
+  if (NROW(result$x) < rows$data$rows || is.null(result$x)) {
+    result$x <- .Call(C_project, encode(encoder, rows$data), result$rotation, job())
   }
   components <- component_names(ncol(result$x))
-  dimnames(result$x) <- list(training$data$row_names, components)
+  dimnames(result$x) <- list(rows$data$row_names, components)
   dimnames(result$rotation) <- list(encoder$features, components)
-  new_pca(
+  fit <- new_pca(
     result,
     encoder,
     center,
     total_variance = total,
-    rows = training$data$rows,
-    data = training$data,
-    weights = training$weights
+    rows = source$count,
+    data = rows$data,
+    weights = rows$weights
   )
+  keep_rows(source, fit, "x")
 }
 
 # Centring costs a row, and one level of each factor.
@@ -193,10 +193,7 @@ predict.occam_pca <- function(object, newdata = NULL, type = c("scores", "recons
   check_dots(...)
   type <- check_choice(type, c("scores", "reconstruction"), "type")
   encoder <- state_of(object)$encoder
-  if (is_lazy(newdata)) {
-    check_lazy_type(type, "scores")
-    return(lazy_scores(encoder, newdata, object$rotation, colnames(object$rotation)))
-  }
+  check_type_for(newdata, type, "scores")
   scores <- if (is.null(newdata)) {
     training_scores(object)
   } else {
@@ -222,20 +219,7 @@ project <- function(encoder, loadings, newdata) {
            if new rows are already centred."
     )
   }
-  project_table(encoder, loadings, match_table(encoder, newdata, sparse = TRUE))
-}
-
-project_table <- function(encoder, loadings, data) {
-  check_memory(
-    as.double(data$rows) * NCOL(loadings),
-    "Scoring these rows",
-    "Score a part of them at a time."
-  )
-  scores <- on_complete_rows(data, function(rows) {
-    .Call(C_project, encode(encoder, rows), loadings, job())
-  })
-  dimnames(scores) <- list(data$row_names, colnames(loadings))
-  scores
+  linear_scores(newdata, encoder, loadings)
 }
 
 reconstruct <- function(encoder, loadings, scores) {

@@ -41,7 +41,7 @@ plot.occam_pam <- function(x, choices = 1:2, data = NULL, ...) {
 #' @rdname plot.occam_kmeans
 #' @export
 biplot.occam_pam <- function(x, choices = 1:2, arrows = 10, data = NULL, ...) {
-  view <- source_view(state_of(drawable(x)), data, predict(x), choices, arrows)
+  view <- pairwise_view(state_of(drawable(x)), data, predict(x), choices, arrows)
   draw_view(view, paste("k-medoids:", count_of(length(x$id.med), "cluster")), TRUE, ...)
 }
 
@@ -74,7 +74,7 @@ fill_gaps <- function(data) {
 }
 
 # The same for a fit that has a `space`, or was made from a `dist`.
-source_view <- function(state, data, clusters, choices, arrows) {
+pairwise_view <- function(state, data, clusters, choices, arrows) {
   if (!is.null(data)) {
     state$data <- as_table(data, "data")
   }

@@ -205,6 +205,6 @@ biplot.occam_hclust <- function(
     k <- which(elbow_of(seq_along(heights), heights))
   }
   clusters <- predict(x, k = k, h = h)
-  view <- source_view(state_of(x), data, clusters, choices, arrows)
+  view <- pairwise_view(state_of(x), data, clusters, choices, arrows)
   draw_view(view, paste0(tree_title(x), ": ", count_of(nlevels(clusters), "cluster")), TRUE, ...)
 }

@@ -147,9 +147,9 @@ scree.occam_kmeans <- function(x, n = 10, ...) {
 #' @rdname scree
 #' @export
 scree.occam_pam <- function(x, n = 10, ...) {
-  source <- source_of(x, "choose_k(distances, method = \"pam\")")
-  k <- sizes_around(length(x$id.med), n, weighted_part(source)$data)
-  means <- unlist(pam_path(source, k, function(fit) fit$mean_distance))
+  pairwise <- pairwise_of(x, "choose_k(distances, method = \"pam\")")
+  k <- sizes_around(length(x$id.med), n, weighted_part(pairwise)$data)
+  means <- unlist(pam_path(pairwise, k, function(fit) fit$mean_distance))
   curve <- new_frame(
     k = k,
     mean_distance = replace(means, k == length(x$id.med), x$objective[["swap"]])

@@ -23,8 +23,8 @@
 #' plot(fit)
 #' predict(fit, rock[1:3, ])
 #' @export
-fit_ppr <- function(x, ..., terms = 2, weights = NULL) {
-  training <- supervised_data(x, ..., weights = weights)
+fit_ppr <- function(x, y, ..., terms = 2, weights = NULL) {
+  training <- supervised_data(x, y, ..., weights = weights)
   terms <- check_count(terms, "terms")
   if (is.factor(training$y)) {
     stop_occam(

@@ -38,15 +38,15 @@ spread_sample <- function(weights, size, stakes = weights, turn = 0) {
 }
 
 # The source of a sample's rows.
-sampled_source <- function(source, sample) {
-  source <- source_rows(source, sample$rows)
-  source$weights <- sample$weights
-  source
+pairwise_sample <- function(pairwise, sample) {
+  pairwise <- pairwise_rows(pairwise, sample$rows)
+  pairwise$weights <- sample$weights
+  pairwise
 }
 
 # The source of at most `size` rows, drawn by their weight.
-weighted_sample <- function(source, size) {
-  sampled_source(source, spread_sample(source$weights %||% rep(1, source$rows), size))
+weighted_sample <- function(pairwise, size) {
+  pairwise_sample(pairwise, spread_sample(pairwise$weights %||% rep(1, pairwise$rows), size))
 }
 
 # Half of the sample goes by a row's share of its cluster's weight, and half by its share of the

@@ -83,7 +83,7 @@ score_predictions <- function(
 }
 
 mean_deviance <- function(truth, estimate, weights, exposure, family) {
-  if (identical(family, "negbin") || identical(family, "tweedie")) {
+  if (is_column_name(family) && family %in% names(shape_estimators)) {
     stop_occam("{.arg family} needs its shape here.", i = "Give {.code family(fit)}.")
   }
   family <- as_family(family)

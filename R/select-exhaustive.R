@@ -23,8 +23,7 @@ select_exhaustive <- function(
   }
   max_size <- min(check_count(max_size %||% count, "max_size"), count)
   full <- fit_models(problem, rep(TRUE, count), precise = TRUE)
-  widest <- 1 +
-    sum(utils::head(sort(tabulate(problem$term_of + 1L, count), decreasing = TRUE), max_size))
+  widest <- 1 + sum(utils::head(sort(tabulate(problem$term, count), decreasing = TRUE), max_size))
   check_enough_rows(
     problem,
     min(full$rank, widest),
@@ -43,7 +42,7 @@ select_exhaustive <- function(
   models <- cbind(matrix(found$by_size == 1, count)[, sizes, drop = FALSE], best)
   models <- unname(models[, !duplicated(t(models)), drop = FALSE])
   models <- models[, order(colSums(models)), drop = FALSE]
-  fits <- judge_models(problem, models, full$coefficients[, 1], precise = TRUE)
+  fits <- score_models(problem, models, full$coefficients[, 1], precise = TRUE)
   path <- model_rows(problem, models, fits)
   if (problem$linear) {
     rows <- problem$nobs
@@ -70,7 +69,10 @@ select_exhaustive <- function(
 
 search_subsets <- function(problem, criterion, max_size, full) {
   limits <- function(model) {
-    problem$deviance_at(model[1], criterion_penalty(problem, criterion) * (model[2] - 0:full$rank))
+    problem$criterion$deviance_at(
+      model[1],
+      criterion_penalty(problem, criterion) * (model[2] - 0:full$rank)
+    )
   }
   request <- list(limits = limits, max_size = max_size, max_work = max_search_work)
   .Call(C_best_subsets, problem, request, full$coefficients[, 1], job()) %||%

@@ -73,18 +73,10 @@ select_filter <- function(
 
 # Features as term labels.
 feature_labels_of <- function(features, design) {
-  labels <- vapply(
-    features,
-    function(name) deparse1(as.name(name), backtick = TRUE),
-    "",
-    USE.NAMES = FALSE
-  )
-  if (is.null(design)) {
-    return(labels)
-  }
-  terms <- attr(design$terms, "term.labels")
-  labels <- ifelse(features %in% terms, features, labels)
-  if (!all(labels %in% terms) || any(attr(design$terms, "order") > 1)) {
+  labels <- ifelse(features %in% design$labels, features, quoted_names(features))
+  if (
+    !is.null(design) && (!all(labels %in% design$labels) || any(colSums(design$coding > 0) > 1))
+  ) {
     stop_occam(
       "A filter takes terms of one column each, and no interactions.",
       i = "Use {.fn select_stepwise} for those."

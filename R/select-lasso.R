@@ -12,16 +12,16 @@ select_lasso <- function(
   data <- as_frame(data)
   given <- lasso_arguments(...)
   problem <- selection_problem(formula, data, family, weights, exposure)
-  used <- which(problem$term_of >= 0)
+  used <- which(is_term(problem$term))
   if (length(used) < 2) {
     stop_occam("The lasso needs at least 2 columns.", i = "Use {.fn select_stepwise}.")
   }
   if (length(given$foldid) == nrow(data)) {
-    given$foldid <- given$foldid[problem$fitted]
+    given$foldid <- given$foldid[problem$training$fitted]
   }
   shaped <- with_shape(problem, rep(length(used) < problem$observed / 2, length(problem$labels)))
   lasso <- validated_lasso(shaped, used, given)
-  membership <- outer(seq_along(problem$labels) - 1, problem$term_of[used], "==")
+  membership <- outer(seq_along(problem$labels), problem$term[used], "==")
   nonzero <- as.matrix(lasso$glmnet.fit$beta[, seq_along(lasso$lambda), drop = FALSE] != 0)
   models <- membership %*% nonzero > 0
   models <- unname(models | problem$margins %*% models > 0)
@@ -36,7 +36,7 @@ select_lasso <- function(
     which(!duplicated(t(models)) & colSums(models != models[, chosen]) > 0)
   ))
   models <- models[, shown, drop = FALSE]
-  fits <- judge_models(problem, models, precise = TRUE)
+  fits <- score_models(problem, models, precise = TRUE)
   path <- cbind(
     lambda = lasso$lambda[shown],
     model_rows(problem, models, fits),

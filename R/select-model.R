@@ -5,7 +5,7 @@ selection_problem <- function(formula, data, family, weights, exposure) {
   if (length(problem$labels) == 0) {
     stop_occam("The formula has no terms to choose among.")
   }
-  if (problem$term_of[1] != -1) {
+  if (!problem$intercept) {
     stop_occam(
       "Selection needs a model with an intercept.",
       i = "Take the {.code - 1} or {.code + 0} out of the formula."
@@ -16,21 +16,21 @@ selection_problem <- function(formula, data, family, weights, exposure) {
 
 # A row of a path for each of the `models`.
 model_rows <- function(problem, models, fits) {
-  parameters <- fits$rank + problem$extra
+  parameters <- fits$rank + problem$criterion$extra
   new_frame(
     size = as.integer(colSums(models)),
     terms = apply(models, 2, function(model) paste(problem$labels[model], collapse = " + ")),
     df = fits$rank,
     deviance = fits$deviance,
-    AIC = fits$badness + 2 * parameters,
-    BIC = fits$badness + log(problem$nobs) * parameters
+    AIC = fits$neg2_loglik + 2 * parameters,
+    BIC = fits$neg2_loglik + log(problem$nobs) * parameters
   )
 }
 
 check_enough_rows <- function(problem, rank, fix) {
   if (rank >= problem$observed) {
     stop_occam(
-      "The model has {sum(problem$term_of > -2)} columns and only {problem$observed} rows, so
+      "The model has {sum(!is.na(problem$term))} columns and only {problem$observed} rows, so
        it can fit them exactly.",
       i = "{fix}"
     )
@@ -51,7 +51,7 @@ new_model_selection <- function(problem, model, near, class, path, each, ...) {
     c(class, "occam_model_selection", "occam_selection", "occam_glm"),
     !!!state[names(state) != "version"],
     path_coefficients = replace(each, path$chosen, list(fit$coefficients)),
-    search_dispersion = problem[["dispersion"]],
+    search_dispersion = problem$criterion$dispersion,
     ...
   )
 }

@@ -94,7 +94,7 @@ select_stepwise <- function(
 walk_models <- function(problem, direction, criterion, sizes) {
   count <- length(problem$labels)
   model <- rep(direction != "forward", count)
-  fit <- judge_models(problem, model, precise = TRUE)
+  fit <- score_models(problem, model, precise = TRUE)
   check_enough_rows(
     problem,
     fit$rank,
@@ -139,20 +139,21 @@ allowed_moves <- function(problem, model, direction, sizes) {
   )
 }
 
-# In a linear model of full rank, one inverse gives the cost of every drop. Only those near the
-# least need a fit of their own.
+# With fewer terms to drop than this, fitting each is as quick as the inverse.
+many_drops <- 20
+
+# In a linear model of full rank, one inverse gives the cost of dropping each term. This gives the
+# `terms` that cost clearly more than the three cheapest, and so need no fit of their own.
 costly_drops <- function(problem, model, fit, terms, penalty) {
-  features <- which(problem$term_of %in% c(-1, which(model) - 1))
-  if (!problem$linear || length(terms) < 20 || fit$rank < length(features)) {
+  features <- which(in_model(problem, model))
+  if (!problem$linear || length(terms) < many_drops || fit$rank < length(features)) {
     return(integer())
   }
   inverse <- fit_models(problem, model, inverts = TRUE)$inverse
-  coefficients <- fit$coefficients[features, 1]
-  columns <- split(seq_along(features), problem$term_of[features] + 1L)[as.character(terms)]
-  rises <- vapply(columns, FUN.VALUE = 0, function(j) {
-    sum(coefficients[j] * solve(inverse[j, j], coefficients[j], tol = 0))
-  })
-  changes <- problem$badness(fit$deviance + rises) - penalty * lengths(columns)
+  runs <- rle(problem$term[features])
+  rises <- .Call(C_drop_costs, inverse, fit$coefficients[features, 1], runs$lengths, job())
+  changes <- problem$criterion$neg2_loglik(fit$deviance + rises) - penalty * runs$lengths
+  changes <- changes[match(terms, runs$values)]
   terms[changes > sort(changes)[3] + 0.01]
 }
 
@@ -166,11 +167,11 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
   models <- xor(outer(seq_along(model), terms, "=="), model)
   fits <- fit_models(problem, models, fit$coefficients[, 1])
   # step() ranks the moves of such a family by deviance over the present dispersion.
-  by_dispersion <- problem$extra > 0 && has_free_dispersion(problem$family)
+  by_dispersion <- problem$criterion$extra > 0 && has_free_dispersion(problem$family)
   changes <- if (by_dispersion) {
     (fits$deviance - fit$deviance) / fit$pearson * (problem$observed - fit$rank)
   } else {
-    problem$badness(fits$deviance) - problem$badness(fit$deviance)
+    problem$criterion$neg2_loglik(fits$deviance) - problem$criterion$neg2_loglik(fit$deviance)
   }
   changes <- changes + penalty * (fits$rank - fit$rank)
   # A term that adds no column is dropped first, and never added.
@@ -185,8 +186,10 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
   if (changes[best] == Inf || (!forced && changes[best] >= 0)) {
     return(NULL)
   }
-  moved <- judge_models(problem, models[, best], fits$coefficients[, best], precise = TRUE)
-  if (forced || moved$badness + penalty * moved$rank < fit$badness + penalty * fit$rank + 1e-7) {
+  moved <- score_models(problem, models[, best], fits$coefficients[, best], precise = TRUE)
+  if (
+    forced || moved$neg2_loglik + penalty * moved$rank < fit$neg2_loglik + penalty * fit$rank + 1e-7
+  ) {
     list(term = terms[best], fit = moved)
   }
 }

@@ -51,18 +51,18 @@ cluster_silhouette <- function(
     if (length(state$measured) == length(clusters) && is.null(sample)) {
       return(new_silhouette(state$widths, clusters, state$weights, match.call()))
     }
-    source <- source_of(x, "cluster_silhouette(distances, labels = fit)")
+    pairwise <- pairwise_of(x, "cluster_silhouette(distances, labels = fit)")
   } else {
-    source <- distance_source(x, metric, p, FALSE, weights, !missing(metric))
-    clusters <- as_labels(labels, "labels", source$rows, k, h)
-    names(clusters) <- source$row_names
+    pairwise <- as_pairwise(x, metric, p, FALSE, weights, !missing(metric))
+    clusters <- as_labels(labels, "labels", pairwise$rows, k, h)
+    names(clusters) <- pairwise$row_names
   }
-  against <- source
+  against <- pairwise
   if (!is.null(sample)) {
-    against$weights <- sampled_weights(clusters, source$weights, check_count(sample, "sample"))
+    against$weights <- sampled_weights(clusters, pairwise$weights, check_count(sample, "sample"))
   }
   gaps <- cluster_gaps(against, as.integer(clusters), nlevels(clusters))
-  new_silhouette(gaps, clusters, source$weights, match.call(), sample)
+  new_silhouette(gaps, clusters, pairwise$weights, match.call(), sample)
 }
 
 # The weights of a sample that has at least 50 rows of each cluster, or all of them. Zero outside
@@ -78,12 +78,12 @@ sampled_weights <- function(clusters, weights, size) {
 }
 
 # What C_cluster_gaps measures, with each cluster's `mass` and each row's `width`.
-cluster_gaps <- function(source, labels, k) {
-  weights <- source$weights
+cluster_gaps <- function(pairwise, labels, k) {
+  weights <- pairwise$weights
   gaps <- .Call(
     C_cluster_gaps,
-    source_cells(source),
-    source_measure(source),
+    pairwise_cells(pairwise),
+    pairwise_measure(pairwise),
     labels,
     k,
     weights,

@@ -80,9 +80,7 @@ row_values <- function(values, data, arg) {
 # Units, which are groups or else rows, are lined up by stratum and size, at random
 # within those, and dealt out in turn.
 deal_rows <- function(data, shares, strata, group) {
-  if (is_lazy(data)) {
-    stop_lazy("data")
-  }
+  check_in_memory(data, "data")
   strata <- row_values(strata, data, "strata")
   group <- row_values(group, data, "group")
   unit <- if (is.null(group)) seq_len(nrow(data)) else value_groups(group, "group")

@@ -8,6 +8,7 @@
 \usage{
 fit_knn(
   x,
+  y,
   ...,
   k = 5,
   metric = "euclidean",
@@ -27,8 +28,11 @@ knn_add(fit, data, weights = NULL, ...)
 \item{x}{A formula such as \code{y ~ .}, or a table of features. See \link{occam} for the
 rules. A formula may hold transformations and interactions.}
 
-\item{...}{After a formula, \code{data}: a data frame. After a table, \code{y}: the outcome, as
-a vector or the name of a column. For the methods, must be empty.}
+\item{y}{After a table, the outcome: a vector, or the name of a column. After a formula, a data
+frame.}
+
+\item{...}{That data frame may be named \code{data} instead, and the formula \code{formula}. For the
+methods, must be empty.}
 
 \item{k}{A whole number of neighbours.}
 

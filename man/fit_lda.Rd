@@ -7,9 +7,9 @@
 \alias{predict.occam_qda}
 \title{Linear and quadratic discriminant analysis}
 \usage{
-fit_lda(x, ..., prior = NULL, shrinkage = 0, weights = NULL)
+fit_lda(x, y, ..., prior = NULL, shrinkage = 0, weights = NULL)
 
-fit_qda(x, ..., prior = NULL, shrinkage = 0, weights = NULL)
+fit_qda(x, y, ..., prior = NULL, shrinkage = 0, weights = NULL)
 
 \method{predict}{occam_lda}(
   object,
@@ -25,8 +25,11 @@ fit_qda(x, ..., prior = NULL, shrinkage = 0, weights = NULL)
 \item{x}{A formula such as \code{y ~ .}, or a table of features. See \link{occam} for the
 rules. A formula may hold transformations and interactions.}
 
-\item{...}{After a formula, \code{data}: a data frame. After a table, \code{y}: the outcome, as
-a vector or the name of a column. For the methods, must be empty.}
+\item{y}{After a table, the outcome: a vector, or the name of a column. After a formula, a data
+frame.}
+
+\item{...}{That data frame may be named \code{data} instead, and the formula \code{formula}. For the
+methods, must be empty.}
 
 \item{prior}{A numeric vector of probabilities, in the order of the classes or named
 by them. By default the classes' shares of the weight.}

@@ -5,7 +5,7 @@
 \alias{predict.occam_ppr}
 \title{Projection pursuit regression}
 \usage{
-fit_ppr(x, ..., terms = 2, weights = NULL)
+fit_ppr(x, y, ..., terms = 2, weights = NULL)
 
 \method{predict}{occam_ppr}(object, newdata = NULL, type = c("response", "scores"), ...)
 }
@@ -13,8 +13,11 @@ fit_ppr(x, ..., terms = 2, weights = NULL)
 \item{x}{A formula such as \code{y ~ .}, or a table of features. See \link{occam} for the
 rules. A formula may hold transformations and interactions.}
 
-\item{...}{After a formula, \code{data}: a data frame. After a table, \code{y}: the outcome, as
-a vector or the name of a column. For the methods, must be empty.}
+\item{y}{After a table, the outcome: a vector, or the name of a column. After a formula, a data
+frame.}
+
+\item{...}{That data frame may be named \code{data} instead, and the formula \code{formula}. For the
+methods, must be empty.}
 
 \item{terms}{A whole number of ridge functions.}
 

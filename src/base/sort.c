@@ -109,13 +109,13 @@ void select_least(keyed *entries, size_t count, size_t wanted) {
   while (wanted > 0 && wanted < count) {
     const double a = entries[random_below(&random, count)].key, b = entries[count / 2].key;
     const double c = entries[random_below(&random, count)].key;
-    const double pivot = greater(lesser(a, b), lesser(greater(a, b), c));
+    const double pivot = real_max(real_min(a, b), real_min(real_max(a, b), c));
     size_t front = partition_keys(entries, count, pivot, false);
     if (front >= wanted) {
       count = front;
       continue;
     }
-    if (front == 0) front = larger(partition_keys(entries, count, pivot, true), 1);
+    if (front == 0) front = size_max(partition_keys(entries, count, pivot, true), 1);
     if (front >= wanted) return;
     entries += front;
     count -= front;

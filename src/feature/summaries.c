@@ -15,7 +15,7 @@ enum { BLOCK = 1024 };
 typedef struct {
   grouped_rows by;
   const summary *summaries;
-  double *rooms; // by worker: four numbers for each group
+  double *workspaces; // by worker: four numbers for each group
 } summarizing;
 
 // `stat` is a constant where this is inlined. `sums` has four numbers for each group:
@@ -32,8 +32,8 @@ static inline __attribute__((always_inline)) void scan(statistic stat, grouped_r
       if (isnan(value)) continue;
       if (stat == STAT_N) own[0]++;
       if (stat == STAT_SUM) own[0] += value;
-      if (stat == STAT_MIN) own[0] = lesser(own[0], value);
-      if (stat == STAT_MAX) own[0] = greater(own[0], value);
+      if (stat == STAT_MIN) own[0] = real_min(own[0], value);
+      if (stat == STAT_MAX) own[0] = real_max(own[0], value);
       if (stat == STAT_MEAN) own[0] += weight * value;
       if (stat == STAT_MEAN) own[1] += weight;
       if (stat == STAT_SD) own[0] += weight * (value - own[3]) * (value - own[3]);
@@ -47,7 +47,8 @@ static void summarize_one(void *context, size_t index, int worker) {
   const summary asked = job->summaries[index];
   const grouped_rows by = job->by;
   if (asked.wanted == STAT_MEDIAN) return;
-  double *sums = memset(job->rooms + 4 * by.groups * worker, 0, 4 * by.groups * sizeof(double));
+  double *sums =
+      memset(job->workspaces + 4 * by.groups * worker, 0, 4 * by.groups * sizeof(double));
   const bool extreme = asked.wanted == STAT_MIN || asked.wanted == STAT_MAX;
   for (size_t g = 0; extreme && g < by.groups; g++)
     sums[4 * g] = NAN; // which the first value replaces
@@ -112,11 +113,14 @@ static void find_medians(void *context, size_t index, int worker) {
 
 void summarize_groups(grouped_rows by, const summary *summaries, size_t count) {
   summarizing job = {by, summaries,
-                     scratch(4 * by.groups * smaller(parallel_workers(), count), sizeof(double))};
+                     scratch(4 * by.groups * size_min(parallel_workers(), count), sizeof(double))};
   parallel_for(count, (double)(count * by.rows), summarize_one, &job);
   medians middle = {.by = by};
   for (size_t s = 0; s < count; s++) {
     if (summaries[s].wanted != STAT_MEDIAN) continue;
+    if (by.groups == 1 && !by.weights &&
+        median_of_column(summaries[s].values, by.rows, summaries[s].out))
+      continue;
     if (!middle.entries) {
       middle.rows = group_rows(by.labels, by.rows, by.groups + 1, by.weights);
       middle.entries = scratch(by.rows * (by.weights ? 2 : 1), sizeof(keyed));
@@ -139,7 +143,7 @@ size_t number_keys(const int *keys, size_t rows, int *labels, int **examples) {
     labels[i] = keys[i] == MISSING_INTEGER ? (int)range : keys[i] - low;
     slots[labels[i]] = (int)i + 1;
   }
-  *examples = scratch(smaller(range + 1, rows), sizeof(int));
+  *examples = scratch(size_min(range + 1, rows), sizeof(int));
   for (size_t slot = 0; slot <= range; slot++) {
     if (!slots[slot]) continue;
     (*examples)[count++] = slots[slot];

@@ -4,7 +4,6 @@
 
 #include "linalg/table.h"
 
-// In the order of `number_stats` in R/group-summary.R.
 typedef enum { STAT_N, STAT_SUM, STAT_MEAN, STAT_SD, STAT_MIN, STAT_MAX, STAT_MEDIAN } statistic;
 
 typedef struct {

@@ -15,7 +15,7 @@ void pairwise_tile(const pairwise *source, selection rows, span columns, double 
   const size_t end = span_end(columns);
   size_t last = 0;
   for (size_t i = 0; i < rows.count; i++) {
-    const size_t row = selected(rows, i), first = larger(columns.first, row + 1);
+    const size_t row = selected(rows, i), first = size_max(columns.first, row + 1);
     double *out = tile + i * stride;
     if (first < end) {
       memcpy(out + (first - columns.first),
@@ -24,10 +24,10 @@ void pairwise_tile(const pairwise *source, selection rows, span columns, double 
     }
     if (row >= columns.first && row < end) out[row - columns.first] = 0;
     for (size_t j = columns.count; j % PANEL; j++) out[j] = 0;
-    last = larger(last, row);
+    last = size_max(last, row);
   }
   // The distances to earlier rows lie in those rows.
-  for (size_t j = columns.first; j < smaller(end, last); j++) {
+  for (size_t j = columns.first; j < size_min(end, last); j++) {
     const double *later = source->stored + triangle_row(source->count, j);
     for (size_t i = 0; i < rows.count; i++) {
       const size_t row = selected(rows, i);
@@ -49,7 +49,7 @@ static void compute_edge(const triangle_job *job, span rows, span columns) {
   _Alignas(64) double tile[STORE_HEIGHT * PANEL];
   pairwise_tile(job->source, run_of(rows), columns, tile, PANEL);
   for (size_t i = rows.first; i < span_end(rows); i++) {
-    for (size_t j = larger(columns.first, i + 1); j < span_end(columns); j++) {
+    for (size_t j = size_max(columns.first, i + 1); j < span_end(columns); j++) {
       job->out[triangle_cell(job->source->count, i, j)] =
           tile[(i - rows.first) * PANEL + j - columns.first];
     }

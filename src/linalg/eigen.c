@@ -128,7 +128,7 @@ void symmetric_eigen(double *matrix, size_t size, size_t wanted, double *values,
   // LAPACK's increasing order into ours.
   value_range range = {0, 0};
   for (size_t j = 0; j < size; j++) kernels->extend_range(matrix + j * size + j, size - j, &range);
-  const double reach = greater(range.high, -range.low);
+  const double reach = real_max(range.high, -range.low);
   const double unit = reach > 0 ? -ldexp(1, ilogb(reach)) : -1;
   for (size_t j = 0; j < size; j++) {
     kernels->standardize(matrix + j * size + j, size - j, 0, unit, matrix + j * size + j);

@@ -40,11 +40,11 @@ static void read_terms(const tabulation *job, const column *other, span rows, do
 }
 
 // Neighbouring rows often share a level, so they add to different copies of
-// `sums`, if there is `room`, and need not wait for each other.
+// `sums`, if there is `capacity`, and need not wait for each other.
 static void sum_by_level(const tabulation *job, const column *factor, const column *other,
-                         double *sums, size_t room) {
-  const size_t height = factor->levels, cells = height * larger(other->levels, 1);
-  const size_t copies = COPIES * cells <= room ? COPIES : 1;
+                         double *sums, size_t capacity) {
+  const size_t height = factor->levels, cells = height * size_max(other->levels, 1);
+  const size_t copies = COPIES * cells <= capacity ? COPIES : 1;
   double terms[BLOCK];
   memset(sums, 0, copies * cells * sizeof *sums);
   for (size_t first = 0; first < job->a->rows; first += BLOCK) {
@@ -64,7 +64,7 @@ static void sum_by_level(const tabulation *job, const column *factor, const colu
 typedef struct {
   tabulation tables;
   double *sums; // room for one cross table for each worker
-  size_t room;
+  size_t capacity;
 } tabulation_job;
 
 static void tabulate_pair(void *context, size_t index, int worker) {
@@ -73,9 +73,9 @@ static void tabulate_pair(void *context, size_t index, int worker) {
   const column *factor = table_factor(job->a, index / job->b_columns);
   const column *other = job->b->columns + index % job->b_columns;
   if (job->a == job->b && other > factor) return; // the mirror image fills it
-  const size_t height = factor->levels, width = larger(other->levels, 1);
-  double *sums = shared->sums + worker * shared->room;
-  sum_by_level(job, factor, other, sums, shared->room);
+  const size_t height = factor->levels, width = size_max(other->levels, 1);
+  double *sums = shared->sums + worker * shared->capacity;
+  sum_by_level(job, factor, other, sums, shared->capacity);
   for (size_t j = 0; j < width; j++) encode_sums(job->a, factor, sums + j * height, 1);
   for (size_t i = 0; other->levels && i < height; i++) encode_sums(job->b, other, sums + i, height);
   for (size_t j = 0; j < width; j++) {
@@ -89,7 +89,7 @@ static void tabulate_pair(void *context, size_t index, int worker) {
 
 static size_t most_levels(const table *x) {
   size_t most = 1;
-  for (size_t f = 0; f < x->factors; f++) most = larger(most, table_factor(x, f)->levels);
+  for (size_t f = 0; f < x->factors; f++) most = size_max(most, table_factor(x, f)->levels);
   return most;
 }
 
@@ -97,8 +97,8 @@ static void tabulate(tabulation tables) {
   const void *mark = scratch_mark();
   const size_t pairs = tables.a->factors * tables.b_columns;
   tabulation_job job = {tables, NULL,
-                        larger(most_levels(tables.a) * most_levels(tables.b), MIN_ROOM)};
-  job.sums = scratch(job.room * parallel_workers(), sizeof *job.sums);
+                        size_max(most_levels(tables.a) * most_levels(tables.b), MIN_ROOM)};
+  job.sums = scratch(job.capacity * parallel_workers(), sizeof *job.sums);
   parallel_for(pairs, (double)(pairs * tables.a->rows), tabulate_pair, &job);
   scratch_release(mark);
 }

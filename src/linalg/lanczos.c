@@ -16,10 +16,10 @@
 static const double ROUNDING = 1e-13;
 
 typedef struct {
-  size_t size, block, kept, room;
+  size_t size, block, kept, capacity;
   size_t used; // columns of the basis that have been multiplied; a block follows them
   double *basis;
-  double *projected; // room by room: the matrix in that basis
+  double *projected; // capacity by capacity: the matrix in that basis
   double *coupling; // block by block: the last product's part in the block that follows
   double *values, *vectors; // of the projected matrix
   double norm;
@@ -27,11 +27,11 @@ typedef struct {
 } krylov;
 
 static size_t kept_columns(size_t wanted, size_t block) {
-  return wanted + larger(wanted / 4, block);
+  return wanted + size_max(wanted / 4, block);
 }
 
-size_t lanczos_room(size_t wanted, size_t block) {
-  return kept_columns(wanted, block) + round_up(larger(wanted, 7 * block), block) + 2 * block;
+size_t lanczos_capacity(size_t wanted, size_t block) {
+  return kept_columns(wanted, block) + round_up(size_max(wanted, 7 * block), block) + 2 * block;
 }
 
 static double *next_block(const krylov *state) { return state->basis + state->used * state->size; }
@@ -48,7 +48,7 @@ static void project_out(const krylov *state, size_t first, bool record) {
                       state->size * state->block, next_block(state));
   for (size_t j = 0; record && j < state->block; j++) {
     for (size_t i = 0; i < count; i++) {
-      state->projected[state->used - state->block + j + (first + i) * state->room] +=
+      state->projected[state->used - state->block + j + (first + i) * state->capacity] +=
           parts[i + j * count];
     }
   }
@@ -76,7 +76,7 @@ static double orthonormalize(krylov *state, double noise, double *coupling) {
     double length = sqrt(kernels->dot(column, column, size));
     if (length > noise) {
       coupling[j + j * state->block] = length;
-      least = lesser(length / before, least);
+      least = real_min(length / before, least);
     } else {
       randomize(state, column);
       length = sqrt(kernels->dot(column, column, size));
@@ -94,7 +94,7 @@ static void extend(krylov *state, symmetric_operator matrix, bool restarted) {
   double *product = next_block(state) + block * state->size;
   matrix.apply(matrix.context, next_block(state), block, product);
   state->used += block;
-  state->norm = greater(sqrt(kernels->dot(product, product, state->size)), state->norm);
+  state->norm = real_max(sqrt(kernels->dot(product, product, state->size)), state->norm);
   project_out(state, restarted ? 0 : state->used - 2 * block, true);
   project_out(state, 0, true);
   double least = orthonormalize(state, ROUNDING * state->norm, state->coupling);
@@ -109,16 +109,16 @@ static void solve_projected(krylov *state) {
   const size_t used = state->used;
   double *matrix = scratch(used * used, sizeof *matrix);
   for (size_t j = 0; j < used; j++)
-    memcpy(matrix + j * used, state->projected + j * state->room, used * sizeof *matrix);
-  symmetric_eigen(matrix, used, smaller(state->kept, used), state->values, state->vectors);
-  state->norm = greater(greater(state->values[0], -state->values[used - 1]), state->norm);
+    memcpy(matrix + j * used, state->projected + j * state->capacity, used * sizeof *matrix);
+  symmetric_eigen(matrix, used, size_min(state->kept, used), state->values, state->vectors);
+  state->norm = real_max(real_max(state->values[0], -state->values[used - 1]), state->norm);
   scratch_release(mark);
 }
 
 static size_t count_converged(const krylov *state, lanczos_request request) {
   const size_t block = state->block;
   size_t converged = 0;
-  for (size_t k = 0; k < smaller(request.wanted, state->used); k++) {
+  for (size_t k = 0; k < size_min(request.wanted, state->used); k++) {
     const double *tail = state->vectors + (k + 1) * state->used - block;
     double squares = 0;
     for (size_t i = 0; i < block; i++) {
@@ -145,23 +145,23 @@ static void restart(krylov *state) {
   memcpy(state->basis, vectors, size * kept * sizeof *vectors);
   memmove(state->basis + kept * size, next_block(state), size * state->block * sizeof *vectors);
   state->used = kept;
-  memset(state->projected, 0, state->room * state->room * sizeof *state->projected);
-  for (size_t k = 0; k < kept; k++) state->projected[k + k * state->room] = state->values[k];
+  memset(state->projected, 0, state->capacity * state->capacity * sizeof *state->projected);
+  for (size_t k = 0; k < kept; k++) state->projected[k + k * state->capacity] = state->values[k];
   scratch_release(mark);
 }
 
 static bool iterate(symmetric_operator matrix, lanczos_request request, double *values,
                     double *vectors) {
-  const size_t block = request.block, room = lanczos_room(request.wanted, block);
+  const size_t block = request.block, capacity = lanczos_capacity(request.wanted, block);
   krylov state = {.size = matrix.size,
                   .block = block,
                   .kept = kept_columns(request.wanted, block),
-                  .room = room,
-                  .basis = scratch(matrix.size * room, sizeof(double)),
-                  .projected = scratch_zeroed(room * room, sizeof(double)),
+                  .capacity = capacity,
+                  .basis = scratch(matrix.size * capacity, sizeof(double)),
+                  .projected = scratch_zeroed(capacity * capacity, sizeof(double)),
                   .coupling = scratch(2 * block * block, sizeof(double)),
-                  .values = scratch(room, sizeof(double)),
-                  .vectors = scratch(room * room, sizeof(double)),
+                  .values = scratch(capacity, sizeof(double)),
+                  .vectors = scratch(capacity * capacity, sizeof(double)),
                   .random = {1}};
   for (size_t j = 0; j < block; j++) randomize(&state, state.basis + j * state.size);
   orthonormalize(&state, 0, state.coupling);
@@ -175,7 +175,7 @@ static bool iterate(symmetric_operator matrix, lanczos_request request, double *
     converged = count_converged(&state, request);
     progress_hold("Converging", (double)converged / (double)request.wanted);
     if (converged == request.wanted || columns >= request.max_columns) break;
-    restarted = state.used + 2 * block > room;
+    restarted = state.used + 2 * block > capacity;
     if (restarted) restart(&state);
   }
   memcpy(values, state.values, request.wanted * sizeof *values);
@@ -196,7 +196,7 @@ static bool may_hide_copies(const double *values, size_t wanted, size_t block) {
 
 bool lanczos(symmetric_operator matrix, lanczos_request request, double *values, double *vectors) {
   for (;; request.block *= 2) {
-    if (lanczos_room(request.wanted, request.block) > matrix.size) return false;
+    if (lanczos_capacity(request.wanted, request.block) > matrix.size) return false;
     const void *mark = scratch_mark();
     progress_hold("Converging", 0);
     const bool converged = iterate(matrix, request, values, vectors);

@@ -18,7 +18,7 @@ typedef struct {
 } lanczos_request;
 
 // The operator must be at least this large.
-size_t lanczos_room(size_t wanted, size_t block);
+size_t lanczos_capacity(size_t wanted, size_t block);
 
 // False if it ran out of products, and the result is only its best so far.
 bool lanczos(symmetric_operator matrix, lanczos_request request, double *values, double *vectors);

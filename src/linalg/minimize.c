@@ -54,7 +54,7 @@ static void remember(history *past, const double *direction, double length, cons
   }
   past->curvatures[slot] = curvature;
   past->newest = slot;
-  past->count = smaller(past->count + 1, MEMORY);
+  past->count = size_min(past->count + 1, MEMORY);
 }
 
 bool minimize(objective goal, double *x, int max_iterations, double tolerance) {

@@ -68,7 +68,7 @@ static void measure_number(const measurement *job, const column *from) {
   value_range range = {INFINITY, -INFINITY};
   const long double sum = sum_deviations(job, from, 0, shrink, false, &range);
   const double mean = (double)(sum / job->total / shrink);
-  const double reach = greater(range.high - mean, mean - range.low);
+  const double reach = real_max(range.high - mean, mean - range.low);
   const double unit = isnormal(reach) ? ldexp(1, -ilogb(reach)) : 1;
   const double squares = (double)sum_deviations(job, from, mean, unit, true, NULL);
   job->out.mean[from->feature] = mean;
@@ -165,7 +165,7 @@ value_range finite_range(const double *values, size_t count) {
   value_range range = {INFINITY, -INFINITY};
   for (const value_range *part = job.ranges; part < job.ranges + blocks; part++) {
     if (isnan(part->low)) return (value_range){NAN, NAN};
-    range = (value_range){lesser(part->low, range.low), greater(part->high, range.high)};
+    range = (value_range){real_min(part->low, range.low), real_max(part->high, range.high)};
   }
   return range;
 }

@@ -15,14 +15,14 @@ typedef struct {
   size_t rank, rows;
   int sweeps;
   double *x;
-  double *room; // by worker
-  size_t room_size;
+  double *workspace; // by worker
+  size_t workspace_size;
 } problems;
 
 static void sweep_rows(void *context, size_t index, int worker) {
   const problems *job = context;
   const span all = nth_block(index, TASK_ROWS, job->rows);
-  double *x = job->room + worker * job->room_size, *products = x + job->rank * STRIP;
+  double *x = job->workspace + worker * job->workspace_size, *products = x + job->rank * STRIP;
   for (size_t first = all.first; first < span_end(all); first += STRIP) {
     const size_t bytes = span_from(first, STRIP, all).count * sizeof *x;
     for (size_t k = 0; k < job->rank; k++) {
@@ -38,7 +38,7 @@ static void sweep_rows(void *context, size_t index, int worker) {
 
 static void run_tasks(problems job, task run) {
   const void *mark = scratch_mark();
-  job.room = scratch_zeroed(job.room_size * parallel_workers(), sizeof(double));
+  job.workspace = scratch_zeroed(job.workspace_size * parallel_workers(), sizeof(double));
   parallel_for(blocks_of(job.rows, TASK_ROWS), (double)(job.rows * job.rank * job.rank), run, &job);
   scratch_release(mark);
 }
@@ -77,7 +77,7 @@ static bool step_to_trial(row_problem row) {
     }
   }
   for (size_t k = 0; k < row.rank; k++)
-    row.x[k] = greater(row.x[k] + share * (row.trial[k] - row.x[k]), 0);
+    row.x[k] = real_max(row.x[k] + share * (row.trial[k] - row.x[k]), 0);
   if (blocking == row.rank) return true;
   row.x[blocking] = row.loose[blocking] = 0;
   return false;
@@ -110,9 +110,14 @@ static void solve_rows(void *context, size_t index, int worker) {
   const problems *job = context;
   const size_t rank = job->rank;
   const span rows = nth_block(index, TASK_ROWS, job->rows);
-  double *room = job->room + worker * job->room_size;
-  const row_problem row = {job->gram,       rank,           room, room + rank, room + 2 * rank,
-                           room + 3 * rank, room + 4 * rank};
+  double *workspace = job->workspace + worker * job->workspace_size;
+  const row_problem row = {job->gram,
+                           rank,
+                           workspace,
+                           workspace + rank,
+                           workspace + 2 * rank,
+                           workspace + 3 * rank,
+                           workspace + 4 * rank};
   for (size_t i = rows.first; i < span_end(rows); i++) {
     for (size_t k = 0; k < rank; k++) {
       row.products[k] = job->products[i + k * job->rows];

@@ -99,7 +99,7 @@ static void multiply_sparse(const operand *a, bool transposed, bool twice, const
                             size_t columns, double *out) {
   for (size_t first = 0; first < columns; first += MAX_WIDTH) {
     const void *mark = scratch_mark();
-    narrow block = new_narrow(&a->x, !transposed, smaller(MAX_WIDTH, columns - first));
+    narrow block = new_narrow(&a->x, !transposed, size_min(MAX_WIDTH, columns - first));
     pass((passage){.block = &block, .from = by + first * block.rows, .entering = true});
     block = cross_over(a, &block);
     if (twice) {

@@ -23,8 +23,8 @@ double *new_product(const operand *a, bool transposed, const double *by, size_t 
 
 // The shorter side's cross-products are aa' if the matrix is wide, or else a'a.
 static inline bool is_wide(const operand *a) { return a->x.rows < a->x.width; }
-static inline size_t short_side(const operand *a) { return smaller(a->x.rows, a->x.width); }
-static inline size_t long_side(const operand *a) { return larger(a->x.rows, a->x.width); }
+static inline size_t short_side(const operand *a) { return size_min(a->x.rows, a->x.width); }
+static inline size_t long_side(const operand *a) { return size_max(a->x.rows, a->x.width); }
 void short_cross(const operand *a, double *out);
 void multiply_short_cross(const operand *a, const double *by, size_t columns, double *out);
 

@@ -51,7 +51,7 @@ static geometry geometry_of(const table *x, metric measure) {
 
 // Leaves all but the padding untouched, for the threads that fill it.
 static points allocate_points(geometry shape, size_t count) {
-  const size_t panels = larger(blocks_of(count, PANEL), 1), panel = PANEL * shape.depth;
+  const size_t panels = size_max(blocks_of(count, PANEL), 1), panel = PANEL * shape.depth;
   const points set = {shape, count, scratch(panels * panel, sizeof(double))};
   memset(set.values + (panels - 1) * panel, 0, panel * sizeof(double));
   return set;
@@ -71,7 +71,7 @@ static double point_sum(const double *point, size_t depth) {
 
 static double point_reach(const double *point, size_t depth) {
   double reach = 0;
-  for (size_t j = 0; j < depth; j++) reach = greater(fabs(point[j * PANEL]), reach);
+  for (size_t j = 0; j < depth; j++) reach = real_max(fabs(point[j * PANEL]), reach);
   return reach;
 }
 

@@ -5,7 +5,6 @@
 #include "linalg/table.h"
 #include "simd/kernels.h"
 
-// In the order of `metrics` in R/distance.R.
 typedef enum {
   METRIC_EUCLIDEAN,
   METRIC_MANHATTAN,

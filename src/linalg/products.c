@@ -16,7 +16,7 @@ typedef struct {
   double *a, *b, *out;
 } blocks;
 
-static size_t block_stride(size_t rows) { return round_up(smaller(rows, BLOCK_ROWS), STRIP) + 8; }
+static size_t block_stride(size_t rows) { return round_up(size_min(rows, BLOCK_ROWS), STRIP) + 8; }
 
 static blocks *new_blocks(size_t stride, size_t a_columns, size_t b_columns, size_t out_columns) {
   blocks *each = scratch(parallel_workers(), sizeof *each);
@@ -98,7 +98,7 @@ static void sum_block(void *context, size_t index, int worker) {
 static void mirror_lower(double *matrix, size_t size) {
   for (size_t first = 0; first < size; first += STRIP) {
     for (size_t j = first; j < size; j++) {
-      for (size_t i = first; i < smaller(j, first + STRIP); i++) {
+      for (size_t i = first; i < size_min(j, first + STRIP); i++) {
         matrix[i + j * size] = matrix[j + i * size];
       }
     }
@@ -107,13 +107,13 @@ static void mirror_lower(double *matrix, size_t size) {
 
 static void sum_product(summed_product job, double *out) {
   const void *mark = scratch_mark();
-  const size_t side = smaller(larger(job.height, job.width), BLOCK_COLUMNS);
-  const size_t packed = job.outer ? smaller(job.length, BLOCK_DEPTH) : side;
+  const size_t side = size_min(size_max(job.height, job.width), BLOCK_COLUMNS);
+  const size_t packed = job.outer ? size_min(job.length, BLOCK_DEPTH) : side;
   job.down = blocks_of(job.height, BLOCK_COLUMNS);
   job.across = blocks_of(job.width, BLOCK_COLUMNS);
-  job.slices = smaller(ENOUGH_TASKS / larger(job.down * job.across, 1), job.length / 2048);
-  job.slices = larger(smaller(job.slices, (1 << 22) / larger(job.part_size, 1)), 1);
-  job.stride = block_stride(job.outer ? side : larger(job.length, side));
+  job.slices = size_min(ENOUGH_TASKS / size_max(job.down * job.across, 1), job.length / 2048);
+  job.slices = size_max(size_min(job.slices, (1 << 22) / size_max(job.part_size, 1)), 1);
+  job.stride = block_stride(job.outer ? side : size_max(job.length, side));
   job.blocks = new_blocks(job.stride, packed, packed, side);
   memset(out, 0, job.part_size * sizeof *out);
   job.parts = job.slices == 1 ? out : scratch_zeroed(job.slices * job.part_size, sizeof *out);
@@ -214,8 +214,8 @@ void reduce_product(const table *x, const double *right, size_t columns, block_r
                        .down = blocks_of(x->rows, BLOCK_ROWS),
                        .stride = block_stride(x->rows),
                        .reducer = reducer};
-  job.blocks =
-      new_blocks(job.stride, smaller(x->numbers, BLOCK_DEPTH), 0, smaller(columns, BLOCK_COLUMNS));
+  job.blocks = new_blocks(job.stride, size_min(x->numbers, BLOCK_DEPTH), 0,
+                          size_min(columns, BLOCK_COLUMNS));
   const size_t tasks = job.down * (reducer.in_order ? 1 : blocks_of(columns, BLOCK_COLUMNS));
   progress_begin("Projecting", tasks);
   parallel_for(tasks, (double)(x->rows * columns) * (double)x->width / 8, multiply_rows, &job);

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/scratch.h"
+#include "linalg/moments.h"
 #include "simd/kernels.h"
 
 enum { BLOCK = 512, BUCKETS = 4096 };
@@ -37,7 +39,7 @@ typedef struct {
 } histogram;
 
 static size_t bucket_of(const histogram *counts, double value) {
-  return (size_t)(int)lesser((value / 2 - counts->low) * counts->step, BUCKETS);
+  return (size_t)(int)real_min((value / 2 - counts->low) * counts->step, BUCKETS);
 }
 
 // Adds up the masses, or with `out` collects the rows of the wanted buckets.
@@ -75,14 +77,14 @@ static value_range range_below(const column *from, size_t rows, double limit) {
     const double *values = column_values(from, run, buffer);
     if (limit == INFINITY) kernels->extend_range(values, run.count, &range);
     for (size_t i = 0; limit < INFINITY && i < run.count; i++) {
-      if (values[i] < limit) range.high = greater(values[i], range.high);
+      if (values[i] < limit) range.high = real_max(values[i], range.high);
     }
   }
   return range;
 }
 
 size_t equal_weight_cuts(const column *values, size_t rows, const double *weights, size_t bins,
-                         keyed *room, double *cuts) {
+                         keyed *workspace, double *cuts) {
   const size_t distinct = few_distinct(values, rows, bins, cuts);
   if (distinct <= bins) return distinct - 1;
   const value_range range = range_below(values, rows, INFINITY);
@@ -96,18 +98,19 @@ size_t equal_weight_cuts(const column *values, size_t rows, const double *weight
     counts.masses[b] = below;
     below += mass;
   }
-  const size_t found = scan(&counts, room);
-  sort_keyed(room, room + found, found);
+  const size_t found = scan(&counts, workspace);
+  sort_keyed(workspace, workspace + found, found);
   size_t count = 0, passed = 0;
   bool reached_top = false;
   for (size_t i = 0; i < found; i++) {
-    double *mass = counts.masses + bucket_of(&counts, room[i].key);
-    *mass += weights ? weights[room[i].row] : 1;
-    const size_t shares = smaller((size_t)(*mass / share), bins - 1);
+    double *mass = counts.masses + bucket_of(&counts, workspace[i].key);
+    *mass += weights ? weights[workspace[i].row] : 1;
+    const size_t shares = size_min((size_t)(*mass / share), bins - 1);
     if (shares <= passed) continue;
     passed = shares;
-    reached_top |= room[i].key == range.high;
-    if (!reached_top && (count == 0 || cuts[count - 1] < room[i].key)) cuts[count++] = room[i].key;
+    reached_top |= workspace[i].key == range.high;
+    if (!reached_top && (count == 0 || cuts[count - 1] < workspace[i].key))
+      cuts[count++] = workspace[i].key;
   }
   // A heavy top value gets a bin of its own.
   const double under_top = reached_top ? range_below(values, rows, range.high).high : -INFINITY;
@@ -118,15 +121,20 @@ size_t equal_weight_cuts(const column *values, size_t rows, const double *weight
 double middle_of(keyed *entries, size_t count, size_t lower, bool odd) {
   select_least(entries, count, lower);
   double below = -INFINITY, above = INFINITY;
-  for (size_t i = 0; i < lower; i++) below = greater(entries[i].key, below);
-  for (size_t i = lower; i < count; i++) above = lesser(entries[i].key, above);
+  for (size_t i = 0; i < lower; i++) below = real_max(entries[i].key, below);
+  for (size_t i = lower; i < count; i++) above = real_min(entries[i].key, above);
   return odd ? above : below / 2 + above / 2;
 }
 
 // The buckets on each side of the middle hold both middle values.
-double median_of_column(const column *values, size_t rows, keyed *room) {
+bool median_of_column(const column *values, size_t rows, double *median) {
+  int gap = 0;
+  const table alone = table_of_columns((column[]){*values}, 1, rows);
+  find_gaps(&alone, &gap);
+  if (gap || rows == 0) return false;
   const value_range range = range_below(values, rows, INFINITY);
-  if (range.low == range.high) return range.low;
+  *median = range.low;
+  if (range.low == range.high) return true;
   histogram counts = new_histogram(values, rows, NULL, range);
   const size_t middle = rows / 2;
   size_t below = 0, skipped = 0;
@@ -135,5 +143,7 @@ double median_of_column(const column *values, size_t rows, keyed *room) {
     counts.wanted[b] = below >= middle;
     if (!counts.wanted[b]) skipped = below;
   }
-  return middle_of(room, scan(&counts, room), middle - skipped, rows % 2);
+  keyed *entries = scratch(below - skipped + 1, sizeof *entries);
+  *median = middle_of(entries, scan(&counts, entries), middle - skipped, rows % 2);
+  return true;
 }

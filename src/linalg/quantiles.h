@@ -11,15 +11,15 @@ enum { MAX_BINS = 1024 };
 
 // The upper ends of up to `bins` bins of about equal weight, but for the last.
 // Equal values stay together, and few enough distinct ones each get their own.
-// `weights` may be NULL, and `room` holds twice the rows. Returns how many.
+// `weights` may be NULL, and `workspace` holds twice the rows. Returns how many.
 size_t equal_weight_cuts(const column *values, size_t rows, const double *weights, size_t bins,
-                         keyed *room, double *cuts);
+                         keyed *workspace, double *cuts);
 
 // A median, where the `lower` least entries are below it. With an `odd` count of rows it is the
 // next entry, and otherwise halfway to that.
 double middle_of(keyed *entries, size_t count, size_t lower, bool odd);
 
-// For complete numbers. `room` has an entry for each row, and one more.
-double median_of_column(const column *values, size_t rows, keyed *room);
+// Without a copy of the column. False if it is empty, or has a number that is not finite.
+bool median_of_column(const column *values, size_t rows, double *median);
 
 #endif

@@ -51,8 +51,8 @@ sparse transpose_sparse(const sparse *x) {
   int *starts = scratch_zeroed(x->length + 2, sizeof *starts);
   for (size_t at = 0; at < entries; at++) starts[x->places[at] + 2]++;
   for (size_t line = 2; line < x->length + 2; line++) starts[line] += starts[line - 1];
-  const size_t bands = smaller(blocks_of(x->length, BAND), 1 + entries / (8 * x->lines + 1));
-  transposition job = {x, larger(blocks_of(x->length, larger(bands, 1)), 1), starts + 1,
+  const size_t bands = size_min(blocks_of(x->length, BAND), 1 + entries / (8 * x->lines + 1));
+  transposition job = {x, size_max(blocks_of(x->length, size_max(bands, 1)), 1), starts + 1,
                        scratch(entries, sizeof(int)), scratch(entries, sizeof(double))};
   parallel_for(blocks_of(x->length, job.band), (double)entries, transpose_band, &job);
   return (sparse){x->length, x->lines, starts, job.places, job.values};
@@ -96,7 +96,7 @@ static void measure_line(const sparse_measurement *job, size_t line) {
   const bool has_zeros = end - first < x->length;
   value_range range = has_zeros ? (value_range){0, 0} : (value_range){INFINITY, -INFINITY};
   kernels->extend_range(x->values + first, end - first, &range);
-  const double reach = greater(range.high, -range.low);
+  const double reach = real_max(range.high, -range.low);
   const double unit = isnormal(reach) ? ldexp(1, -ilogb(reach)) : 1;
   double mass = 0, mean = 0;
   for (size_t at = first; at < end; at++) {
@@ -105,7 +105,7 @@ static void measure_line(const sparse_measurement *job, size_t line) {
     mean += weight * (x->values[at] * unit);
   }
   mean /= job->total;
-  double squares = has_zeros ? greater(job->total - mass, 0) * mean * mean : 0;
+  double squares = has_zeros ? real_max(job->total - mass, 0) * mean * mean : 0;
   for (size_t at = first; at < end; at++) {
     const double gap = x->values[at] * unit - mean;
     squares += (job->weights ? job->weights[x->places[at]] : 1) * gap * gap;

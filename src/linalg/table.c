@@ -9,7 +9,7 @@
 table table_of_columns(const column *columns, size_t count, size_t rows) {
   table x = {.rows = rows};
   for (size_t j = 0; j < count; j++) {
-    x.width += larger(columns[j].levels, 1);
+    x.width += size_max(columns[j].levels, 1);
     x.factors += columns[j].levels > 0;
   }
   x.numbers = count - x.factors;
@@ -20,7 +20,7 @@ table table_of_columns(const column *columns, size_t count, size_t rows) {
     column *placed = sorted + (columns[j].levels ? next_factor++ : next_number++);
     *placed = columns[j];
     placed->feature = feature;
-    for (size_t level = 0; level < larger(placed->levels, 1); level++) source[feature++] = placed;
+    for (size_t level = 0; level < size_max(placed->levels, 1); level++) source[feature++] = placed;
   }
   x.columns = sorted;
   x.source = source;
@@ -37,7 +37,7 @@ typedef struct {
   const table *x;
   const int *rows;
   size_t count;
-  double *room;
+  double *workspace;
   column *columns;
 } row_copy;
 
@@ -45,7 +45,7 @@ static void copy_column(void *context, size_t index, int worker) {
   (void)worker;
   const row_copy *job = context;
   const column *from = job->x->columns + index;
-  double *reals = job->room + index * job->count;
+  double *reals = job->workspace + index * job->count;
   if (from->levels) {
     int *codes = (int *)reals;
     for (size_t i = 0; i < job->count; i++) codes[i] = from->integers[job->rows[i]];
@@ -57,9 +57,9 @@ static void copy_column(void *context, size_t index, int worker) {
   job->columns[index] = (column){reals, NULL, 0, from->feature};
 }
 
-table centred_rows(const table *x, const int *rows, size_t count, double *room) {
+table centred_rows(const table *x, const int *rows, size_t count, double *workspace) {
   const size_t columns = x->numbers + x->factors;
-  row_copy job = {x, rows, count, room, scratch(columns, sizeof(column))};
+  row_copy job = {x, rows, count, workspace, scratch(columns, sizeof(column))};
   parallel_for(columns, (double)(columns * count), copy_column, &job);
   const column **source = scratch(x->width, sizeof(const column *));
   for (size_t j = 0; j < x->width; j++) source[j] = job.columns + (x->source[j] - x->columns);

@@ -46,8 +46,8 @@ static inline double value_at(const column *from, size_t row) {
 table table_of_columns(const column *columns, size_t count, size_t rows);
 table table_of_matrix(const double *values, size_t rows, size_t width);
 
-// A copy of some complete rows with their numbers centred, in `room`: a double for each cell.
-table centred_rows(const table *x, const int *rows, size_t count, double *room);
+// A copy of some complete rows with their numbers centred, in `workspace`: a double for each cell.
+table centred_rows(const table *x, const int *rows, size_t count, double *workspace);
 
 // A column's own values as doubles, NA as NaN: in place, or else in `buffer`.
 const double *column_values(const column *from, span rows, double *buffer);

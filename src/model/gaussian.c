@@ -14,8 +14,8 @@ void measure_classes(const table *x, const int *labels, size_t classes, const do
   const grouping groups = group_rows(labels, x->rows, classes, NULL);
   size_t largest = 0;
   for (size_t c = 0; c < classes; c++)
-    largest = larger(groups.starts[c + 1] - groups.starts[c], largest);
-  double *room = scratch(largest * (x->numbers + x->factors), sizeof *room);
+    largest = size_max(groups.starts[c + 1] - groups.starts[c], largest);
+  double *workspace = scratch(largest * (x->numbers + x->factors), sizeof *workspace);
   double *masses = weights ? scratch(largest, sizeof *masses) : NULL,
          *unused = scratch(3 * width, sizeof *unused);
   double *scatter = out.scatter ? scratch(cells, sizeof *scatter) : NULL;
@@ -23,7 +23,7 @@ void measure_classes(const table *x, const int *labels, size_t classes, const do
   for (size_t c = 0; c < classes; c++) {
     const void *mark = scratch_mark();
     const int *rows = groups.members + groups.starts[c];
-    table own = centred_rows(x, rows, groups.starts[c + 1] - groups.starts[c], room);
+    table own = centred_rows(x, rows, groups.starts[c + 1] - groups.starts[c], workspace);
     for (size_t i = 0; masses && i < own.rows; i++) masses[i] = weights[rows[i]];
     own.center = out.means + c * width;
     measure_features(

@@ -18,7 +18,7 @@ static const double ALIASED = 1e-11, CONVERGED = 1e-11, SLOW = 0.01;
 // `count` directions: those of its basis, or else its own features.
 struct fitter {
   const design *terms;
-  glm_room room;
+  glm_workspace workspace;
   size_t size; // of a point
   double *guide, *curvature; // size by size
   double null_deviance;
@@ -40,83 +40,84 @@ static bool is_in(const design *terms, const bool *in, size_t feature) {
   return term == INTERCEPT || (term >= 0 && (!in || in[term]));
 }
 
-static void list_model(fitter *room, const bool *in) {
-  const design *terms = room->terms;
-  room->count = room->column_count = 0;
+static void list_model(fitter *solver, const bool *in) {
+  const design *terms = solver->terms;
+  solver->count = solver->column_count = 0;
   for (size_t j = 0; j < terms->width; j++) {
-    if (is_in(terms, in, j)) room->features[room->count++] = (int)j;
+    if (is_in(terms, in, j)) solver->features[solver->count++] = (int)j;
   }
   const table *x = terms->data ? &terms->data->x : &(table){0};
   for (size_t c = 0; c < x->numbers + x->factors; c++) {
     bool used = terms->mixed;
-    for (size_t level = 0; !used && level < larger(x->columns[c].levels, 1); level++)
+    for (size_t level = 0; !used && level < size_max(x->columns[c].levels, 1); level++)
       used = is_in(terms, in, x->columns[c].feature + level);
-    if (used) room->columns[room->column_count++] = (int)c;
+    if (used) solver->columns[solver->column_count++] = (int)c;
   }
 }
 
-static misfit evaluate(const fitter *room, const double *point) {
-  return glm_pass(room->terms->data, &room->room, room->columns, room->column_count, point);
+static misfit evaluate(const fitter *solver, const double *point) {
+  return glm_pass(solver->terms->data, &solver->workspace, solver->columns, solver->column_count,
+                  point);
 }
 
 // Puts the point where the features have these coefficients.
-static void place_point(const fitter *room, const double *coefficients) {
-  const design *terms = room->terms;
+static void place_point(const fitter *solver, const double *coefficients) {
+  const design *terms = solver->terms;
   if (!terms->mixed) {
-    memcpy(room->point, coefficients, room->size * sizeof(double));
+    memcpy(solver->point, coefficients, solver->size * sizeof(double));
     return;
   }
-  memset(room->point, 0, room->size * sizeof(double));
+  memset(solver->point, 0, solver->size * sizeof(double));
   for (size_t j = 0; j < terms->width; j++) {
-    kernels->add_scaled(coefficients[j], terms->mixed->mixing + j * room->size, room->size,
-                        room->point);
+    kernels->add_scaled(coefficients[j], terms->mixed->mixing + j * solver->size, solver->size,
+                        solver->point);
   }
 }
 
 fitter *new_fitter(const design *terms) {
   const size_t width = terms->width, size = terms->mixed ? terms->mixed->size : width;
-  fitter *room = scratch(1, sizeof *room);
-  *room = (fitter){.terms = terms,
-                   .size = size,
-                   .features = scratch(width, sizeof(int)),
-                   .places = scratch(width, sizeof(int)),
-                   .columns = scratch(size, sizeof(int)),
-                   .factor = scratch(width * width, sizeof(double)),
-                   .step = scratch(width, sizeof(double)),
-                   .point = scratch(size, sizeof(double)),
-                   .trial = scratch(size, sizeof(double))};
-  if (terms->mixed) room->span = new_basis(terms->mixed, width);
-  if (!terms->data) return room;
-  room->room = new_glm_room(terms->data);
-  room->guide = scratch_zeroed(size * size, sizeof(double));
-  room->curvature = scratch(size * size, sizeof(double));
+  fitter *solver = scratch(1, sizeof *solver);
+  *solver = (fitter){.terms = terms,
+                     .size = size,
+                     .features = scratch(width, sizeof(int)),
+                     .places = scratch(width, sizeof(int)),
+                     .columns = scratch(size, sizeof(int)),
+                     .factor = scratch(width * width, sizeof(double)),
+                     .step = scratch(width, sizeof(double)),
+                     .point = scratch(size, sizeof(double)),
+                     .trial = scratch(size, sizeof(double))};
+  if (terms->mixed) solver->span = new_basis(terms->mixed, width);
+  if (!terms->data) return solver;
+  solver->workspace = new_glm_workspace(terms->data);
+  solver->guide = scratch_zeroed(size * size, sizeof(double));
+  solver->curvature = scratch(size * size, sizeof(double));
   // With no intercept, the start needs other columns.
-  list_model(room, terms->term_of[0] == INTERCEPT ? scratch_zeroed(terms->terms + 1, sizeof(bool))
-                                                  : NULL);
-  place_point(room, terms->null_coefficients);
-  room->null_deviance = evaluate(room, room->point).deviance;
-  return room;
+  list_model(solver, terms->term_of[0] == INTERCEPT ? scratch_zeroed(terms->terms + 1, sizeof(bool))
+                                                    : NULL);
+  place_point(solver, terms->null_coefficients);
+  solver->null_deviance = evaluate(solver, solver->point).deviance;
+  return solver;
 }
 
 // The cross-products of the model's columns, under the last pass's weights.
-static void measure_curvature(const fitter *room, double *out) {
+static void measure_curvature(const fitter *solver, double *out) {
   const void *mark = scratch_mark();
-  const table *all = &room->terms->data->x;
-  column *columns = scratch(room->column_count, sizeof *columns);
+  const table *all = &solver->terms->data->x;
+  column *columns = scratch(solver->column_count, sizeof *columns);
   size_t *features = scratch(all->width, sizeof *features), width = 0;
   double *center = scratch(2 * all->width, sizeof *center), *scale = center + all->width;
-  for (size_t c = 0; c < room->column_count; c++) {
-    columns[c] = all->columns[room->columns[c]];
-    for (size_t level = 0; level < larger(columns[c].levels, 1); level++, width++) {
+  for (size_t c = 0; c < solver->column_count; c++) {
+    columns[c] = all->columns[solver->columns[c]];
+    for (size_t level = 0; level < size_max(columns[c].levels, 1); level++, width++) {
       features[width] = columns[c].feature + level;
       center[width] = table_center(all, features[width]);
       scale[width] = table_scale(all, features[width]);
     }
   }
-  table own = table_of_columns(columns, room->column_count, all->rows);
+  table own = table_of_columns(columns, solver->column_count, all->rows);
   own.center = center;
   own.scale = scale;
-  own.row_scale = room->room.roots;
+  own.row_scale = solver->workspace.roots;
   double *gram = scratch(width * width, sizeof *gram);
   table_cross(&own, &own, gram);
   for (size_t j = 0; j < width; j++) {
@@ -126,189 +127,193 @@ static void measure_curvature(const fitter *room, double *out) {
   scratch_release(mark);
 }
 
-void guide_fitter(fitter *room, const bool *in, const double *coefficients) {
-  if (!room->terms->data) return;
-  list_model(room, in);
-  place_point(room, coefficients);
-  evaluate(room, room->point);
-  measure_curvature(room, room->guide);
+void guide_fitter(fitter *solver, const bool *in, const double *coefficients) {
+  if (!solver->terms->data) return;
+  list_model(solver, in);
+  place_point(solver, coefficients);
+  evaluate(solver, solver->point);
+  measure_curvature(solver, solver->guide);
 }
 
 // The products of a vector with the model's first `count` directions.
-static void gather(const fitter *room, const double *by_column, size_t count, double *out) {
+static void gather(const fitter *solver, const double *by_column, size_t count, double *out) {
   for (size_t j = 0; j < count; j++) {
-    out[j] = room->terms->mixed
-                 ? kernels->dot(room->span.directions + j * room->size, by_column, room->size)
-                 : by_column[room->features[j]];
+    out[j] = solver->terms->mixed
+                 ? kernels->dot(solver->span.directions + j * solver->size, by_column, solver->size)
+                 : by_column[solver->features[j]];
   }
 }
 
 // The matrix times one of the model's directions. It may use `trial`.
-static const double *along(const fitter *room, const double *matrix, size_t stride, size_t index) {
-  if (!room->terms->mixed) return matrix + room->features[index] * stride;
-  for (size_t i = 0; i < room->size; i++) {
-    room->trial[i] =
-        kernels->dot(matrix + i * stride, room->span.directions + index * room->size, room->size);
+static const double *along(const fitter *solver, const double *matrix, size_t stride,
+                           size_t index) {
+  if (!solver->terms->mixed) return matrix + solver->features[index] * stride;
+  for (size_t i = 0; i < solver->size; i++) {
+    solver->trial[i] = kernels->dot(matrix + i * stride,
+                                    solver->span.directions + index * solver->size, solver->size);
   }
-  return room->trial;
+  return solver->trial;
 }
 
-static size_t factorize(const fitter *room, const double *matrix, size_t stride, double tolerance) {
-  for (size_t j = 0; j < room->count; j++)
-    gather(room, along(room, matrix, stride, j), j + 1, room->factor + j * room->count);
-  return cholesky(room->factor, room->count, room->count, tolerance);
+static size_t factorize(const fitter *solver, const double *matrix, size_t stride,
+                        double tolerance) {
+  for (size_t j = 0; j < solver->count; j++)
+    gather(solver, along(solver, matrix, stride, j), j + 1, solver->factor + j * solver->count);
+  return cholesky(solver->factor, solver->count, solver->count, tolerance);
 }
 
 // Replaces the right-hand side in `step` by the solution, and returns their product.
-static double solve_step(const fitter *room) {
-  solve_forward(room->factor, room->count, room->count, room->step);
-  const double gain = kernels->dot(room->step, room->step, room->count);
-  solve_backward(room->factor, room->count, room->count, room->step);
+static double solve_step(const fitter *solver) {
+  solve_forward(solver->factor, solver->count, solver->count, solver->step);
+  const double gain = kernels->dot(solver->step, solver->step, solver->count);
+  solve_backward(solver->factor, solver->count, solver->count, solver->step);
   return gain;
 }
 
-static double solve(const fitter *room, const double *by_column) {
-  gather(room, by_column, room->count, room->step);
-  return solve_step(room);
+static double solve(const fitter *solver, const double *by_column) {
+  gather(solver, by_column, solver->count, solver->step);
+  return solve_step(solver);
 }
 
 // With no `from`, from the origin.
-static void take_step(const fitter *room, double share, const double *from, double *to) {
-  for (size_t i = 0; i < room->size; i++) to[i] = from ? from[i] : 0;
-  for (size_t j = 0; j < room->count; j++) {
-    if (room->terms->mixed) {
-      kernels->add_scaled(share * room->step[j], room->span.directions + j * room->size, room->size,
-                          to);
+static void take_step(const fitter *solver, double share, const double *from, double *to) {
+  for (size_t i = 0; i < solver->size; i++) to[i] = from ? from[i] : 0;
+  for (size_t j = 0; j < solver->count; j++) {
+    if (solver->terms->mixed) {
+      kernels->add_scaled(share * solver->step[j], solver->span.directions + j * solver->size,
+                          solver->size, to);
     } else {
-      to[room->features[j]] += share * room->step[j];
+      to[solver->features[j]] += share * solver->step[j];
     }
   }
 }
 
 // Returns whether some part of the step was no worse.
-static bool descend(const fitter *room, model_fit *fit) {
+static bool descend(const fitter *solver, model_fit *fit) {
   for (int halvings = 0; halvings < MAX_HALVINGS; halvings++) {
-    take_step(room, ldexp(1, -halvings), room->point, room->trial);
-    const misfit reached = evaluate(room, room->trial);
+    take_step(solver, ldexp(1, -halvings), solver->point, solver->trial);
+    const misfit reached = evaluate(solver, solver->trial);
     if (!(reached.deviance <= fit->error.deviance * (1 + 1e-13))) continue;
-    memcpy(room->point, room->trial, room->size * sizeof(double));
+    memcpy(solver->point, solver->trial, solver->size * sizeof(double));
     fit->error = reached;
     return true;
   }
   return false;
 }
 
-static void start_near(const fitter *room, const double *near, model_fit *fit) {
-  factorize(room, room->guide, room->size, 1e-15);
-  place_point(room, near);
-  for (size_t j = 0; j < room->count; j++)
-    room->step[j] = kernels->dot(along(room, room->guide, room->size, j), room->point, room->size);
-  solve_step(room);
-  take_step(room, 1, NULL, room->point);
-  fit->error = evaluate(room, room->point);
-  if (fit->error.deviance <= room->null_deviance) return;
-  place_point(room, room->terms->null_coefficients);
-  fit->error = evaluate(room, room->point);
+static void start_near(const fitter *solver, const double *near, model_fit *fit) {
+  factorize(solver, solver->guide, solver->size, 1e-15);
+  place_point(solver, near);
+  for (size_t j = 0; j < solver->count; j++)
+    solver->step[j] =
+        kernels->dot(along(solver, solver->guide, solver->size, j), solver->point, solver->size);
+  solve_step(solver);
+  take_step(solver, 1, NULL, solver->point);
+  fit->error = evaluate(solver, solver->point);
+  if (fit->error.deviance <= solver->null_deviance) return;
+  place_point(solver, solver->terms->null_coefficients);
+  fit->error = evaluate(solver, solver->point);
 }
 
-static void score(const fitter *room, bool precise, model_fit *fit) {
-  const double *gradient = room->room.parts;
+static void score(const fitter *solver, bool precise, model_fit *fit) {
+  const double *gradient = solver->workspace.parts;
   // With many columns, a curvature costs as much as several passes.
-  const double slow = room->count > 40 ? 5 * SLOW : SLOW;
+  const double slow = solver->count > 40 ? 5 * SLOW : SLOW;
   double last_gain = INFINITY;
   fit->converged = false;
   for (int step = 0; step < MAX_STEPS && !fit->converged; step++) {
     checkpoint();
-    double gain = solve(room, gradient);
-    const double enough = CONVERGED * (fit->error.deviance + 1e-3 * room->null_deviance);
+    double gain = solve(solver, gradient);
+    const double enough = CONVERGED * (fit->error.deviance + 1e-3 * solver->null_deviance);
     // A precise fit ends on its own curvature, which gives its standard errors.
     const bool afresh = gain > enough ? gain > slow * last_gain : precise;
     if (afresh) {
-      measure_curvature(room, room->curvature);
-      factorize(room, room->curvature, room->size, 1e-15);
-      gain = solve(room, gradient);
+      measure_curvature(solver, solver->curvature);
+      factorize(solver, solver->curvature, solver->size, 1e-15);
+      gain = solve(solver, gradient);
     }
     last_gain = gain;
     fit->converged = gain <= enough;
-    if ((!precise && fit->converged) || descend(room, fit)) continue;
+    if ((!precise && fit->converged) || descend(solver, fit)) continue;
     if (afresh) break;
     // The last pass was of a step that failed.
-    evaluate(room, room->point);
+    evaluate(solver, solver->point);
     last_gain = 0;
   }
-  take_step(room, 1, NULL, room->trial);
-  for (size_t j = 0; j < room->count; j++)
-    fit->steps[room->features[j]] = room->trial[room->features[j]];
+  take_step(solver, 1, NULL, solver->trial);
+  for (size_t j = 0; j < solver->count; j++)
+    fit->steps[solver->features[j]] = solver->trial[solver->features[j]];
 }
 
 // Leaves the features that repeat earlier ones out of the model, and out of the factor.
-static void drop_aliased(fitter *room, model_fit *fit) {
-  const design *terms = room->terms;
-  const size_t listed = room->count;
-  if (!terms->mixed) factorize(room, terms->gram, terms->width + !terms->data, ALIASED);
-  int *places = room->places;
-  room->count = room->span.count = 0;
+static void drop_aliased(fitter *solver, model_fit *fit) {
+  const design *terms = solver->terms;
+  const size_t listed = solver->count;
+  if (!terms->mixed) factorize(solver, terms->gram, terms->width + !terms->data, ALIASED);
+  int *places = solver->places;
+  solver->count = solver->span.count = 0;
   for (size_t j = 0; j < listed; j++) {
-    const int feature = room->features[j];
-    if (terms->mixed ? add_feature(&room->span, feature) : room->factor[j * (listed + 1)] > 0) {
-      places[room->count] = (int)j;
-      room->features[room->count++] = feature;
+    const int feature = solver->features[j];
+    if (terms->mixed ? add_feature(&solver->span, feature) : solver->factor[j * (listed + 1)] > 0) {
+      places[solver->count] = (int)j;
+      solver->features[solver->count++] = feature;
     } else {
       fit->steps[feature] = NAN;
     }
   }
-  for (size_t j = 0; !terms->mixed && room->count < listed && j < room->count; j++) {
+  for (size_t j = 0; !terms->mixed && solver->count < listed && j < solver->count; j++) {
     for (size_t i = 0; i <= j; i++)
-      room->factor[i + j * room->count] = room->factor[places[i] + places[j] * listed];
+      solver->factor[i + j * solver->count] = solver->factor[places[i] + places[j] * listed];
   }
 }
 
 // Leaves the move along each direction in `step`, and returns the sum of squares left.
-static double least_squares(const fitter *room) {
-  const design *terms = room->terms;
+static double least_squares(const fitter *solver) {
+  const design *terms = solver->terms;
   if (terms->mixed) {
-    return greater(measure_feature(&room->span, terms->width, room->step),
-                   terms->mixed->floors[terms->width]);
+    return real_max(measure_feature(&solver->span, terms->width, solver->step),
+                    terms->mixed->floors[terms->width]);
   }
   const double *outcome = terms->gram + terms->width * (terms->width + 1),
                total = outcome[terms->width];
-  return greater(total - solve(room, outcome), 1e-14 * total);
+  return real_max(total - solve(solver, outcome), 1e-14 * total);
 }
 
-void fit_model(fitter *room, const bool *in, const double *near, bool precise, model_fit *out) {
-  const design *terms = room->terms;
-  const basis *span = &room->span;
+void fit_model(fitter *solver, const bool *in, const double *near, bool precise, model_fit *out) {
+  const design *terms = solver->terms;
+  const basis *span = &solver->span;
   memset(out->coefficients, 0, terms->width * sizeof(double));
   memset(out->steps, 0, terms->width * sizeof(double));
-  list_model(room, in);
-  drop_aliased(room, out);
-  out->rank = room->count;
+  list_model(solver, in);
+  drop_aliased(solver, out);
+  out->rank = solver->count;
   out->converged = true;
   if (terms->data) {
-    start_near(room, near, out);
-    score(room, precise, out);
-    for (size_t j = 0; j < room->count; j++) {
-      room->step[j] = terms->mixed
-                          ? kernels->dot(span->images + j * room->size, room->point, room->size)
-                          : room->point[room->features[j]];
+    start_near(solver, near, out);
+    score(solver, precise, out);
+    for (size_t j = 0; j < solver->count; j++) {
+      solver->step[j] =
+          terms->mixed ? kernels->dot(span->images + j * solver->size, solver->point, solver->size)
+                       : solver->point[solver->features[j]];
     }
   } else {
-    out->error.deviance = out->error.pearson = least_squares(room);
+    out->error.deviance = out->error.pearson = least_squares(solver);
   }
-  if (terms->mixed) solve_backward(span->triangle, span->count, span->capacity, room->step);
-  for (size_t j = 0; j < room->count; j++) out->coefficients[room->features[j]] = room->step[j];
+  if (terms->mixed) solve_backward(span->triangle, span->count, span->capacity, solver->step);
+  for (size_t j = 0; j < solver->count; j++)
+    out->coefficients[solver->features[j]] = solver->step[j];
 }
 
-void invert_curvature(const fitter *room, double *out) {
-  const design *terms = room->terms;
-  const basis *span = &room->span;
-  const size_t count = room->count;
+void invert_curvature(const fitter *solver, double *out) {
+  const design *terms = solver->terms;
+  const basis *span = &solver->span;
+  const size_t count = solver->count;
   memset(out, 0, count * count * sizeof *out);
   for (size_t j = 0; j < count; j++, out += count) {
     out[j] = 1;
     if (terms->mixed) solve_forward(span->triangle, count, span->capacity, out);
     // A linear model's curvature along orthonormal directions is the identity.
-    if (terms->data || !terms->mixed) solve_cholesky(room->factor, count, count, out);
+    if (terms->data || !terms->mixed) solve_cholesky(solver->factor, count, count, out);
     if (terms->mixed) solve_backward(span->triangle, count, span->capacity, out);
     checkpoint();
   }

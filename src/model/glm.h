@@ -32,13 +32,13 @@ model_fit new_model_fit(const design *terms);
 
 // Takes the curvature at these coefficients as a guide for the fits that follow, which must
 // keep to the terms that are `in`. With no `in`, all terms.
-void guide_fitter(fitter *room, const bool *in, const double *coefficients);
+void guide_fitter(fitter *solver, const bool *in, const double *coefficients);
 
 // `in` is by term. Starts from the nearest that it can get to the coefficients
 // `near`. Unless `precise`, only the deviance is good to many digits.
-void fit_model(fitter *room, const bool *in, const double *near, bool precise, model_fit *out);
+void fit_model(fitter *solver, const bool *in, const double *near, bool precise, model_fit *out);
 
 // The inverse of the last fit's curvature, for its `rank` features that are not aliased.
-void invert_curvature(const fitter *room, double *out);
+void invert_curvature(const fitter *solver, double *out);
 
 #endif

@@ -9,20 +9,20 @@ enum { BLOCK = 256, MAX_SLICES = 16, COPIES = 4 };
 
 // A slice sums levels into several copies of the gradient, since neighbouring rows
 // often share one.
-glm_room new_glm_room(const glm_data *data) {
-  const size_t rows = data->x.rows, slices = smaller(blocks_of(rows, 4096), MAX_SLICES);
+glm_workspace new_glm_workspace(const glm_data *data) {
+  const size_t rows = data->x.rows, slices = size_min(blocks_of(rows, 4096), MAX_SLICES);
   const size_t size = round_up(COPIES * data->x.width + 2, 16);
-  return (glm_room){scratch(rows, sizeof(double)),
-                    scratch(rows, sizeof(double)),
-                    scratch(slices * size, sizeof(double)),
-                    slices,
-                    size,
-                    scratch(parallel_workers() * data->x.numbers * BLOCK, sizeof(double))};
+  return (glm_workspace){scratch(rows, sizeof(double)),
+                         scratch(rows, sizeof(double)),
+                         scratch(slices * size, sizeof(double)),
+                         slices,
+                         size,
+                         scratch(parallel_workers() * data->x.numbers * BLOCK, sizeof(double))};
 }
 
 typedef struct {
   const glm_data *data;
-  const glm_room *room;
+  const glm_workspace *workspace;
   const int *columns;
   size_t count;
   const double *coefficients;
@@ -57,14 +57,15 @@ static void add_gradient(const pass *job, span rows, const double *block, const 
 static void pass_slice(void *context, size_t slice, int worker) {
   const pass *job = context;
   const glm_data *data = job->data;
-  const glm_room *room = job->room;
-  const span all = nth_block(slice, blocks_of(data->x.rows, room->slices), data->x.rows);
-  double *part = memset(room->parts + slice * room->part_size, 0, room->part_size * sizeof(double));
-  double *block = room->blocks + worker * data->x.numbers * BLOCK,
+  const glm_workspace *workspace = job->workspace;
+  const span all = nth_block(slice, blocks_of(data->x.rows, workspace->slices), data->x.rows);
+  double *part = memset(workspace->parts + slice * workspace->part_size, 0,
+                        workspace->part_size * sizeof(double));
+  double *block = workspace->blocks + worker * data->x.numbers * BLOCK,
          *totals = part + COPIES * data->x.width;
   for (size_t first = all.first; first < span_end(all); first += BLOCK) {
     const span rows = span_from(first, BLOCK, all);
-    double *eta = room->eta + first;
+    double *eta = workspace->eta + first;
     for (size_t c = 0; c < job->count && (size_t)job->columns[c] < data->x.numbers; c++) {
       table_read(&data->x, data->x.columns[job->columns[c]].feature, rows,
                  block + job->columns[c] * BLOCK);
@@ -73,7 +74,7 @@ static void pass_slice(void *context, size_t slice, int worker) {
     if (job->predicts && job->differentiates) {
       const misfit found =
           kernels->glm_terms(data->family, data->link, data->y + first, data->weights + first,
-                             rows.count, eta, room->roots + first);
+                             rows.count, eta, workspace->roots + first);
       totals[0] += found.deviance;
       totals[1] += found.pearson;
     }
@@ -81,24 +82,25 @@ static void pass_slice(void *context, size_t slice, int worker) {
   }
 }
 
-misfit glm_pass(const glm_data *data, const glm_room *room, const int *columns, size_t count,
-                const double *coefficients) {
+misfit glm_pass(const glm_data *data, const glm_workspace *workspace, const int *columns,
+                size_t count, const double *coefficients) {
   const size_t width = data->x.width;
   const double work = (double)(data->x.rows * (count + 8));
-  pass job = {data, room, columns, count, coefficients, true, !data->other_family};
-  parallel_for(room->slices, work, pass_slice, &job);
+  pass job = {data, workspace, columns, count, coefficients, true, !data->other_family};
+  parallel_for(workspace->slices, work, pass_slice, &job);
   misfit other = {0, 0};
   if (data->other_family) {
-    other = data->other_family(data->context, room->eta, room->roots);
+    other = data->other_family(data->context, workspace->eta, workspace->roots);
     job.predicts = false;
     job.differentiates = true;
-    parallel_for(room->slices, work, pass_slice, &job);
+    parallel_for(workspace->slices, work, pass_slice, &job);
   }
-  for (size_t slice = 1; slice < room->slices; slice++)
-    kernels->add_scaled(1, room->parts + slice * room->part_size, room->part_size, room->parts);
+  for (size_t slice = 1; slice < workspace->slices; slice++)
+    kernels->add_scaled(1, workspace->parts + slice * workspace->part_size, workspace->part_size,
+                        workspace->parts);
   for (size_t copy = 1; copy < COPIES; copy++)
-    kernels->add_scaled(1, room->parts + copy * width, width, room->parts);
+    kernels->add_scaled(1, workspace->parts + copy * width, width, workspace->parts);
   return data->other_family
              ? other
-             : (misfit){room->parts[COPIES * width], room->parts[COPIES * width + 1]};
+             : (misfit){workspace->parts[COPIES * width], workspace->parts[COPIES * width + 1]};
 }

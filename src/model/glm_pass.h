@@ -21,13 +21,13 @@ typedef struct {
   double *parts; // by slice: a gradient and a misfit
   size_t slices, part_size;
   double *blocks; // by worker
-} glm_room;
+} glm_workspace;
 
-glm_room new_glm_room(const glm_data *data);
+glm_workspace new_glm_workspace(const glm_data *data);
 
 // `columns` lists those of the table that are in the model. Leaves the gradient,
 // by feature, at the start of `parts`.
-misfit glm_pass(const glm_data *data, const glm_room *room, const int *columns, size_t count,
-                const double *coefficients);
+misfit glm_pass(const glm_data *data, const glm_workspace *workspace, const int *columns,
+                size_t count, const double *coefficients);
 
 #endif

@@ -35,7 +35,7 @@ static void bend_directions(const ridge_data *data, const double *weights, doubl
   double *values = scratch(width, sizeof *values);
   table_cross(&plain, &weighted, matrix);
   symmetric_eigen(matrix, width, width, values, vectors);
-  const size_t second = smaller(1, width - 1),
+  const size_t second = size_min(1, width - 1),
                runner_up =
                    values[second] > -values[width - 1 - second] ? second : width - 1 - second;
   memcpy(highest, vectors, width * sizeof *vectors);
@@ -109,7 +109,7 @@ static ridge_data sample_of(const ridge_data *data, size_t size) {
 
 void pursue(const ridge_data *data, size_t count, double *terms) {
   const size_t size = term_size(data), bytes = count * size * sizeof *terms;
-  const size_t enough = larger(MIN_SAMPLE, SAMPLE_PER_UNKNOWN * count * size);
+  const size_t enough = size_max(MIN_SAMPLE, SAMPLE_PER_UNKNOWN * count * size);
   const ridge_data sample = data->rows > 2 * enough ? sample_of(data, enough) : *data;
   ridge_solver *solver = new_ridge_solver(data->width, count, parallel_workers());
   term_search job = {sample,
@@ -118,7 +118,7 @@ void pursue(const ridge_data *data, size_t count, double *terms) {
                      scratch(STARTS * size, sizeof(double)),
                      {0}};
   job.data.y = job.residuals;
-  for (size_t worker = 0; worker < smaller(parallel_workers(), STARTS); worker++) {
+  for (size_t worker = 0; worker < size_min(parallel_workers(), STARTS); worker++) {
     job.solvers[worker] = new_ridge_solver(data->width, 1, 1);
   }
   double score = INFINITY, *trial = scratch(1, bytes);

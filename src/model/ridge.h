@@ -19,7 +19,7 @@ typedef struct {
 
 static inline ridge_point ridge_at(const double *coefficients, double t) {
   const double inverse = 1 / sqrt(9 + t * t), half = RIDGE_INTERVALS / 2.0;
-  const double place = lesser(greater(half * (1 + t * inverse), 0), RIDGE_INTERVALS - 1e-9);
+  const double place = real_min(real_max(half * (1 + t * inverse), 0), RIDGE_INTERVALS - 1e-9);
   const size_t first = (size_t)place;
   const double u = place - (double)first, v = 1 - u, *c = coefficients + first;
   ridge_point at = {

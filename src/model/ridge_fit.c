@@ -21,7 +21,7 @@ struct ridge_solver {
 
 ridge_solver *new_ridge_solver(size_t width, size_t terms, int workers) {
   const size_t columns = terms * (RIDGE_SIZE + width) + 1;
-  const size_t stride = round_up(larger(columns, BLOCK), STRIP) + 8, cells = stride * columns;
+  const size_t stride = round_up(size_max(columns, BLOCK), STRIP) + 8, cells = stride * columns;
   ridge_solver *solver = scratch(1, sizeof *solver);
   *solver = (ridge_solver){.stride = stride,
                            .blocks = scratch(workers * cells, sizeof(double)),
@@ -133,8 +133,8 @@ static double roughen(const double *term, double *out) {
   add_penalty(matrix, RIDGE_SIZE, 1);
   for (size_t j = 0; j < RIDGE_SIZE; j++) {
     out[j] = 0;
-    for (size_t i = j < 2 ? 0 : j - 2; i < smaller(j + 3, RIDGE_SIZE); i++) {
-      out[j] += matrix[larger(i, j) * RIDGE_SIZE + smaller(i, j)] * term[i];
+    for (size_t i = j < 2 ? 0 : j - 2; i < size_min(j + 3, RIDGE_SIZE); i++) {
+      out[j] += matrix[size_max(i, j) * RIDGE_SIZE + size_min(i, j)] * term[i];
     }
   }
   return kernels->dot(term, out, RIDGE_SIZE);
@@ -158,7 +158,7 @@ static double term_freedom(const ridge_solver *solver, size_t first, double pena
   cholesky(factor, RIDGE_SIZE, RIDGE_SIZE, 1e-13);
   for (size_t j = 0; j < RIDGE_SIZE; j++) {
     for (size_t i = 0; i < RIDGE_SIZE; i++)
-      column[i] = gram[larger(i, j) * solver->stride + smaller(i, j)];
+      column[i] = gram[size_max(i, j) * solver->stride + size_min(i, j)];
     solve_cholesky(factor, RIDGE_SIZE, RIDGE_SIZE, column);
     freedom += column[j];
   }
@@ -171,14 +171,15 @@ static double update_penalties(const ridge_solver *solver, double *terms, double
   const size_t size = term_size(solver->data);
   const double rows = (double)solver->data->rows;
   const double noise =
-      errors / greater(rows - (double)(solver->count * (solver->data->width + 4)), rows / 8);
+      errors / real_max(rows - (double)(solver->count * (solver->data->width + 4)), rows / 8);
   double total = 0, unused[RIDGE_SIZE];
   for (size_t m = 0; m < solver->count; m++) {
     double *penalty = terms + (m + 1) * size - 1;
     const double freedom = term_freedom(solver, m * (size - 1), *penalty),
                  roughness = roughen(terms + m * size, unused);
     if (roughness > 0)
-      *penalty = lesser(greater(noise * greater(freedom - 2, 0.01) / roughness, 1e-6), 1e3 * rows);
+      *penalty =
+          real_min(real_max(noise * real_max(freedom - 2, 0.01) / roughness, 1e-6), 1e3 * rows);
     total += freedom;
   }
   return total;
@@ -236,7 +237,7 @@ double fit_ridges(ridge_solver *solver, const ridge_data *data, double *terms, s
     const double reached = linearize(solver, solver->trial);
     const double gain = before - reached - total_penalty(solver, solver->trial);
     if (!(gain > -tolerance * before)) {
-      damping = greater(10 * damping, 0.03);
+      damping = real_max(10 * damping, 0.03);
       continue;
     }
     memcpy(terms, solver->trial, count * term_size(data) * sizeof *terms);
@@ -247,5 +248,5 @@ double fit_ridges(ridge_solver *solver, const ridge_data *data, double *terms, s
     if (gain < tolerance * before + 1e-12 * (double)data->rows) break;
   }
   return errors /
-         pow(greater(1 - freedom / (double)data->rows, 0.1), 2); // generalised cross-validation
+         pow(real_max(1 - freedom / (double)data->rows, 0.1), 2); // generalised cross-validation
 }

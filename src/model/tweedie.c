@@ -35,8 +35,8 @@ double tweedie_series(const double *y, const double *weights, size_t rows, doubl
     const double amount = log(y[i]), scale = log(dispersion / weights[i]);
     const double slope = sum.shape * amount - (1 + sum.shape) * scale - constant;
     const double peak =
-        lesser(greater(round(exp((2 - power) * amount - scale) / (2 - power)), 1), 1e12);
-    const double stride = greater(floor(sqrt(peak * (power - 1)) / 2), 1),
+        real_min(real_max(round(exp((2 - power) * amount - scale) / (2 - power)), 1), 1e12);
+    const double stride = real_max(floor(sqrt(peak * (power - 1)) / 2), 1),
                  top = term(&sum, slope, peak);
     double terms = 1;
     for (int side = -1; side <= 1; side += 2) {

@@ -35,7 +35,7 @@ typedef struct {
   double limits[PANEL];
 } group;
 
-static unsigned first_lanes(size_t count) { return (1U << smaller(count, PANEL)) - 1; }
+static unsigned first_lanes(size_t count) { return (1U << size_min(count, PANEL)) - 1; }
 
 // __builtin_popcount() is a library call on plain x86-64.
 static size_t count_bits(unsigned lanes) {
@@ -130,7 +130,7 @@ static size_t nearest_lane(const double *keys, unsigned lanes) {
   while (lanes &= lanes - 1) {
     const size_t lane = __builtin_ctz(lanes);
     nearest = keys[lane] < least ? lane : nearest;
-    least = lesser(keys[lane], least);
+    least = real_min(keys[lane], least);
   }
   return nearest;
 }

@@ -18,7 +18,7 @@ typedef struct {
 
 // The coordinate that varies most, judged on a few of the points.
 static size_t widest_coordinate(const points *set, const keyed *entries, size_t count) {
-  const size_t probes = smaller(count, PROBES), step = count / probes;
+  const size_t probes = size_min(count, PROBES), step = count / probes;
   const double *probed[PROBES];
   for (size_t i = 0; i < probes; i++) probed[i] = point_at(set, entries[i * step].row);
   size_t widest = 0;
@@ -27,7 +27,7 @@ static size_t widest_coordinate(const points *set, const keyed *entries, size_t 
     const double cap = j < set->shape.numbers ? INFINITY : 1;
     double spread = 0;
     for (size_t i = 1; i < probes; i++) {
-      const double gap = lesser(fabs(probed[i][j * PANEL] - probed[i - 1][j * PANEL]), cap);
+      const double gap = real_min(fabs(probed[i][j * PANEL] - probed[i - 1][j * PANEL]), cap);
       spread += gap * gap;
     }
     if (spread > most) {
@@ -140,8 +140,8 @@ void widen_boxes(const box_tree *tree, size_t position) {
     double *low = point_at(tree->low + level, position),
            *high = point_at(tree->high + level, position);
     for (size_t j = 0; j < tree->set.shape.depth * PANEL; j += PANEL) {
-      low[j] = lesser(point[j], low[j]);
-      high[j] = greater(point[j], high[j]);
+      low[j] = real_min(point[j], low[j]);
+      high[j] = real_max(point[j], high[j]);
     }
   }
 }

@@ -9,8 +9,8 @@ void thin_candidates(candidates *found) {
   } else {
     select_least(entries, found->count, found->wanted);
   }
-  for (size_t i = 0; i < found->wanted; i++) last = greater(entries[i].key, last);
-  found->reach = lesser(last * found->stretch + found->margin, found->reach);
+  for (size_t i = 0; i < found->wanted; i++) last = real_max(entries[i].key, last);
+  found->reach = real_min(last * found->stretch + found->margin, found->reach);
   size_t kept = found->wanted;
   for (size_t i = kept; i < found->count; i++) {
     entries[kept] = entries[i];

@@ -16,13 +16,13 @@ typedef struct {
 } candidates;
 
 // A batch of up to FILTER_WIDTH may be added between calls to review_candidates().
-static inline size_t candidate_room(size_t wanted) {
-  return wanted + larger(wanted, PANEL) + FILTER_WIDTH;
+static inline size_t candidate_capacity(size_t wanted) {
+  return wanted + size_max(wanted, PANEL) + FILTER_WIDTH;
 }
 
-static inline candidates no_candidates(keyed *room, size_t wanted, size_t capacity, double stretch,
-                                       double margin) {
-  return (candidates){room, 0, wanted, capacity, stretch, margin, INFINITY, false};
+static inline candidates no_candidates(keyed *workspace, size_t wanted, size_t capacity,
+                                       double stretch, double margin) {
+  return (candidates){workspace, 0, wanted, capacity, stretch, margin, INFINITY, false};
 }
 
 static inline void add_candidate(candidates *found, double distance, size_t row) {

@@ -15,7 +15,7 @@ static double narrow(const filter *coarse, const double *point, float *out, size
   double squares = 0;
   for (size_t j = 0; j < coarse->depth; j++) {
     const double value = (point[j * PANEL] - coarse->center[j]) * coarse->unit;
-    const float rounded = (float)greater(lesser(value, 1e18), -1e18);
+    const float rounded = (float)real_max(real_min(value, 1e18), -1e18);
     out[j * step] = rounded;
     squares += (double)rounded * rounded;
   }
@@ -35,12 +35,12 @@ filter new_filter(const points *set) {
     value_range range = {INFINITY, -INFINITY};
     for (size_t first = 0; first < set->count; first += PANEL) {
       const double *values = point_at(set, first) + j * PANEL;
-      const size_t count = smaller(PANEL, set->count - first);
+      const size_t count = size_min(PANEL, set->count - first);
       kernels->extend_range(values, count, &range);
       coarse.center[j] +=
           kernels->sum_deviations(values, NULL, count, 0, 1 / (double)set->count, false);
     }
-    reach = greater(range.high - range.low, reach);
+    reach = real_max(range.high - range.low, reach);
   }
   coarse.unit = ldexp(1, -ilogb(reach));
   for (size_t i = 0; i < round_up(set->count, FILTER_WIDTH); i++) {
@@ -61,7 +61,7 @@ static void collect(const float *scores, size_t first, double squares, candidate
                     float *floor) {
   for (uint64_t marks = kernels->mark_scores(scores, *floor); marks; marks &= marks - 1) {
     const size_t lane = __builtin_ctzll(marks);
-    add_candidate(found, greater(squares - 2 * (double)scores[lane], 0), first + lane);
+    add_candidate(found, real_max(squares - 2 * (double)scores[lane], 0), first + lane);
   }
   review_candidates(found);
   *floor = least_score(squares, found->reach);

@@ -11,7 +11,7 @@ typedef struct {
   size_t k, wanted, height;
   int *index;
   double *distance;
-  keyed *rooms; // by worker: twice all the rows
+  keyed *workspaces; // by worker: twice all the rows
 } listing;
 
 static span members_of(copies rows, size_t point) {
@@ -26,15 +26,15 @@ static size_t expand_tie(copies rows, const keyed *points, size_t count, size_t 
   size_t listed = 0;
   for (size_t p = 0; p < count; p++) {
     const span own = members_of(rows, points[p].row);
-    for (size_t at = own.first; at < own.first + smaller(own.count, most); at++) {
+    for (size_t at = own.first; at < own.first + size_min(own.count, most); at++) {
       out[listed++] = (keyed){member(rows, at), member(rows, at)};
     }
   }
   if (count > 1) {
-    select_least(out, listed, smaller(listed, most));
-    sort_keyed(out, out + listed, smaller(listed, most));
+    select_least(out, listed, size_min(listed, most));
+    sort_keyed(out, out + listed, size_min(listed, most));
   }
-  listed = smaller(listed, most);
+  listed = size_min(listed, most);
   for (size_t i = 0; i < listed; i++) out[i].key = points[0].key;
   return listed;
 }
@@ -52,7 +52,7 @@ static void list_query(void *context, size_t query, keyed *found, size_t count, 
   const listing *job = context;
   bool plain = !job->rows.starts;
   for (size_t i = 1; i < count; i++) plain &= found[i].key != found[i - 1].key;
-  keyed *list = plain ? found : job->rooms + 2 * job->rows.rows * worker;
+  keyed *list = plain ? found : job->workspaces + 2 * job->rows.rows * worker;
   size_t listed = plain ? count : 0;
   for (size_t first = 0, end = 0; !plain && first < count && listed < job->wanted; first = end) {
     while (end < count && found[end].key == found[first].key) end++;

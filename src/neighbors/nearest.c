@@ -21,8 +21,8 @@ typedef struct {
   size_t k, batch;
   double stretch;
   filter coarse; // if it has values
-  keyed *rooms; // by worker: each query's candidates, then twice all the points
-  size_t room_size;
+  keyed *workspaces; // by worker: each query's candidates, then twice all the points
+  size_t workspace_size;
   neighbor_reducer reducer;
 } neighbor_job;
 
@@ -59,7 +59,7 @@ static void settle(const neighbor_job *job, int row, candidates *found) {
   int panels[PANEL];
   for (size_t first = 0; first < found->count; first += PANEL) {
     keyed *entries = found->entries + first;
-    const size_t count = smaller(PANEL, found->count - first);
+    const size_t count = size_min(PANEL, found->count - first);
     for (size_t i = 0; i < count; i++) panels[i] = entries[i].row / PANEL;
     kernels->distances(&set->shape, job->queries->values, run_of((span){row, 1}), set->values,
                        list_of(panels, count), (destination){tile, PANEL, false});
@@ -73,8 +73,8 @@ static void settle(const neighbor_job *job, int row, candidates *found) {
 static void finish(const neighbor_job *job, int row, candidates found, keyed *spare, int worker) {
   found.capacity = SIZE_MAX / 4; // no tie may be dropped now
   if (found.overflowed) {
-    found =
-        no_candidates(spare + job->tree.set.count, job->k, candidate_room(job->k), job->stretch, 0);
+    found = no_candidates(spare + job->tree.set.count, job->k, candidate_capacity(job->k),
+                          job->stretch, 0);
     search_tree(job, &row, 1, &found); // for the reach alone
     thin_candidates(&found);
     found.count = 0;
@@ -94,29 +94,29 @@ static void finish(const neighbor_job *job, int row, candidates found, keyed *sp
                       found.count, worker);
 }
 
-static candidates start_candidates(const neighbor_job *job, keyed *room, size_t query) {
-  return no_candidates(room + query * candidate_room(job->k), job->k, candidate_room(job->k),
-                       job->stretch, 0);
+static candidates start_candidates(const neighbor_job *job, keyed *workspace, size_t query) {
+  return no_candidates(workspace + query * candidate_capacity(job->k), job->k,
+                       candidate_capacity(job->k), job->stretch, 0);
 }
 
 static void answer_batch(void *context, size_t index, int worker) {
   const neighbor_job *job = context;
   const span run = nth_block(index, job->batch, job->queries->count);
-  keyed *room = job->rooms + worker * job->room_size;
+  keyed *workspace = job->workspaces + worker * job->workspace_size;
   int rows[FILTER_QUERIES] = {0};
   candidates found[FILTER_QUERIES];
   for (size_t i = 0; i < run.count; i++) {
     rows[i] = job->order ? job->order[run.first + i] : (int)(run.first + i);
-    found[i] = start_candidates(job, room, i);
+    found[i] = start_candidates(job, workspace, i);
   }
   if (job->coarse.values) {
     filter_scan(&job->coarse, job->queries, rows, run.count, job->own ? rows[0] : 0, found, worker);
   }
   for (size_t first = 0; !job->coarse.values && first < run.count; first += PANEL) {
-    search_tree(job, rows + first, smaller(PANEL, run.count - first), found + first);
+    search_tree(job, rows + first, size_min(PANEL, run.count - first), found + first);
   }
   for (size_t i = 0; i < run.count; i++)
-    finish(job, rows[i], found[i], room + job->batch * candidate_room(job->k), worker);
+    finish(job, rows[i], found[i], workspace + job->batch * candidate_capacity(job->k), worker);
   progress_advance(run.count);
 }
 
@@ -128,7 +128,7 @@ static bool filter_pays(const neighbor_job *job) {
   size_t scanned = 0;
   for (size_t probe = 0; probe < PROBES; probe++) {
     const int row = (int)(probe * queries / PROBES);
-    candidates found = start_candidates(job, job->rooms, 0);
+    candidates found = start_candidates(job, job->workspaces, 0);
     scanned += search_tree(job, &row, 1, &found) * PANEL;
     checkpoint();
   }
@@ -154,14 +154,15 @@ void find_neighbors(points targets, const points *queries, size_t k, double tole
   neighbor_job job = {.tree = few ? unsorted_box_tree(targets)
                                   : build_box_tree(targets, NULL, targets.count),
                       .own = !queries,
-                      .k = smaller(k, targets.count),
+                      .k = size_min(k, targets.count),
                       .stretch = pow(1 + tolerance, 2) +
                                  1e-15, // enough for squares, and equal roots of unequal ones
                       .reducer = reducer};
   job.queries = queries ? queries : &job.tree.set;
   job.batch = job.k > 256 ? PANEL : FILTER_QUERIES;
-  job.room_size = (job.batch + 1) * candidate_room(job.k) + 2 * (targets.count + MAX_RANKED);
-  job.rooms = scratch(job.room_size * parallel_workers(), sizeof(keyed));
+  job.workspace_size =
+      (job.batch + 1) * candidate_capacity(job.k) + 2 * (targets.count + MAX_RANKED);
+  job.workspaces = scratch(job.workspace_size * parallel_workers(), sizeof(keyed));
   if (filter_pays(&job)) job.coarse = new_filter(&job.tree.set);
   job.order = query_order(&job);
   progress_begin("Neighbours", job.queries->count);

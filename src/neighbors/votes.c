@@ -12,8 +12,8 @@ typedef struct {
   ballot vote;
   size_t queries;
   double *out;
-  double *rooms; // by worker: the sums inside the k-th distance, then those at it
-  size_t room_size;
+  double *workspaces; // by worker: the sums inside the k-th distance, then those at it
+  size_t workspace_size;
 } election;
 
 // Inverse distances are relative to the nearest, so that they stay in range.
@@ -34,7 +34,7 @@ static void count_query(void *context, size_t query, keyed *found, size_t count,
   const election *job = context;
   const ballot *vote = &job->vote;
   const size_t size = vote->columns * vote->power_count;
-  double *inside = memset(job->rooms + worker * job->room_size, 0, size * sizeof(double)),
+  double *inside = memset(job->workspaces + worker * job->workspace_size, 0, size * sizeof(double)),
          *tied = inside + size;
   double inside_rows = 0, passed_rows = 0;
   size_t first_tied = 0, last = 0;
@@ -53,7 +53,7 @@ static void count_query(void *context, size_t query, keyed *found, size_t count,
       add_votes(vote, found, i, tied);
       tied_rows += vote->counts[found[i].row];
     }
-    const double share = count ? lesser((k - inside_rows) / tied_rows, 1) : NAN;
+    const double share = count ? real_min((k - inside_rows) / tied_rows, 1) : NAN;
     for (size_t p = 0, cell = 0; p < vote->power_count; p++) {
       double *out = job->out + query + (slot + p * vote->k_count) * vote->columns * job->queries;
       for (size_t c = 0; c < vote->columns; c++, cell++)
@@ -65,7 +65,7 @@ static void count_query(void *context, size_t query, keyed *found, size_t count,
 void count_votes(points targets, const points *queries, ballot vote, double *out) {
   election job = {vote, queries->count, out, NULL,
                   round_up(2 * vote.columns * vote.power_count, 16)};
-  job.rooms = scratch(job.room_size * parallel_workers(), sizeof(double));
+  job.workspaces = scratch(job.workspace_size * parallel_workers(), sizeof(double));
   find_neighbors(targets, queries, vote.ks[vote.k_count - 1], TIED,
                  (neighbor_reducer){count_query, &job});
 }

@@ -1,5 +1,5 @@
-// What the entry points share. User errors are raised in R before the call;
-// the checks here keep a damaged fit from making C read out of bounds.
+// What the entry points share. Users' errors are raised in R before the call. The checks here keep
+// C from reading out of bounds, when a fit's fields were changed or R has passed the wrong thing.
 #ifndef OCCAM_BRIDGE_H
 #define OCCAM_BRIDGE_H
 
@@ -12,15 +12,40 @@
 // job.c: takes what job() makes in R/job.R. Every entry point calls it first.
 void begin_job(SEXP job);
 
-// arguments.c
-void require(bool condition);
+// arguments.c: `name` is what an error calls the value.
+void require(bool condition, const char *name);
 SEXP field(SEXP list, const char *name);
-size_t as_size(SEXP value);
-const double *as_doubles(SEXP values, size_t count);
-const double *as_optional_doubles(SEXP values, size_t count);
-const int *as_integers(SEXP values, size_t count);
+size_t as_size(SEXP value, const char *name);
+const double *as_doubles(SEXP values, const char *name, size_t count);
+const double *as_optional_doubles(SEXP values, const char *name, size_t count);
+const int *as_integers(SEXP values, const char *name, size_t count);
 // A copy that counts from 0, of R's indices from 1 to `limit`.
-int *as_indices(SEXP values, size_t count, size_t limit);
+int *as_indices(SEXP values, const char *name, size_t count, size_t limit);
+
+// R gives an enum's value by its name. A table of these ends in {0}.
+typedef struct {
+  const char *name;
+  int value;
+} choice;
+int as_choice(SEXP strings, const char *name, size_t index, const choice *choices);
+
+// The same, for a field of a list.
+static inline size_t size_field(SEXP list, const char *name) {
+  return as_size(field(list, name), name);
+}
+static inline const double *doubles_field(SEXP list, const char *name, size_t count) {
+  return as_doubles(field(list, name), name, count);
+}
+static inline const double *optional_doubles_field(SEXP list, const char *name, size_t count) {
+  return as_optional_doubles(field(list, name), name, count);
+}
+static inline const int *integers_field(SEXP list, const char *name, size_t count) {
+  return as_integers(field(list, name), name, count);
+}
+static inline int choice_field(SEXP list, const char *name, const choice *choices) {
+  return as_choice(field(list, name), name, 0, choices);
+}
+
 stream as_stream(SEXP seed);
 table as_table(SEXP encoded);
 table as_complete_table(SEXP encoded);
@@ -46,5 +71,7 @@ int *put_integers(SEXP result, const char *name, size_t count);
 void put_number(SEXP result, const char *name, double value);
 // Turns indices from 0 into R's, and -1 into NA.
 void count_from_one(int *indices, size_t count);
+// The arithmetic marks "no answer" by NaN, and R's users expect NA.
+void nan_to_na(double *values, size_t count);
 
 #endif

@@ -3,11 +3,18 @@
 #include "r/bridge.h"
 #include "r/routines.h"
 
+// Gower's distance has no value for two rows with no column in common.
+static void mark_unmeasured(SEXP distances, SEXP measure) {
+  const metric used = as_metric(measure);
+  if (used.missing || used.flags) nan_to_na(REAL(distances), XLENGTH(distances));
+}
+
 SEXP call_distances(SEXP encoded, SEXP measure, SEXP job) {
   begin_job(job);
   const pairwise source = as_pairwise(encoded, measure);
   SEXP result = PROTECT(new_doubles(triangle_row(source.count, source.count)));
   store_triangle(&source, REAL(result));
+  mark_unmeasured(result, measure);
   UNPROTECT(1);
   return result;
 }
@@ -17,6 +24,7 @@ SEXP call_cross_distances(SEXP x, SEXP y, SEXP measure, SEXP job) {
   const points rows = as_points(x, measure), columns = as_matching_points(y, measure, &rows);
   SEXP result = PROTECT(new_matrix(rows.count, columns.count));
   store_cross(&rows, &columns, REAL(result));
+  mark_unmeasured(result, measure);
   UNPROTECT(1);
   return result;
 }
@@ -35,11 +43,11 @@ SEXP call_nearest_listed(SEXP source, SEXP measure, SEXP targets, SEXP job) {
   begin_job(job);
   const pairwise rows = as_pairwise(source, measure);
   const size_t count = Rf_xlength(targets);
-  require(count > 0);
+  require(count > 0, "targets");
   SEXP result = PROTECT(new_result((const char *[]){"index", "distance", ""}));
   int *index = put_integers(result, "index", rows.count);
-  find_nearest_listed(&rows, list_of(as_indices(targets, count, rows.count), count), index,
-                      put_doubles(result, "distance", rows.count));
+  find_nearest_listed(&rows, list_of(as_indices(targets, "targets", count, rows.count), count),
+                      index, put_doubles(result, "distance", rows.count));
   count_from_one(index, rows.count);
   UNPROTECT(1);
   return result;

@@ -8,14 +8,14 @@ SEXP call_class_moments(SEXP encoded, SEXP labels, SEXP count, SEXP weights, SEX
                         SEXP job) {
   begin_job(job);
   const table x = as_complete_table(encoded);
-  const size_t classes = as_size(count), wanted = as_size(matrices);
-  require(wanted <= 1 || wanted == classes);
+  const size_t classes = as_size(count, "count"), wanted = as_size(matrices, "matrices");
+  require(wanted <= 1 || wanted == classes, "matrices");
   SEXP result = PROTECT(new_result((const char *[]){"means", "freedom", "scatter", ""}));
   const class_moments out = {
       put_matrix(result, "means", x.width, classes), put_doubles(result, "freedom", classes),
       wanted ? put_doubles(result, "scatter", x.width * x.width * wanted) : NULL, wanted == 1};
-  measure_classes(&x, as_indices(labels, x.rows, classes), classes,
-                  as_optional_doubles(weights, x.rows), out);
+  measure_classes(&x, as_indices(labels, "labels", x.rows, classes), classes,
+                  as_optional_doubles(weights, "weights", x.rows), out);
   UNPROTECT(1);
   return result;
 }
@@ -23,13 +23,12 @@ SEXP call_class_moments(SEXP encoded, SEXP labels, SEXP count, SEXP weights, SEX
 SEXP call_posteriors(SEXP encoded, SEXP model, SEXP job) {
   begin_job(job);
   const table x = as_complete_table(encoded);
-  const size_t classes = Rf_xlength(field(model, "constants")),
-               rank = as_size(field(model, "rank"));
-  require(classes > 0 && rank > 0);
+  const size_t classes = Rf_xlength(field(model, "constants")), rank = size_field(model, "rank");
+  require(classes > 0 && rank > 0, "model");
   const discriminants parts = {classes, rank,
-                               as_doubles(field(model, "transforms"), x.width * rank * classes),
-                               as_optional_doubles(field(model, "offsets"), rank * classes),
-                               as_doubles(field(model, "constants"), classes)};
+                               doubles_field(model, "transforms", x.width * rank * classes),
+                               optional_doubles_field(model, "offsets", rank * classes),
+                               doubles_field(model, "constants", classes)};
   SEXP result = PROTECT(new_matrix(x.rows, classes));
   find_posteriors(&x, parts, REAL(result));
   UNPROTECT(1);

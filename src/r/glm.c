@@ -6,17 +6,30 @@
 #include "model/tweedie.h"
 #include "r/bridge.h"
 #include "r/routines.h"
+#include "select/dropping.h"
 #include "select/subsets.h"
 
-// `problem` is what glm_problem() makes in R/glm-problem.R.
+// `problem` is what new_problem() makes in R/glm-problem.R.
+static const choice variances[] = {{"constant", VARIANCE_CONSTANT},
+                                   {"binomial", VARIANCE_BINOMIAL},
+                                   {"poisson", VARIANCE_POISSON},
+                                   {"gamma", VARIANCE_GAMMA},
+                                   {"power", VARIANCE_POWER},
+                                   {"negative binomial", VARIANCE_NEGATIVE_BINOMIAL},
+                                   {0}};
+static const choice links[] = {{"identity", LINK_IDENTITY}, {"log", LINK_LOG},
+                               {"logit", LINK_LOGIT},       {"probit", LINK_PROBIT},
+                               {"cloglog", LINK_CLOGLOG},   {"inverse", LINK_INVERSE},
+                               {"sqrt", LINK_SQRT},         {0}};
+
 static misfit ask_family(void *problem, double *eta, double *roots) {
   const size_t rows = Rf_xlength(field(problem, "y"));
   SEXP predictors = PROTECT(new_doubles(rows));
   memcpy(REAL(predictors), eta, rows * sizeof *eta);
   SEXP terms =
       PROTECT(Rf_eval(PROTECT(Rf_lang2(field(problem, "working"), predictors)), R_BaseEnv));
-  memcpy(eta, as_doubles(field(terms, "scores"), rows), rows * sizeof *eta);
-  memcpy(roots, as_doubles(field(terms, "roots"), rows), rows * sizeof *roots);
+  memcpy(eta, doubles_field(terms, "scores", rows), rows * sizeof *eta);
+  memcpy(roots, doubles_field(terms, "roots", rows), rows * sizeof *roots);
   const misfit found = {Rf_asReal(field(terms, "deviance")), Rf_asReal(field(terms, "pearson"))};
   UNPROTECT(3);
   return found;
@@ -24,36 +37,49 @@ static misfit ask_family(void *problem, double *eta, double *roots) {
 
 static const mixed_features *as_mixed(SEXP mixed, size_t features) {
   const size_t size = Rf_nrows(field(mixed, "gram"));
-  require(size >= features);
+  require(size >= features, "mixed");
   mixed_features *out = scratch(1, sizeof *out);
-  *out = (mixed_features){size, as_doubles(field(mixed, "gram"), size * size),
-                          as_doubles(field(mixed, "mixing"), size * features),
-                          as_doubles(field(mixed, "floors"), features)};
+  *out = (mixed_features){size, doubles_field(mixed, "gram", size * size),
+                          doubles_field(mixed, "mixing", size * features),
+                          doubles_field(mixed, "floors", features)};
   return out;
 }
 
+// R numbers the terms from 1, as model.matrix() does. The intercept is 0, and NA has no
+// coefficient.
+static const int *as_terms(SEXP term, size_t width, size_t count) {
+  const int *given = as_integers(term, "term", width);
+  int *terms = scratch(width, sizeof *terms);
+  for (size_t j = 0; j < width; j++) {
+    require(given[j] == NA_INTEGER || (size_t)given[j] <= count, "term");
+    terms[j] = given[j] == NA_INTEGER ? BASE_LEVEL : given[j] == 0 ? INTERCEPT : given[j] - 1;
+  }
+  return terms;
+}
+
 static design as_design(SEXP problem) {
-  const size_t width = Rf_xlength(field(problem, "term_of"));
+  const size_t width = Rf_xlength(field(problem, "term")),
+               count = Rf_xlength(field(problem, "labels"));
   const bool linear = Rf_asLogical(field(problem, "linear"));
   SEXP mixed = field(problem, "mixed");
   design terms = {width,
-                  Rf_xlength(field(problem, "labels")),
-                  as_integers(field(problem, "term_of"), width),
-                  as_doubles(field(problem, "gram"), (width + linear) * (width + linear)),
+                  count,
+                  as_terms(field(problem, "term"), width, count),
+                  doubles_field(problem, "gram", (width + linear) * (width + linear)),
                   NULL,
-                  as_doubles(field(problem, "start"), width),
+                  doubles_field(problem, "start", width),
                   Rf_isNull(mixed) ? NULL : as_mixed(mixed, width + linear)};
   if (linear) return terms;
   glm_data *data = scratch_zeroed(1, sizeof *data);
   data->x = as_complete_table(field(terms.mixed ? mixed : problem, "table"));
-  data->y = as_doubles(field(problem, "y"), data->x.rows);
-  data->weights = as_doubles(field(problem, "weights"), data->x.rows);
-  data->offset = as_doubles(field(problem, "offset"), data->x.rows);
+  data->y = doubles_field(problem, "y", data->x.rows);
+  data->weights = doubles_field(problem, "weights", data->x.rows);
+  data->offset = doubles_field(problem, "offset", data->x.rows);
   data->context = problem;
   if (Rf_isNull(field(problem, "working"))) {
-    data->family = (glm_family){(glm_variance)as_size(field(problem, "variance_code")),
+    data->family = (glm_family){(glm_variance)choice_field(problem, "variance", variances),
                                 Rf_asReal(field(problem, "shape"))};
-    data->link = (glm_link)as_size(field(problem, "link_code"));
+    data->link = (glm_link)choice_field(problem, "link", links);
   } else {
     data->other_family = ask_family;
   }
@@ -67,15 +93,16 @@ SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP request, SEXP jo
   begin_job(job);
   const design terms = as_design(problem);
   const size_t count = Rf_ncols(models), width = terms.width;
-  const int *members = as_integers(models, terms.terms * count);
-  fitter *room = new_fitter(&terms);
+  const int *members = as_integers(models, "models", terms.terms * count);
+  fitter *solver = new_fitter(&terms);
   bool *in = scratch_zeroed(terms.terms + 1, sizeof *in);
   for (size_t cell = 0; cell < terms.terms * count; cell++)
     in[cell % terms.terms] |= members[cell] != 0;
   for (size_t j = 0; j < width; j++) {
-    if (terms.term_of[j] >= 0 && as_doubles(near, width)[j] != 0) in[terms.term_of[j]] = true;
+    if (terms.term_of[j] >= 0 && as_doubles(near, "near", width)[j] != 0)
+      in[terms.term_of[j]] = true;
   }
-  guide_fitter(room, in, as_doubles(near, width));
+  guide_fitter(solver, in, as_doubles(near, "near", width));
   SEXP result = PROTECT(new_result((const char *[]){"deviance", "pearson", "rank", "converged",
                                                     "coefficients", "steps", "inverse", ""}));
   double *deviance = put_doubles(result, "deviance", count),
@@ -89,16 +116,34 @@ SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP request, SEXP jo
     for (size_t t = 0; t < terms.terms; t++) in[t] = members[t + m * terms.terms];
     progress_hold("Fitting models", (double)m / (double)count);
     checkpoint();
-    fit_model(room, in, as_doubles(near, width), Rf_asLogical(field(request, "precise")), &fit);
+    fit_model(solver, in, as_doubles(near, "near", width), Rf_asLogical(field(request, "precise")),
+              &fit);
     deviance[m] = fit.error.deviance;
     pearson[m] = fit.error.pearson;
     rank[m] = (int)fit.rank;
     converged[m] = fit.converged;
     if (m + 1 == count && Rf_asLogical(field(request, "inverts")))
-      invert_curvature(room, put_matrix(result, "inverse", fit.rank, fit.rank));
+      invert_curvature(solver, put_matrix(result, "inverse", fit.rank, fit.rank));
   }
   UNPROTECT(1);
   return result;
+}
+
+// The rise in a linear model's squared errors without each run of columns, from its `coefficients`
+// and the `inverse` of its cross-products. `widths` gives the runs' lengths.
+SEXP call_drop_costs(SEXP inverse, SEXP coefficients, SEXP widths, SEXP job) {
+  begin_job(job);
+  const size_t size = Rf_xlength(coefficients), runs = Rf_xlength(widths);
+  const int *width = as_integers(widths, "widths", runs);
+  const droppable model = {size, size, (double *)as_doubles(inverse, "inverse", size * size),
+                           (double *)as_doubles(coefficients, "coefficients", size)};
+  double *workspace = scratch(size * (size + 1), sizeof *workspace);
+  SEXP costs = new_doubles(runs);
+  for (size_t run = 0, first = 0; run < runs; first += width[run++]) {
+    require(width[run] > 0 && first + width[run] <= size, "widths");
+    REAL(costs)[run] = drop_cost(&model, (span){first, width[run]}, workspace);
+  }
+  return costs;
 }
 
 static void ask_limits(void *request, double deviance, size_t rank, double *limits, size_t count) {
@@ -106,8 +151,8 @@ static void ask_limits(void *request, double deviance, size_t rank, double *limi
   REAL(model)[0] = deviance;
   REAL(model)[1] = (double)rank;
   SEXP found = PROTECT(Rf_eval(PROTECT(Rf_lang2(field(request, "limits"), model)), R_BaseEnv));
-  require((size_t)Rf_xlength(found) >= count);
-  memcpy(limits, as_doubles(found, Rf_xlength(found)), count * sizeof *limits);
+  require((size_t)Rf_xlength(found) >= count, "limits");
+  memcpy(limits, as_doubles(found, "found", Rf_xlength(found)), count * sizeof *limits);
   UNPROTECT(3);
 }
 
@@ -120,20 +165,20 @@ SEXP call_best_subsets(SEXP problem, SEXP request, SEXP near, SEXP job) {
   begin_job(job);
   const design terms = as_design(problem);
   const size_t count = terms.terms;
-  require(count > 0 && count <= MAX_TERMS);
-  const int *needs = as_integers(field(problem, "margins"), count * count);
+  require(count > 0 && count <= MAX_TERMS, "labels");
+  const int *needs = integers_field(problem, "margins", count * count);
   term_set margins[MAX_TERMS] = {{{0}}};
   for (size_t cell = 0; cell < count * count; cell++) {
     if (needs[cell]) margins[cell / count] = flip_term(margins[cell / count], cell % count);
   }
-  fitter *room = new_fitter(&terms);
+  fitter *solver = new_fitter(&terms);
   model_fit full = new_model_fit(&terms);
-  guide_fitter(room, NULL, as_doubles(near, terms.width));
-  fit_model(room, NULL, as_doubles(near, terms.width), false, &full);
-  const subset_goal goal = {ask_limits,  request, as_size(field(request, "max_size")),
+  guide_fitter(solver, NULL, as_doubles(near, "near", terms.width));
+  fit_model(solver, NULL, as_doubles(near, "near", terms.width), false, &full);
+  const subset_goal goal = {ask_limits,  request, size_field(request, "max_size"),
                             !terms.data, margins, Rf_asReal(field(request, "max_work"))};
   subset_result found;
-  if (!best_subsets(&terms, room, &full, goal, &found)) return R_NilValue;
+  if (!best_subsets(&terms, solver, &full, goal, &found)) return R_NilValue;
   SEXP result = PROTECT(new_result((const char *[]){"best", "by_size", "deviances", "models", ""}));
   write_terms(found.best, count, put_integers(result, "best", count));
   int *by_size = put_integers(result, "by_size", count * (count + 1));
@@ -148,6 +193,7 @@ SEXP call_best_subsets(SEXP problem, SEXP request, SEXP near, SEXP job) {
 
 SEXP call_tweedie_series(SEXP y, SEXP weights, SEXP dispersion, SEXP power) {
   const size_t rows = Rf_xlength(y);
-  return Rf_ScalarReal(tweedie_series(as_doubles(y, rows), as_doubles(weights, rows), rows,
+  return Rf_ScalarReal(tweedie_series(as_doubles(y, "y", rows),
+                                      as_doubles(weights, "weights", rows), rows,
                                       Rf_asReal(dispersion), Rf_asReal(power)));
 }

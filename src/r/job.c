@@ -46,7 +46,12 @@ static void resume_job(SEXP job) {
   current_job = job;
   next_poll = seconds() + POLL_SECONDS;
   threads_configure(Rf_asInteger(field(job, "threads")), poll_r);
-  use_instruction_set((instruction_set)as_size(field(job, "simd")));
+  static const choice sets[] = {{"baseline", SIMD_BASELINE},
+                                {"avx2", SIMD_AVX2},
+                                {"avx512", SIMD_AVX512},
+                                {"auto", SIMD_AVX512},
+                                {0}};
+  use_instruction_set((instruction_set)choice_field(job, "simd", sets));
 }
 
 void begin_job(SEXP job) {

@@ -11,8 +11,8 @@ static feature_moments put_moments(SEXP result, size_t width) {
 SEXP call_moments(SEXP encoded, SEXP weights, SEXP job) {
   begin_job(job);
   SEXP result = PROTECT(new_result((const char *[]){"mean", "sd", "low", "high", "freedom", ""}));
-  const size_t rows = as_size(field(encoded, "rows"));
-  const double *masses = as_optional_doubles(weights, rows);
+  const size_t rows = size_field(encoded, "rows");
+  const double *masses = as_optional_doubles(weights, "weights", rows);
   if (is_sparse_table(encoded)) {
     const sparse x = as_sparse(encoded);
     measure_sparse(&x, masses, put_moments(result, x.lines));
@@ -38,7 +38,7 @@ SEXP call_gaps(SEXP encoded, SEXP job) {
 SEXP call_finite_range(SEXP values, SEXP job) {
   begin_job(job);
   const size_t count = Rf_xlength(values);
-  const value_range range = finite_range(as_doubles(values, count), count);
+  const value_range range = finite_range(as_doubles(values, "values", count), count);
   SEXP result = new_doubles(2);
   REAL(result)[0] = range.low;
   REAL(result)[1] = range.high;
@@ -46,9 +46,9 @@ SEXP call_finite_range(SEXP values, SEXP job) {
 }
 
 SEXP call_group_sums(SEXP groups, SEXP count, SEXP values) {
-  const size_t rows = Rf_xlength(groups), size = as_size(count);
-  const int *group = as_integers(groups, rows);
-  const double *terms = as_doubles(values, rows);
+  const size_t rows = Rf_xlength(groups), size = as_size(count, "count");
+  const int *group = as_integers(groups, "groups", rows);
+  const double *terms = as_doubles(values, "values", rows);
   SEXP result = new_doubles(size);
   double *sums = REAL(result);
   for (size_t g = 0; g < size; g++) sums[g] = 0;
@@ -57,7 +57,7 @@ SEXP call_group_sums(SEXP groups, SEXP count, SEXP values) {
     if (g < size) {
       sums[g] += terms[i];
     } else {
-      require(group[i] == MISSING_INTEGER);
+      require(group[i] == MISSING_INTEGER, "groups");
     }
   }
   return result;
@@ -74,8 +74,8 @@ SEXP call_features(SEXP encoded, SEXP job) {
 
 // Whether each code from 1 to `count` occurs. It stops as soon as all have.
 SEXP call_occurring(SEXP codes, SEXP count) {
-  const size_t rows = Rf_xlength(codes), levels = as_size(count);
-  const int *code = as_integers(codes, rows);
+  const size_t rows = Rf_xlength(codes), levels = as_size(count, "count");
+  const int *code = as_integers(codes, "codes", rows);
   SEXP result = Rf_allocVector(LGLSXP, (R_xlen_t)levels);
   int *occurs = LOGICAL(result);
   for (size_t level = 0; level < levels; level++) occurs[level] = FALSE;

@@ -6,10 +6,10 @@
 SEXP call_nmf(SEXP encoded, SEXP request, SEXP job) {
   begin_job(job);
   const operand x = as_operand(encoded);
-  const nmf_request wanted = {as_size(field(request, "rank")), Rf_asReal(field(request, "total")),
-                              (int)as_size(field(request, "max_iter")),
+  const nmf_request wanted = {size_field(request, "rank"), Rf_asReal(field(request, "total")),
+                              (int)size_field(request, "max_iter"),
                               Rf_asReal(field(request, "tol"))};
-  require(wanted.rank > 0 && wanted.rank <= short_side(&x) && wanted.max_iterations > 0);
+  require(wanted.rank > 0 && wanted.rank <= short_side(&x) && wanted.max_iterations > 0, "rank");
   SEXP result =
       PROTECT(new_result((const char *[]){"w", "h", "explained", "iter", "converged", ""}));
   double *h = put_matrix(result, "h", x.x.width, wanted.rank);
@@ -25,10 +25,10 @@ SEXP call_nmf(SEXP encoded, SEXP request, SEXP job) {
 SEXP call_nmf_rows(SEXP encoded, SEXP h, SEXP job) {
   begin_job(job);
   const operand x = as_operand(encoded);
-  require(Rf_isMatrix(h) && Rf_ncols(h) > 0);
+  require(Rf_isMatrix(h) && Rf_ncols(h) > 0, "h");
   const size_t rank = Rf_ncols(h);
   SEXP result = PROTECT(new_matrix(x.x.rows, rank));
-  fit_rows(&x, as_doubles(h, x.x.width * rank), rank, REAL(result));
+  fit_rows(&x, as_doubles(h, "h", x.x.width * rank), rank, REAL(result));
   UNPROTECT(1);
   return result;
 }

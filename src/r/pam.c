@@ -1,4 +1,4 @@
-#include "cluster/pam.h"
+#include "medoids/pam.h"
 
 #include "r/bridge.h"
 #include "r/routines.h"
@@ -8,13 +8,13 @@ SEXP call_pam(SEXP source, SEXP measure, SEXP weights, SEXP request, SEXP job) {
   const pairwise rows = as_pairwise(source, measure);
   SEXP start = field(request, "start"), candidates = field(request, "candidates");
   const size_t started = Rf_xlength(start), listed = Rf_xlength(candidates);
-  const pam_request wanted = {.k = as_size(field(request, "k")),
-                              .start = started ? as_indices(start, started, rows.count) : NULL,
-                              .started = started,
-                              .candidates =
-                                  listed ? as_indices(candidates, listed, rows.count) : NULL,
-                              .width = listed ? listed : rows.count};
-  require(rows.count > 0 && wanted.k > 0 && started <= wanted.k && !(listed && rows.stored));
+  const pam_request wanted = {
+      .k = size_field(request, "k"),
+      .start = started ? as_indices(start, "start", started, rows.count) : NULL,
+      .started = started,
+      .candidates = listed ? as_indices(candidates, "candidates", listed, rows.count) : NULL,
+      .width = listed ? listed : rows.count};
+  require(rows.count > 0 && wanted.k > 0 && started <= wanted.k && !(listed && rows.stored), "k");
   SEXP result = PROTECT(new_result((const char *[]){"k", "medoids", "built", ""}));
   pam_result fit = {.medoids = put_integers(result, "medoids", wanted.k)};
   const size_t k = pam(rows, as_masses(weights, rows.count), wanted, &fit);

@@ -46,3 +46,9 @@ void put_number(SEXP result, const char *name, double value) {
 void count_from_one(int *indices, size_t count) {
   for (size_t i = 0; i < count; i++) indices[i] = indices[i] < 0 ? NA_INTEGER : indices[i] + 1;
 }
+
+void nan_to_na(double *values, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (ISNAN(values[i])) values[i] = NA_REAL;
+  }
+}

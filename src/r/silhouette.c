@@ -1,4 +1,4 @@
-#include "cluster/silhouette.h"
+#include "medoids/silhouette.h"
 
 #include "r/bridge.h"
 #include "r/routines.h"
@@ -13,8 +13,8 @@ SEXP call_cluster_gaps(SEXP source, SEXP measure, SEXP labels, SEXP k, SEXP weig
       put_doubles(result, "own", count),      put_doubles(result, "own_squares", count),
       put_doubles(result, "other", count),    put_integers(result, "neighbor", count),
       put_doubles(result, "farthest", count), put_doubles(result, "nearest", count)};
-  measure_clusters(&rows, as_indices(labels, count, as_size(k)), as_size(k),
-                   as_optional_doubles(weights, count), out);
+  measure_clusters(&rows, as_indices(labels, "labels", count, as_size(k, "k")), as_size(k, "k"),
+                   as_optional_doubles(weights, "weights", count), out);
   count_from_one(out.neighbor, count);
   UNPROTECT(1);
   return result;

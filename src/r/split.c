@@ -4,10 +4,10 @@
 
 SEXP call_deal(SEXP sizes, SEXP strata, SEXP shares) {
   const size_t units = Rf_xlength(sizes), parts = Rf_xlength(shares);
-  require(parts > 0 && units >= parts);
+  require(parts > 0 && units >= parts, "shares");
   SEXP result = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)units));
-  deal_units(as_integers(sizes, units), as_integers(strata, units), units,
-             as_doubles(shares, parts), parts, INTEGER(result));
+  deal_units(as_integers(sizes, "sizes", units), as_integers(strata, "strata", units), units,
+             as_doubles(shares, "shares", parts), parts, INTEGER(result));
   count_from_one(INTEGER(result), units);
   UNPROTECT(1);
   return result;
@@ -15,7 +15,7 @@ SEXP call_deal(SEXP sizes, SEXP strata, SEXP shares) {
 
 SEXP call_shuffle(SEXP values, SEXP seed) {
   const size_t count = Rf_xlength(values);
-  const int *given = as_integers(values, count);
+  const int *given = as_integers(values, "values", count);
   SEXP result = Rf_allocVector(INTSXP, (R_xlen_t)count);
   int *shuffled = INTEGER(result);
   stream random = as_stream(seed);

@@ -13,7 +13,7 @@
 enum { MAX_FULL = 600, BLOCK = 6, PROBING_STEPS = 12 };
 
 static bool solves_fully(size_t rows, size_t rank) {
-  return rows <= larger(MAX_FULL, 2 * lanczos_room(rank, larger(rank, BLOCK)));
+  return rows <= size_max(MAX_FULL, 2 * lanczos_capacity(rank, size_max(rank, BLOCK)));
 }
 
 size_t classical_value_count(size_t rows, size_t rank) {
@@ -47,7 +47,7 @@ static void multiply_block(void *context, size_t index, int worker) {
   const span own = nth_block(index, TILE_WIDTH, size);
   _Alignas(64) double tile[HEIGHT * TILE_WIDTH] = {0}, sums[WIDE * TILE_WIDTH];
   for (size_t column = 0; column < job->columns; column += WIDE) {
-    const size_t wide = smaller(WIDE, job->columns - column);
+    const size_t wide = size_min(WIDE, job->columns - column);
     memset(sums, 0, sizeof sums);
     for (size_t first = 0; first < size; first += HEIGHT) {
       const span others = span_from(first, HEIGHT, (span){0, size});

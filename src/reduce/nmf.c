@@ -28,26 +28,31 @@ typedef struct {
 
 static factor new_factor(size_t rows, size_t rank, bool transposed) {
   const size_t size = rows * rank;
-  double *room = scratch_zeroed(4 * size, sizeof *room);
-  return (factor){
-      rows, transposed, room, room + size, room + 2 * size, room + 3 * size, {.is_sparse = false}};
+  double *workspace = scratch_zeroed(4 * size, sizeof *workspace);
+  return (factor){rows,
+                  transposed,
+                  workspace,
+                  workspace + size,
+                  workspace + 2 * size,
+                  workspace + 3 * size,
+                  {.is_sparse = false}};
 }
 
 static double part_length(const double *values, size_t count, double sign) {
   double squares = 0;
-  for (size_t i = 0; i < count; i++) squares += pow(greater(sign * values[i], 0), 2);
+  for (size_t i = 0; i < count; i++) squares += pow(real_max(sign * values[i], 0), 2);
   return sqrt(squares);
 }
 
 static void keep_part(const double *values, size_t count, double sign, double length, double *out) {
   const double stretch = length / part_length(values, count, sign);
-  for (size_t i = 0; i < count; i++) out[i] = greater(sign * values[i], 0) * stretch;
+  for (size_t i = 0; i < count; i++) out[i] = real_max(sign * values[i], 0) * stretch;
 }
 
 // Past the rank of x, a factor starts as faint noise from a fixed stream.
 static void start_factors(const operand *x, size_t rank, factor *w, factor *h) {
   const singular_system system = decompose(x, (svd_request){rank, short_side(x), 1e-3, true});
-  const size_t found = smaller(system.count, rank);
+  const size_t found = size_min(system.count, rank);
   factor *near = system.wide ? w : h, *far = system.wide ? h : w;
   const double *projected = new_product(x, system.wide, system.vectors, found);
   near->singular = matrix_operand(system.vectors, near->rows, found);
@@ -59,7 +64,7 @@ static void start_factors(const operand *x, size_t rank, factor *w, factor *h) {
     for (int s = 0; k < found && s < 2; s++) {
       sizes[s] = part_length(a, near->rows, 1 - 2 * s) * part_length(b, far->rows, 1 - 2 * s);
     }
-    const double sign = sizes[0] >= sizes[1] ? 1 : -1, length = sqrt(greater(sizes[0], sizes[1]));
+    const double sign = sizes[0] >= sizes[1] ? 1 : -1, length = sqrt(real_max(sizes[0], sizes[1]));
     if (length > 0) {
       keep_part(a, near->rows, sign, length, near->now + k * near->rows);
       keep_part(b, far->rows, sign, length, far->now + k * far->rows);
@@ -127,10 +132,10 @@ static bool descend(const operand *x, factor w, factor h, nmf_request request, d
     slow = fabs(loss - reached) <= noticeable ? slow + 1 : 0;
     progress_converging("Converging", fabs(loss - reached) / reached, request.tolerance);
     if (reached < least) memcpy(best, h.ahead, h_bytes);
-    least = lesser(reached, least);
+    least = real_min(reached, least);
     if (reached <= loss) {
-      momentum = lesser(1.05 * momentum, ceiling);
-      ceiling = lesser(1.01 * ceiling, 1);
+      momentum = real_min(1.05 * momentum, ceiling);
+      ceiling = real_min(1.01 * ceiling, 1);
     } else {
       ceiling = momentum;
       momentum /= 1.5;

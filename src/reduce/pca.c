@@ -11,7 +11,7 @@ static const double NEAR_TIE = 1e-6;
 double orient_component(double *loadings, size_t count) {
   value_range range = {0, 0};
   kernels->extend_range(loadings, count, &range);
-  const double large = (1 - NEAR_TIE) * greater(range.high, -range.low);
+  const double large = (1 - NEAR_TIE) * real_max(range.high, -range.low);
   size_t lead = 0;
   while (lead + 1 < count && fabs(loadings[lead]) < large) lead++;
   if (loadings[lead] >= 0) return 1;

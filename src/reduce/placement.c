@@ -16,7 +16,7 @@ typedef struct {
   bool sammon;
   double *out;
   points *positions; // by worker: one point
-  double *room; // by worker: two rows of `stride`
+  double *workspace; // by worker: two rows of `stride`
   size_t stride;
 } placement;
 
@@ -25,7 +25,7 @@ static void place_row(void *context, size_t row, int worker) {
   const size_t size = job->map.count;
   const double *targets = job->distances + row * size;
   const points *position = job->positions + worker;
-  double *pulls = job->room + 2 * job->stride * worker, *unused = pulls + job->stride;
+  double *pulls = job->workspace + 2 * job->stride * worker, *unused = pulls + job->stride;
   const size_t nearest = kernels->position_of_least(targets, NULL, size);
   double mass = 0, reach = targets[nearest];
   for (size_t i = 0; reach > 0 && i < size; i++) mass += job->sammon ? 1 / targets[i] : 1;
@@ -62,7 +62,7 @@ void place_rows(const double *distances, size_t count, const double *x, size_t r
                    scratch(parallel_workers(), sizeof(points)),
                    NULL,
                    round_up(rows, PANEL)};
-  job.room = scratch_zeroed(2 * job.stride * parallel_workers(), sizeof(double));
+  job.workspace = scratch_zeroed(2 * job.stride * parallel_workers(), sizeof(double));
   for (int worker = 0; worker < parallel_workers(); worker++)
     job.positions[worker] = new_points(job.map.shape, 1);
   progress_begin("Placing rows", count);

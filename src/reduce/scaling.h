@@ -5,7 +5,6 @@
 
 #include "linalg/distances.h"
 
-// In the order of `mds_methods` in R/mds.R.
 typedef enum {
   SCALING_STRESS,
   SCALING_CLASSICAL,

@@ -36,7 +36,7 @@ static void stress_slice(void *context, size_t slice, int worker) {
     if (i / job->slices % 64 == 63) checkpoint();
     for (size_t first = (i + 1) / PANEL * PANEL; first < size; first += RUN) {
       const span columns = span_from(first, RUN, (span){0, size});
-      const size_t start = larger(first, i + 1), count = span_end(columns) - start;
+      const size_t start = size_max(first, i + 1), count = span_end(columns) - start;
       const double *targets = computed + (start - first);
       if (job->targets.stored) {
         targets = job->targets.stored + triangle_cell(size, i, start);
@@ -109,7 +109,7 @@ static stress_problem new_problem(const pairwise *source, scaling_method method,
   stress_problem job = {.targets = *source,
                         .method = method,
                         .rank = rank,
-                        .slices = smaller(1 + size / 128, MAX_SLICES),
+                        .slices = size_min(1 + size / 128, MAX_SLICES),
                         .slice_size = round_up(size * rank + SUM_COUNT, 8),
                         .map = new_points(plane, size)};
   job.results = scratch(job.slices * job.slice_size, sizeof(double));

@@ -155,7 +155,7 @@ static bool decompose_partly(const operand *a, svd_request request, singular_sys
   const double affordable = full_cost(a) / column_cost(a);
   const bool cheap = full_cost(a) < CHEAP && !request.only_a_start;
   if (cheap || affordable < (double)(4 * request.wanted + 6 * block) ||
-      lanczos_room(request.wanted, block) > size)
+      lanczos_capacity(request.wanted, block) > size)
     return false;
   *system = (singular_system){.wide = is_wide(a),
                               .values = scratch(request.wanted, sizeof(double)),
@@ -163,7 +163,7 @@ static bool decompose_partly(const operand *a, svd_request request, singular_sys
   const size_t enough =
       request.only_a_start ? 4 * request.wanted + 6 * block : 200 * (request.wanted + block);
   const lanczos_request search = {request.wanted, block, request.tolerance,
-                                  smaller((size_t)affordable, enough)};
+                                  size_min((size_t)affordable, enough)};
   system->converged = search_past(a, system, 0, search);
   system->count = count_above(system->values, request.wanted, UNRESOLVED_RATIO * system->values[0]);
   if (request.only_a_start) return true;
@@ -172,8 +172,8 @@ static bool decompose_partly(const operand *a, svd_request request, singular_sys
 }
 
 singular_system decompose(const operand *a, svd_request request) {
-  request.max_rank = smaller(request.max_rank, short_side(a));
-  request.wanted = smaller(request.wanted, request.max_rank);
+  request.max_rank = size_min(request.max_rank, short_side(a));
+  request.wanted = size_min(request.wanted, request.max_rank);
   singular_system system;
   if (!decompose_partly(a, request, &system)) {
     system = decompose_fully(a, request.max_rank);

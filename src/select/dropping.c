@@ -34,27 +34,27 @@ void invert_design(const design *terms, const model_fit *full, droppable *out) {
   }
 }
 
-double block_drop_cost(const droppable *model, span columns, double *room) {
+double block_drop_cost(const droppable *model, span columns, double *workspace) {
   const size_t size = columns.count;
   const double *block = model->inverse + columns.first * (model->stride + 1),
                *own = model->coefficients + columns.first;
   for (size_t j = 0; j < size; j++)
-    memcpy(room + j * size, block + j * model->stride, (j + 1) * sizeof *room);
-  double *scaled = memcpy(room + size * size, own, size * sizeof *room);
-  cholesky(room, size, size, 0);
-  solve_forward(room, size, size, scaled);
+    memcpy(workspace + j * size, block + j * model->stride, (j + 1) * sizeof *workspace);
+  double *scaled = memcpy(workspace + size * size, own, size * sizeof *workspace);
+  cholesky(workspace, size, size, 0);
+  solve_forward(workspace, size, size, scaled);
   return kernels->dot(scaled, scaled, size);
 }
 
 // Eigenvalues that average 1 and have this sum of squares lie within that of 1.
-double coupling_bound(const droppable *model, double *room) {
+double coupling_bound(const droppable *model, double *workspace) {
   double squares = 0;
   for (size_t j = 0; j < model->count; j++) {
     const double *column = model->inverse + j * model->stride;
-    room[j] = 1 / column[j];
+    workspace[j] = 1 / column[j];
     double sum = 0;
-    for (size_t i = 0; i < j; i++) sum += column[i] * column[i] * room[i];
-    squares += room[j] * sum;
+    for (size_t i = 0; i < j; i++) sum += column[i] * column[i] * workspace[i];
+    squares += workspace[j] * sum;
   }
   return 1 + sqrt(2 * squares);
 }

@@ -16,17 +16,17 @@ droppable new_droppable(size_t columns);
 // All the design's columns but the intercept.
 void invert_design(const design *terms, const model_fit *full, droppable *out);
 
-// The rise in the squared errors without these columns. `room` holds their square.
-double block_drop_cost(const droppable *model, span columns, double *room);
-static inline double drop_cost(const droppable *model, span columns, double *room) {
-  if (columns.count != 1) return block_drop_cost(model, columns, room);
+// The rise in the squared errors without these columns. `workspace` holds their square.
+double block_drop_cost(const droppable *model, span columns, double *workspace);
+static inline double drop_cost(const droppable *model, span columns, double *workspace) {
+  if (columns.count != 1) return block_drop_cost(model, columns, workspace);
   const double coefficient = model->coefficients[columns.first];
   return coefficient * coefficient / model->inverse[columns.first * (model->stride + 1)];
 }
 
 // A bound on the largest eigenvalue of the inverse, scaled to a unit diagonal.
 // Dropping several columns costs at least the sum of their costs over that.
-double coupling_bound(const droppable *model, double *room);
+double coupling_bound(const droppable *model, double *workspace);
 
 // Drops the columns `dropped`, and holds on to those listed in `kept`.
 void drop_columns(const droppable *from, span dropped, int *kept, size_t count, droppable *to);

@@ -18,7 +18,7 @@ typedef struct {
   double *totals; // of the outcome
   double mass;
   dependence out;
-  keyed *rooms; // by worker, as is:
+  keyed *workspaces; // by worker, as is:
   double *tables;
   unsigned *counts; // without weights, as integers add faster
   size_t table_size;
@@ -27,7 +27,7 @@ typedef struct {
 static size_t find_cuts(const dependence_job *job, const column *from, int worker, double *cuts) {
   if (from->levels) return from->levels;
   return 1 + equal_weight_cuts(from, job->x->rows, job->weights, job->bins,
-                               job->rooms + 2 * job->x->rows * worker, cuts);
+                               job->workspaces + 2 * job->x->rows * worker, cuts);
 }
 
 static const int *codes_of(const column *from, span rows, const double *cuts, size_t levels,
@@ -74,10 +74,10 @@ static double chance_divergence(const dependence_job *job, double level_rows) {
 // `remembered` holds the results for few rows.
 static double level_chance(const dependence_job *job, double rows, double *remembered) {
   if (rows >= WELL_FILLED - 1) return chance_divergence(job, round(rows));
-  const size_t below = (size_t)greater(rows, 1);
+  const size_t below = (size_t)real_max(rows, 1);
   for (size_t count = below; count <= below + 1; count++) {
     if (remembered[count] == 0)
-      remembered[count] = chance_divergence(job, (double)smaller(count, job->x->rows));
+      remembered[count] = chance_divergence(job, (double)size_min(count, job->x->rows));
   }
   return remembered[below] + (rows - (double)below) * (remembered[below + 1] - remembered[below]);
 }
@@ -95,12 +95,12 @@ static void summarize(const dependence_job *job, const double *cells, const doub
       if (cells[y] > 0) information += cells[y] * log(cells[y] / expected);
       if (expected == 0) continue;
       contingency += pow(cells[y] - expected, 2) / expected;
-      least = lesser(expected / job->mass, least);
+      least = real_min(expected / job->mass, least);
     }
     chance += mass / job->mass *
               level_chance(job, job->weights ? mass * mass / squares[level] : mass, remembered);
   }
-  job->out.information[feature] = greater(information / job->mass, 0);
+  job->out.information[feature] = real_max(information / job->mass, 0);
   job->out.chance[feature] = chance;
   job->out.contingency[feature] = contingency / job->mass;
   job->out.levels[feature] = occurring;
@@ -151,8 +151,8 @@ double measure_dependence(const table *x, const column *outcome, const double *w
       .weights = weights,
       .bins = bins,
       .out = out,
-      .rooms = scratch(x->numbers || !outcome->levels ? 2 * rows * parallel_workers() : 0,
-                       sizeof(keyed))};
+      .workspaces = scratch(x->numbers || !outcome->levels ? 2 * rows * parallel_workers() : 0,
+                            sizeof(keyed))};
   double cuts[MAX_BINS];
   int *codes = scratch(rows, sizeof *codes), buffer[BLOCK];
   job.classes = find_cuts(&job, outcome, 0, cuts);
@@ -169,7 +169,7 @@ double measure_dependence(const table *x, const column *outcome, const double *w
     job.mass += weight;
   }
   size_t levels = bins;
-  for (size_t c = 0; c < columns; c++) levels = larger(x->columns[c].levels, levels);
+  for (size_t c = 0; c < columns; c++) levels = size_max(x->columns[c].levels, levels);
   job.table_size = round_up(levels * (job.classes + 1), 16);
   job.tables = scratch(job.table_size * parallel_workers(), sizeof(double));
   job.counts = scratch(job.table_size * parallel_workers(), sizeof(unsigned));

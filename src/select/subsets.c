@@ -39,7 +39,7 @@ typedef struct {
   double *limits; // by rank: the deviance that would tie with the best criterion
   size_t max_rank, best_size, visits;
   node *nodes; // by depth
-  double *room, work;
+  double *workspace, work;
   int *kept;
 } search;
 
@@ -78,7 +78,7 @@ static void fit_without(search *state, const node *parent, option *choice) {
   fit_model(state->fitter, in, parent->coefficients, false, choice->fit);
   choice->deviance = choice->fit->error.deviance;
   // Where columns nearly repeat, rounding can give a part a higher rank than the whole.
-  choice->rank = smaller(choice->fit->rank, state->max_rank);
+  choice->rank = size_min(choice->fit->rank, state->max_rank);
   const glm_data *data = state->terms->data;
   const mixed_features *mixed = state->terms->mixed;
   state->work += 2000 + pow((double)(mixed ? 2 * mixed->size : parent->rank), 3) +
@@ -90,7 +90,7 @@ static bool all_singles(const search *state, const node *own) {
 }
 
 static bool may_lead(const search *state, size_t size, size_t rank, double deviance) {
-  return deviance < greater(state->out->deviances[size], state->limits[rank]) * (1 + 1e-10);
+  return deviance < real_max(state->out->deviances[size], state->limits[rank]) * (1 + 1e-10);
 }
 
 // Costliest first, and among equals the earlier term, so that the later is dropped.
@@ -98,7 +98,8 @@ static void weigh_options(search *state, node *own) {
   for (size_t i = 0; i < own->free; i++) {
     option *choice = own->options + i;
     if (state->inverts) {
-      choice->deviance = own->deviance + drop_cost(&own->inverse, choice->columns, state->room);
+      choice->deviance =
+          own->deviance + drop_cost(&own->inverse, choice->columns, state->workspace);
       choice->rank = own->rank - choice->columns.count;
     } else {
       fit_without(state, own, choice);
@@ -131,13 +132,13 @@ static bool is_promising(const search *state, const node *own, size_t i, size_t 
   const size_t least_rank = own->rank > lost ? own->rank - lost : 1;
   const double loosest =
       state->goal.every_size ? state->out->deviances[own->size - own->free + i] : 0;
-  if (own->options[i].deviance * (1 - 1e-10) >= greater(loosest, state->limits[least_rank]))
+  if (own->options[i].deviance * (1 - 1e-10) >= real_max(loosest, state->limits[least_rank]))
     return false;
   double costs = own->options[i].deviance - own->deviance;
   for (size_t j = 1; i + j < own->free; j++) {
     costs += own->options[own->free - j].deviance - own->deviance;
     const double bound =
-        greater(own->options[i].deviance, own->deviance + costs * share) * (1 - 1e-10);
+        real_max(own->options[i].deviance, own->deviance + costs * share) * (1 - 1e-10);
     const size_t size = own->size - 1 - j;
     if (size > state->goal.max_size) continue;
     if (state->goal.every_size && bound < state->out->deviances[size]) return true;
@@ -185,7 +186,7 @@ static bool visit(search *state, size_t depth) {
     if (!is_promising(state, own, i, lost, share)) continue;
     if (!bounded) {
       bounded = true;
-      share = 1 / coupling_bound(&own->inverse, state->room);
+      share = 1 / coupling_bound(&own->inverse, state->workspace);
       if (!is_promising(state, own, i, lost, share)) continue;
     }
     make_child(state, own, i, own + 1);
@@ -221,17 +222,17 @@ static node *new_nodes(const search *state, size_t columns) {
   return nodes;
 }
 
-bool best_subsets(const design *terms, fitter *room, const model_fit *full, subset_goal goal,
+bool best_subsets(const design *terms, fitter *solver, const model_fit *full, subset_goal goal,
                   subset_result *out) {
   const size_t count = terms->terms;
   search state = {.terms = terms,
-                  .fitter = room,
+                  .fitter = solver,
                   .goal = goal,
                   .out = out,
                   .sizes = scratch_zeroed(count, sizeof(size_t)),
                   .limits = scratch(full->rank + 1, sizeof(double)),
                   .max_rank = full->rank,
-                  .room = scratch(terms->width * (terms->width + 1), sizeof(double)),
+                  .workspace = scratch(terms->width * (terms->width + 1), sizeof(double)),
                   .kept = scratch(terms->width, sizeof(int))};
   size_t columns = 0;
   for (size_t j = 0; j < terms->width; j++) {
@@ -244,7 +245,7 @@ bool best_subsets(const design *terms, fitter *room, const model_fit *full, subs
   for (size_t size = 0; size <= MAX_TERMS; size++) out->deviances[size] = INFINITY;
   for (size_t rank = 0; rank <= full->rank; rank++) state.limits[rank] = INFINITY;
   model_fit null = new_model_fit(terms);
-  fit_model(room, scratch_zeroed(count, sizeof(bool)), terms->null_coefficients, false, &null);
+  fit_model(solver, scratch_zeroed(count, sizeof(bool)), terms->null_coefficients, false, &null);
   record(&state, (term_set){{0}}, 0, 1, null.error.deviance);
   node *root = state.nodes = new_nodes(&state, columns);
   root->size = root->free = count;

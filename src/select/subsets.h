@@ -36,7 +36,7 @@ typedef struct {
 } subset_result;
 
 // False if it gave up. `full` is the fit of all the terms.
-bool best_subsets(const design *terms, fitter *room, const model_fit *full, subset_goal goal,
+bool best_subsets(const design *terms, fitter *solver, const model_fit *full, subset_goal goal,
                   subset_result *out);
 
 #endif

@@ -20,5 +20,5 @@ void use_instruction_set(instruction_set wanted) {
       &avx512_kernels,
 #endif
   };
-  kernels = sets[smaller(wanted, best_instruction_set())];
+  kernels = sets[size_min(wanted, best_instruction_set())];
 }

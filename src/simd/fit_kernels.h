@@ -114,5 +114,5 @@ KERNEL void extrapolate(const double *now, const double *before, double momentum
     store(out + i,
           vector_max(load(now + i) + momentum * (load(now + i) - load(before + i)), splat(0)));
   }
-  for (; i < count; i++) out[i] = greater(now[i] + momentum * (now[i] - before[i]), 0);
+  for (; i < count; i++) out[i] = real_max(now[i] + momentum * (now[i] - before[i]), 0);
 }

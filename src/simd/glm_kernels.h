@@ -52,7 +52,7 @@ KERNEL misfit glm_terms(glm_family family, glm_link link, const double *y, const
                         size_t count, double *eta, double *roots) {
   vector deviance = splat(0), pearson = splat(0);
   for (size_t i = 0; i < count; i += LANES) {
-    const size_t some = smaller(LANES, count - i);
+    const size_t some = size_min(LANES, count - i);
     const vector observed = load_some(y + i, some), weight = load_some(weights + i, some);
     const response at = respond(link, load_some(eta + i, some));
     const vector error = observed - at.mean;

@@ -94,7 +94,6 @@ typedef struct {
   size_t down, across;
 } strided;
 
-// In the orders of `glm_variances` and `glm_links` in R/family.R.
 typedef enum {
   VARIANCE_CONSTANT,
   VARIANCE_BINOMIAL,

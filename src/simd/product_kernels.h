@@ -15,9 +15,9 @@ INLINE void cross_tile(const double *a, size_t a_left, const double *b, size_t b
                        size_t stride, double *out) {
   const double *a_column[CROSS_A], *b_column[CROSS_B];
   vector sums[CROSS_B][CROSS_A];
-  UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) a_column[i] = a + smaller(i, a_left - 1) * stride;
+  UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) a_column[i] = a + size_min(i, a_left - 1) * stride;
   UNROLLED_FOR (size_t j = 0; j < CROSS_B; j++) {
-    b_column[j] = b + smaller(j, b_left - 1) * stride;
+    b_column[j] = b + size_min(j, b_left - 1) * stride;
     UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) sums[j][i] = splat(0);
   }
   for (size_t row = 0; row < rows; row += LANES) {
@@ -50,9 +50,9 @@ INLINE void product_tile(const double *a, size_t depth, strided b, size_t left, 
   const double *b_column[PRODUCT_COLUMNS];
   vector sums[PRODUCT_COLUMNS][PRODUCT_VECTORS];
   UNROLLED_FOR (size_t j = 0; j < PRODUCT_COLUMNS; j++) {
-    b_column[j] = b.values + smaller(j, left - 1) * b.across;
+    b_column[j] = b.values + size_min(j, left - 1) * b.across;
     UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) {
-      sums[j][i] = load(out + i * LANES + smaller(j, left - 1) * stride);
+      sums[j][i] = load(out + i * LANES + size_min(j, left - 1) * stride);
     }
   }
   for (size_t inner = 0; inner < depth; inner++) {
@@ -67,7 +67,7 @@ INLINE void product_tile(const double *a, size_t depth, strided b, size_t left, 
   }
   UNROLLED_FOR (size_t j = 0; j < PRODUCT_COLUMNS; j++) {
     UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) {
-      store(out + i * LANES + smaller(j, left - 1) * stride, sums[j][i]);
+      store(out + i * LANES + size_min(j, left - 1) * stride, sums[j][i]);
     }
   }
 }
@@ -75,7 +75,7 @@ INLINE void product_tile(const double *a, size_t depth, strided b, size_t left, 
 KERNEL void add_product(const double *a, size_t rows, size_t depth, strided b, size_t columns,
                         size_t stride, bool lower, double *out) {
   for (size_t i = 0; i < rows; i += PRODUCT_ROWS) {
-    const size_t needed = lower ? smaller(columns, i + PRODUCT_ROWS) : columns;
+    const size_t needed = lower ? size_min(columns, i + PRODUCT_ROWS) : columns;
     for (size_t j = 0; j < needed; j += PRODUCT_COLUMNS) {
       const strided part = {b.values + j * b.across, b.down, b.across};
       product_tile(a + i, depth, part, columns - j, stride, out + i + j * stride);
@@ -110,11 +110,11 @@ KERNEL void sum_lookups(const lookup *lookups, size_t count, span rows, span col
   enum { WIDE = 64 };
   double sums[LANES][WIDE];
   for (size_t first = 0; first < columns.count; first += WIDE) {
-    const size_t wide = smaller(WIDE, columns.count - first);
+    const size_t wide = size_min(WIDE, columns.count - first);
     for (size_t i = 0; i < rows.count; i += LANES) {
       for (const lookup *from = lookups; from < lookups + count; from++) {
         for (size_t lane = 0; lane < LANES; lane++) {
-          const size_t code = from->codes[rows.first + smaller(i + lane, rows.count - 1)];
+          const size_t code = from->codes[rows.first + size_min(i + lane, rows.count - 1)];
           const double *entry = from->entries + (code - 1) * from->width + columns.first + first;
           for (size_t j = 0; j < wide; j += LANES) {
             store(sums[lane] + j,

@@ -62,7 +62,7 @@ KERNEL void take_squares(double *x, size_t count) { multiply_each(x, x, count, x
 
 KERNEL void softmax(double *scores, size_t rows, size_t columns, size_t stride) {
   for (size_t i = 0; i < rows; i += LANES) {
-    const size_t count = smaller(LANES, rows - i);
+    const size_t count = size_min(LANES, rows - i);
     vector largest = splat(-INFINITY), sum = splat(0);
     for (size_t j = 0; j < columns; j++)
       largest = vector_max(load_some(scores + i + j * stride, count), largest);
@@ -85,10 +85,10 @@ KERNEL void extend_range(const double *x, size_t count, value_range *range) {
     high = vector_max(load(x + i), high);
   }
   for (int lane = 0; lane < LANES; lane++) {
-    *range = (value_range){lesser(low[lane], range->low), greater(high[lane], range->high)};
+    *range = (value_range){real_min(low[lane], range->low), real_max(high[lane], range->high)};
   }
   for (; i < count; i++) {
-    *range = (value_range){lesser(x[i], range->low), greater(x[i], range->high)};
+    *range = (value_range){real_min(x[i], range->low), real_max(x[i], range->high)};
   }
 }
 
@@ -128,7 +128,7 @@ INLINE double weighted_sum(bool capped, const double *x, const double *caps, con
     sums[0] += (capped ? vector_min(load(x + i), load(caps + i)) : load(x + i)) * load(weights + i);
   }
   double sum = lane_sum(sums[0] + sums[1] + sums[2] + sums[3]);
-  for (; i < count; i++) sum += (capped ? lesser(x[i], caps[i]) : x[i]) * weights[i];
+  for (; i < count; i++) sum += (capped ? real_min(x[i], caps[i]) : x[i]) * weights[i];
   return sum;
 }
 
@@ -169,9 +169,9 @@ INLINE double least_in(const double *values, const double *penalties, span block
       least =
           vector_min(penalties ? load(values + i) + load(penalties + i) : load(values + i), least);
     }
-    UNROLLED_FOR (int lane = 0; lane < LANES; lane++) result = lesser(least[lane], result);
+    UNROLLED_FOR (int lane = 0; lane < LANES; lane++) result = real_min(least[lane], result);
   }
-  for (; i < span_end(block); i++) result = lesser(penalized(values, penalties, i), result);
+  for (; i < span_end(block); i++) result = real_min(penalized(values, penalties, i), result);
   return result;
 }
 

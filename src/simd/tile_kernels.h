@@ -7,7 +7,7 @@ KERNEL void gather_points(const double *matrix, size_t depth, const int *rows, s
   for (size_t i = 0; i < count; i += LANES) {
     const double *from[LANES];
     UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++) {
-      from[lane] = matrix + rows[smaller(i + lane, count - 1)] * depth;
+      from[lane] = matrix + rows[size_min(i + lane, count - 1)] * depth;
     }
     double *to = panels + i / PANEL * PANEL * depth + i % PANEL;
     for (size_t j = 0; j < depth; j++) {
@@ -86,10 +86,10 @@ KERNEL void fold_sums(const double *tile, size_t stride, const double *weights, 
 
 KERNEL void add_clamped(const double *x, size_t panels, double low, double high, double weight,
                         double *below, double *between) {
-  const vector zero = splat(0), room = splat(high - low);
+  const vector zero = splat(0), workspace = splat(high - low);
   for (size_t j = 0; j < panels * PANEL; j += LANES) {
     const vector gap = load(x + j) - low;
     store(below + j, load(below + j) + weight * vector_min(zero, gap));
-    store(between + j, load(between + j) + weight * vector_min(vector_max(gap, zero), room));
+    store(between + j, load(between + j) + weight * vector_min(vector_max(gap, zero), workspace));
   }
 }

@@ -37,9 +37,9 @@ static int find_or_add(dictionary *known, chunk sought) {
 }
 
 static void grow(dictionary *known) {
-  dictionary larger = sized_dictionary(4 * known->slots);
-  for (size_t c = 0; c < known->count; c++) find_or_add(&larger, known->chunks[c]);
-  *known = larger;
+  dictionary size_max = sized_dictionary(4 * known->slots);
+  for (size_t c = 0; c < known->count; c++) find_or_add(&size_max, known->chunks[c]);
+  *known = size_max;
 }
 
 int *number_chunks(dictionary *known, const char *text, int *out) {

@@ -15,8 +15,8 @@ enum { TASK_PAIRS = 512, ASCII = 128 };
 
 typedef struct {
   const spelling *a, *b;
-  size_t pairs, alphabet, longest, room_size;
-  uint64_t *rooms; // by worker: each letter's positions, then the matches and the carries
+  size_t pairs, alphabet, longest, workspace_size;
+  uint64_t *workspaces; // by worker: each letter's positions, then the matches and the carries
   int *out;
 } comparison;
 
@@ -52,7 +52,7 @@ static bool is_ascii(spelling text) {
   for (size_t i = 0; length >= 8 && i < length; i += 80) {
 #pragma GCC unroll 10
     for (size_t at = 0; at < 80; at += 8, all |= word)
-      memcpy(&word, bytes + smaller(i + at, length - 8), 8);
+      memcpy(&word, bytes + size_min(i + at, length - 8), 8);
   }
   return (all & 0x8080808080808080U) == 0;
 }
@@ -75,8 +75,8 @@ static void compare_batch(const comparison *job, const int *pairs, size_t count,
     patterns[p] = pair[!longer];
     texts[p] = pair[longer];
     lengths[p] = out[p] = texts[p].length;
-    height = larger(patterns[p].length, height);
-    steps = larger(texts[p].length, steps);
+    height = size_max(patterns[p].length, height);
+    steps = size_max(texts[p].length, steps);
   }
   for (size_t first = 0; first < height; first += 64) {
     if (first > 64) checkpoint();
@@ -105,7 +105,7 @@ static void order_by_size(const comparison *job, span run, int *order) {
   size_t starts[SIZES + 1] = {0};
   for (size_t i = 0; i < run.count; i++) {
     const size_t a = job->a[run.first + i].length + 1, b = job->b[run.first + i].length + 1;
-    sizes[i] = smaller(larger(a, b) / 8, WIDTHS - 1) + (smaller(a, b) > 65 ? WIDTHS : 0);
+    sizes[i] = size_min(size_max(a, b) / 8, WIDTHS - 1) + (size_min(a, b) > 65 ? WIDTHS : 0);
     starts[sizes[i] + 1]++;
   }
   for (size_t size = 1; size < SIZES; size++) starts[size] += starts[size - 1];
@@ -118,14 +118,14 @@ static void compare_pairs(void *context, size_t index, int worker) {
   int order[TASK_PAIRS];
   order_by_size(job, run, order);
   for (size_t first = 0; first < run.count; first += EDIT_PAIRS) {
-    const size_t next = smaller(first + EDIT_PAIRS, run.count);
-    for (size_t i = next; i < smaller(next + EDIT_PAIRS, run.count); i++) {
+    const size_t next = size_min(first + EDIT_PAIRS, run.count);
+    for (size_t i = next; i < size_min(next + EDIT_PAIRS, run.count); i++) {
       for (int offset = 0; offset <= 64; offset += 64) {
         __builtin_prefetch((const char *)job->a[order[i]].letters + offset);
         __builtin_prefetch((const char *)job->b[order[i]].letters + offset);
       }
     }
-    compare_batch(job, order + first, next - first, job->rooms + worker * job->room_size);
+    compare_batch(job, order + first, next - first, job->workspaces + worker * job->workspace_size);
   }
   progress_advance(run.count);
 }
@@ -136,9 +136,9 @@ void edit_distances(const spelling *a, const spelling *b, size_t pairs, size_t a
     if (a[i].length > longest) longest = a[i].length;
     if (b[i].length > longest) longest = b[i].length;
   }
-  const size_t room = round_up(alphabet + ASCII + 2 * (size_t)longest * EDIT_PAIRS, 16);
-  comparison job = {a, b, pairs, alphabet, longest, room, NULL, out};
-  job.rooms = scratch_zeroed(job.room_size * parallel_workers(), sizeof(uint64_t));
+  const size_t workspace = round_up(alphabet + ASCII + 2 * (size_t)longest * EDIT_PAIRS, 16);
+  comparison job = {a, b, pairs, alphabet, longest, workspace, NULL, out};
+  job.workspaces = scratch_zeroed(job.workspace_size * parallel_workers(), sizeof(uint64_t));
   progress_begin("Comparing", pairs);
   parallel_for(blocks_of(pairs, TASK_PAIRS), 10 * (double)pairs * longest, compare_pairs, &job);
 }

@@ -197,7 +197,7 @@ test_that("NaN is missing, and Inf gets no answer", {
   special <- if (in_sqlite) {
     c("NULL", "9e999")
   } else {
-    c("CAST('NaN' AS DOUBLE)", "CAST('Infinity' AS DOUBLE)")
+    sprintf("CAST('%s' AS FLOAT)", c("NaN", "Infinity"))
   }
   odd <- computed(
     everything,
@@ -300,8 +300,8 @@ test_that("nearly repeated columns, huge ones and far clusters are handled as in
 })
 
 test_that("another engine is refused by name", {
-  table <- dbplyr::lazy_frame(a = 1, con = dbplyr::simulate_postgres())
-  expect_refusal(fit_pca(table), "Connection", "SQLite, DuckDB and Spark")
+  table <- dbplyr::lazy_frame(a = 1, con = dbplyr::simulate_mysql())
+  expect_refusal(fit_pca(table), "Connection", "SQLite, DuckDB, PostgreSQL, and Spark")
 })
 
 if (in_sqlite) {

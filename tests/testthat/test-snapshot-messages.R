@@ -464,7 +464,7 @@ test_that("databases", {
   )
 })
 
-test_that("every message is pinned above, but those that take too long to cause", {
+test_that("every message is pinned above, but those that need a long run or a server", {
   skip_if_not(identical(names(available_calls()), names(export_calls)))
   skip_if_not_installed("RSQLite")
   skip_if_not_installed("ggplot2")

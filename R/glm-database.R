@@ -1,0 +1,109 @@
+# Linear models in a database. C needs only the cross-products, and a few example rows give the
+# blueprint its columns and levels.
+
+#' @export
+problem_from.tbl_lazy <- function(data, formula, family, weights, exposure) {
+  if (!is_linear(family) || !is.null(exposure)) {
+    check_in_memory(data, "data")
+  }
+  query <- as_query(data)
+  named <- plain_variables(formula, query, weights)
+  source <- database_source(query, weights, c(named$columns, named$outcome))
+  if (utils::tail(source$shape$sizes, 1) > 0) {
+    stop_occam("The outcome {.field {named$outcome}} must be numbers, for a linear model.")
+  }
+  source <- measure_source(source, "numbers", cross = TRUE)
+  training <- learn_model(formula, example_rows(source$shape))
+  design <- training$design
+  if (!design$intercept) {
+    check_in_memory(data, "data")
+  }
+  if (length(unlist(lapply(design$variables, `[[`, "contrasts")))) {
+    stop_occam("In a database, factors take only the usual {.code options(contrasts)}.")
+  }
+  training$unkept <- list(reason = "database", rows = source$count)
+  products <- database_products(source, design_table(design, training$frame))
+  new_problem(products, family, design$labels, term_margins(design), training = training)
+}
+
+# A few rows that have every level.
+example_rows <- function(shape) {
+  rows <- max(shape$sizes, 2)
+  columns <- lapply(shape$levels, function(levels) {
+    if (is.null(levels)) seq_len(rows) / 2 else factor(rep_len(levels, rows), levels)
+  })
+  frame_of(stats::setNames(columns, shape$names))
+}
+
+# As row_products(). The `table` has only the example rows.
+database_products <- function(source, table) {
+  query <- source$query
+  indicator <- is_indicator(source$shape)
+  center <- replace(source$encoder$center, indicator, 0)
+  scale <- with_plain_outcome(replace(source$encoder$scale, indicator, 1))
+  table[c("center", "scale")] <- list(c(0, center), c(1, scale))
+  extend <- function(mixes) {
+    encoder <- list(sizes = source$shape$sizes, center = center, scale = scale)
+    source$query <- with_columns(
+      query,
+      sql_linear(query, encoder, mixes[-1, , drop = FALSE], mixes[1, ])
+    )
+    source$query$columns <- c(query$columns, source$query$added)
+    none <- numeric(ncol(mixes))
+    source$shape$sizes <- c(encoder$sizes, none)
+    list(
+      gram = gram_of_moments(database_moments(source, TRUE), c(center, none), c(scale, none + 1))
+    )
+  }
+  logs <- translate(query, ~ sum(if (query$weight > 0) log(query$weight)))
+  list(
+    table = table,
+    gram = gram_of_moments(source$moments, center, scale),
+    observed = source$observed,
+    log_weights = if (is.null(source$weight_name)) 0 else run_aggregates(query, logs)$values[1],
+    extend = extend
+  )
+}
+
+# The cross-products of the intercept and the encoded features.
+gram_of_moments <- function(moments, center, scale) {
+  means <- (moments$origin - center + moments$shift) / scale
+  gram <- moments$mass * tcrossprod(c(1, means))
+  gram[-1, -1] <- gram[-1, -1] + scaled_scatter(moments$scatter, scale)
+  gram
+}
+
+# For a model whose terms are plain columns.
+#' @export
+predict_glm.tbl_lazy <- function(newdata, object, type, exposure) {
+  state <- state_of(object)
+  design <- state$design
+  variables <- unname(design$variables[design$labels[state$model$terms]])
+  plain <- all(vapply(variables, function(each) is.name(each$call), TRUE))
+  offset <- length(c(design$offsets, state$exposure, exposure)) > 0
+  if (!plain || offset || (type != "link" && state$family$link != "identity")) {
+    check_in_memory(newdata, "newdata")
+  }
+  names <- vapply(variables, function(each) as.character(each$call), "")
+  kinds <- design$inputs$kinds[match(names, design$inputs$names)]
+  encoder <- new_table(NULL, names, kinds, lapply(variables, `[[`, "levels"), NA, NULL)
+  model <- lapply(state$model[c("coefficients", "center", "scale")], `[`, -1)
+  widths <- vapply(
+    variables,
+    function(each) ncol(each$contrasts) %||% max(length(each$levels), 1L),
+    0L
+  )
+  features <- split(seq_len(sum(widths)), rep(seq_along(widths), widths))
+  # Each level's effect, whatever the contrasts.
+  effects <- Map(variables, features, f = function(each, own) {
+    slopes <- model$coefficients[own] / model$scale[own]
+    if (is.null(each$contrasts)) {
+      return(list(slopes = slopes, center = model$center[own]))
+    }
+    by_level <- drop(each$contrasts %*% slopes) - sum(slopes * model$center[own])
+    list(slopes = by_level, center = 0 * by_level)
+  })
+  part <- function(name) as.double(unlist(lapply(effects, `[[`, name)))
+  encoder[c("center", "scale")] <- list(part("center"), 1)
+  linear_table(newdata, encoder, part("slopes"), state$model$coefficients[1], "fitted")
+}

@@ -1,0 +1,147 @@
+# A problem from rows in memory.
+
+glm_problem <- function(formula, data, family, weights, exposure = NULL) {
+  check_formula(formula)
+  problem_from(
+    if (!missing(data)) data else as_frame(),
+    formula,
+    as_family(family),
+    weights,
+    exposure
+  )
+}
+
+problem_from <- function(data, formula, family, weights, exposure) {
+  UseMethod("problem_from")
+}
+
+#' @export
+problem_from.default <- function(data, formula, family, weights, exposure) {
+  data <- as_frame(data)
+  training <- learn_model(formula, data, column_names_among(weights, exposure))
+  response <- learn_response(formula, data)
+  training <- c(
+    training,
+    glm_rows(response$values, response$name, data, family, weights),
+    list(response = response$code)
+  )
+  training$exposure <- read_exposure(exposure, data, training$y, response$name)
+  if (any(training$exposure$name %in% all.vars(as.expression(training$offsets)))) {
+    stop_occam(
+      "{.field {exposure}} is both the {.arg exposure} and in an offset, and would count twice.",
+      i = "Give only one of them."
+    )
+  }
+  training_problem(training, family)
+}
+
+# The blueprint as a GLM keeps it: its rows are in the `frame` alone.
+learn_model <- function(formula, data, reserved = NULL) {
+  learned <- learn_blueprint(formula, data, reserved)
+  learned$design$inputs <- learned$design$inputs[shape_fields]
+  c(learned, list(formula = formula, columns = names(data)))
+}
+
+# The outcome `y`, its `weights` as glm() takes them, and a binomial's `trials`.
+glm_rows <- function(y, name, data, family, weights) {
+  weights <- check_weights(row_values(weights, data, "weights") %||% 1, nrow(data))
+  trials <- NULL
+  if (is_binomial(family) && NCOL(y) == 2) {
+    trials <- as_outcome(rowSums(y), name, nrow(data))
+    y <- ifelse(trials == 0, 0, y[, 1] / trials)
+  }
+  if (is.logical(y)) {
+    y <- y + 0
+  }
+  y <- glm_response(as_outcome(y, name, nrow(data)), family, name)
+  list(y = y, weights = if (is.null(trials)) weights else weights * trials, trials = trials)
+}
+
+# `training` has the `design`, `frame`, `y`, `weights`, `trials` and `exposure`, as a fit's state does.
+training_problem <- function(
+  training,
+  family,
+  chosen = seq_along(training$design$labels),
+  centred = TRUE
+) {
+  design <- training$design
+  rows <- list(
+    y = training$y,
+    weights = training$weights,
+    offset = design_offset(design, training$frame)
+  )
+  rows$trials <- training$trials
+  check_complete(as_table(rows$offset), titles = "The offset")
+  rows <- exposed_rows(rows, training$exposure$values, family)
+  table <- design_table(design, training$frame, chosen)
+  check_complete(table, titles = paste("The term", table$names))
+  check_expandable(table)
+  training$fitted <- fitted <- which(rows$weights > 0)
+  if (length(fitted) == 0) {
+    stop_occam("No row has both weight and exposure.")
+  }
+  if (length(fitted) < table$rows) {
+    rows <- lapply(rows, `[`, fitted)
+    table <- table_rows(table, fitted)
+  }
+  check_memory(6 * length(table$features)^2, "This model", "Use fewer terms, or merge levels.")
+  products <- row_products(table, rows, family, centred && design$intercept)
+  nobs <- length(if (is_linear(family)) fitted else training$y)
+  new_problem(products, family, design$labels, term_margins(design), rows, nobs, training)
+}
+
+# The `table` with each number standardised, so that no offset or unit upsets its cross-products,
+# the `gram`. A linear model's outcome is the last column of both. Also the count of rows `observed`,
+# the sum of their `log_weights`, and the function to `extend` them that with_basis() describes.
+row_products <- function(table, rows, family, centred = TRUE) {
+  linear <- is_linear(family)
+  if (linear) {
+    table <- with_numbers(table, list(rows$y - rows$offset))
+  }
+  weights <- relative_weights(rows$weights, table$rows)
+  encoder <- learn_encoder(table[c("values", "sizes", "rows")], weights, "numbers")
+  plain <- is_indicator(table) | seq_along(encoder$scale) == 1
+  table$center <- replace(encoder$center, plain, 0)
+  table$scale <- replace(encoder$scale, plain, 1)
+  # With no intercept, nothing would take up a shift.
+  if (!centred) {
+    constant <- !is.finite(table$scale)
+    table$scale[constant] <- replace(abs(table$center), table$center == 0, 1)[constant]
+    table$center[] <- 0
+  }
+  if (linear) {
+    table$scale <- with_plain_outcome(table$scale)
+  }
+  gram_of <- function(table) {
+    .Call(C_cross, table, NULL, if (any(rows$weights != 1)) rows$weights, job())
+  }
+  extend <- function(mixes) {
+    check_memory(table$rows * ncol(mixes), "This selection", "Leave out terms that repeat others.")
+    wider <- with_numbers(table, matrix_columns(.Call(C_project, table, mixes, job()), NULL))
+    wider$center <- c(table$center, numeric(ncol(mixes)))
+    wider$scale <- c(table$scale, rep(1, ncol(mixes)))
+    list(table = wider, gram = gram_of(wider))
+  }
+  log_weights <- if (linear) sum(log(rows$weights))
+  list(
+    table = table,
+    gram = gram_of(table),
+    observed = table$rows,
+    log_weights = log_weights,
+    extend = extend
+  )
+}
+
+with_numbers <- function(table, columns) {
+  table$values <- c(table$values, columns)
+  table$sizes <- c(table$sizes, integer(length(columns)))
+  table
+}
+
+# The outcome, whose scale is the last, stays in its own units.
+with_plain_outcome <- function(scale) {
+  if (scale[length(scale)] == Inf) {
+    stop_occam("The outcome is constant, so there is nothing to explain.")
+  }
+  replace(scale, length(scale), 1)
+}

@@ -1,0 +1,125 @@
+# Scoring new rows. In a database, a prediction is the user's table with columns added: a method for
+# `tbl_lazy` starts from encoded_query(), writes its scores, and ends with scored_table().
+
+# The encoded features times `slopes`: a matrix, or the table with those columns.
+linear_scores <- function(newdata, encoder, slopes) {
+  UseMethod("linear_scores")
+}
+
+#' @export
+linear_scores.default <- function(newdata, encoder, slopes) {
+  project_table(encoder, slopes, match_table(encoder, newdata, sparse = TRUE))
+}
+
+#' @export
+linear_scores.tbl_lazy <- function(newdata, encoder, slopes) {
+  linear_table(newdata, encoder, slopes, 0, colnames(slopes))
+}
+
+linear_table <- function(newdata, encoder, slopes, constants, names) {
+  query <- encoded_query(newdata, encoder)
+  scored_table(query, stats::setNames(sql_linear(query, encoder, slopes, constants), names))
+}
+
+# `types` are those that a database can give.
+check_type_for <- function(newdata, type, types) {
+  if (is_lazy(newdata) && !type %in% types) {
+    stop_occam("In a database, {.arg type} can only be {.or {.val {types}}}.")
+  }
+}
+
+# A query with the encoder's `columns`, as match_table() reads them.
+encoded_query <- function(newdata, encoder) {
+  query <- as_query(newdata)
+  given <- names(query$first)
+  names <- given[match_columns(encoder, list(names = given, kinds = given), "newdata")]
+  columns <- vapply(seq_along(names), FUN.VALUE = "", function(j) {
+    if (encoder$sizes[j] == 0) {
+      match_sql_numbers(query, names[j], encoder$kinds[j])
+    } else {
+      match_sql_codes(query, names[j], encoder$levels[[j]])
+    }
+  })
+  query <- with_columns(query, columns)
+  query$columns <- query$added
+  query
+}
+
+# The user's columns, and those that are `added`, which are NULL in an incomplete row.
+scored_table <- function(query, added) {
+  all <- sql_sum(query$columns)
+  # Engines ignore the case of a name.
+  given <- tolower(names(query$sql))
+  names <- names(added)
+  for (marks in query$dialect$name_marks) {
+    names <- gsub(marks, "_", names)
+  }
+  suffixes <- substring(
+    make.unique(c(given, tolower(names)), sep = "_")[-seq_along(given)],
+    nchar(tolower(names)) + 1
+  )
+  added <- stats::setNames(translate(query, ~ if (!is.null(all)) added), paste0(names, suffixes))
+  as_lazy_table(query, c(query$sql, added))
+}
+
+as_lazy_table <- function(query, columns) {
+  long <- names(columns)[nchar(names(columns), "bytes") > query$dialect$name_bytes]
+  if (length(long)) {
+    stop_occam(
+      "{query$dialect$name} would cut the name {.field {long[1]}} short.",
+      i = "Use shorter names or levels."
+    )
+  }
+  text <- select_text(query, paste(columns, "AS", sql_names(query, names(columns))))
+  dplyr::tbl(query$con, dbplyr::sql(text))
+}
+
+# NULL counts as the centre. Spark runs a query over ten times as fast once it knows that no term is
+# NULL, so callers deal with NULL themselves.
+sql_centred <- function(query, columns, centers) {
+  translate(query, ~ coalesce(columns - centers, 0))
+}
+
+# The encoded features of a query that has the encoder's `columns`.
+sql_features <- function(query, encoder) {
+  columns <- query$columns[feature_columns(encoder)]
+  level <- sequence(pmax(encoder$sizes, 1))
+  indicators <- translate(query, ~ case_when(columns == level ~ 1, TRUE ~ 0) - encoder$center)
+  centred <- ifelse(is_indicator(encoder), indicators, sql_centred(query, columns, encoder$center))
+  factors <- 1 / encoder$scale
+  translate(query, ~ centred * factors)
+}
+
+# For each column of `slopes`, its one of `constants` plus those features times it.
+sql_linear <- function(query, encoder, slopes, constants = 0) {
+  slopes <- as.matrix(slopes) / encoder$scale
+  number <- !is_indicator(encoder)
+  features <- split(seq_along(number), feature_columns(encoder))
+  centred <- sql_centred(query, query$columns[encoder$sizes == 0], encoder$center[number])
+  constants <- rep_len(sql_numbers(query, constants), ncol(slopes))
+  vapply(seq_len(ncol(slopes)), FUN.VALUE = "", function(i) {
+    terms <- character(length(features))
+    terms[encoder$sizes == 0] <- translate(query, ~ slopes[number, i] * centred)
+    for (j in which(encoder$sizes > 0)) {
+      own <- slopes[features[[j]], i]
+      effects <- sql_numbers(query, own - sum(own * encoder$center[features[[j]]]))
+      effect <- sql_case(query, query$columns[j], seq_along(own), effects)
+      terms[j] <- translate(query, ~ coalesce(effect, 0))
+    }
+    sql_sum(c(terms, constants[i]))
+  })
+}
+
+# The query with columns of these `scores`, and one of the `least` of them.
+with_scores <- function(query, scores) {
+  query <- with_columns(query, scores)
+  query$scores <- query$added
+  query <- with_columns(query, sql_least(query, query$scores))
+  query$least <- query$added
+  query
+}
+
+# The one of `results` whose score is least.
+sql_best <- function(query, results = seq_along(query$scores)) {
+  sql_case(query, query$least, query$scores, results)
+}
