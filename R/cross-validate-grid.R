@@ -20,7 +20,8 @@ as_grid <- function(grid) {
 }
 
 # The `recipes`, a `table` with a row for each candidate, and for each its `recipe`, `model` and
-# `arguments`. `for_steps` names the table's columns that are settings of steps.
+# `arguments`. `simplifying` names the table's columns that make a candidate simpler as they grow,
+# as a model's number of neighbours does.
 cv_candidates <- function(recipes, models, grid, fixed) {
   if (length(fixed) && !rlang::is_named(fixed)) {
     stop_occam("Further arguments for the model must be named.")
@@ -54,6 +55,7 @@ cv_candidates <- function(recipes, models, grid, fixed) {
     }
     varied <- c(varied, lapply(grid_rows(versions), with_settings, plan = recipes[[r]]))
   }
+  steps <- unlist(lapply(Filter(is_plan, recipes), `[[`, "steps"), FALSE)
   part <- function(name) unlist(lapply(rows, `[[`, name), FALSE)
   tables <- lapply(rows, function(row) {
     frame_of(c(lapply(row$labels, rep, nrow(row$settings)), row$settings), n = nrow(row$settings))
@@ -64,7 +66,10 @@ cv_candidates <- function(recipes, models, grid, fixed) {
     recipe = part("recipe"),
     model = part("model"),
     arguments = part("arguments"),
-    for_steps = for_steps
+    simplifying = c(
+      setdiff("k", for_steps),
+      Filter(function(name) is_simplifying(name, steps), for_steps)
+    )
   )
 }
 
@@ -74,37 +79,7 @@ grid_rows <- function(settings) {
   })
 }
 
-# The arguments of the function that made the step, and of the fit that it calls.
-step_settings <- function(step) {
-  with <- step_function(step)
-  maker <- get(paste0("feat_", step$kind), topenv())
-  own <- c(names(formals(maker)), if (!is.null(with)) names(formals(with)))
-  own <- setdiff(own, c("plan", "cols", "...", "x", "formula", "data", "weights", "exposure"))
-  stats::setNames(c(own, own), c(own, sprintf("feat_%s.%s", step$kind, own)))
-}
-
 has_setting <- function(recipe, name) {
   is_plan(recipe) &&
     any(vapply(recipe$steps, function(step) name %in% names(step_settings(step)), TRUE))
-}
-
-# Each step that takes some of the `settings` is made again, so that they are checked.
-with_settings <- function(settings, plan) {
-  for (i in seq_along(if (length(settings)) plan$steps)) {
-    step <- plan$steps[[i]]
-    known <- step_settings(step)
-    own <- settings[names(settings) %in% names(known)]
-    if (length(own) == 0) {
-      next
-    }
-    maker <- get(paste0("feat_", step$kind), topenv())
-    arguments <- step[intersect(names(step), names(formals(maker)))]
-    arguments[names(step$arguments)] <- step$arguments
-    arguments$metric <- if (is.list(arguments$metric)) arguments$metric$name else arguments$metric
-    arguments$with <- step_function(step)
-    arguments[known[names(own)]] <- own
-    again <- eval(as.call(c(maker, list(plan), arguments)))
-    plan$steps[[i]] <- again$steps[[length(again$steps)]]
-  }
-  plan
 }

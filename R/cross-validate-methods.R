@@ -39,9 +39,9 @@ new_cv <- function(candidates, results, known) {
 simplicity_order <- function(candidates, sizes) {
   settings <- candidates$table[setdiff(names(candidates$table), c("formula", "model"))]
   complexity <- Map(settings, names(settings), f = function(values, name) {
-    # More neighbours are simpler, and more clusters are not.
-    neighbors <- name == "feat_neighbors.k" || (name == "k" && !name %in% candidates$for_steps)
-    restrains <- neighbors || sub(".*[.]", "", name) %in% c("shrinkage", "smoothing", "min_share")
+    restrains <- name %in%
+      candidates$simplifying ||
+      sub(".*[.]", "", name) %in% c("shrinkage", "smoothing")
     if (is.numeric(values)) values * if (restrains) -1 else 1 else numeric(length(values))
   })
   do.call(order, unname(c(list(round(sizes)[candidates$recipe], candidates$model), complexity)))

@@ -164,10 +164,6 @@ is_recipe <- function(x) {
   inherits(x, "formula") || is_plan(x)
 }
 
-is_plan <- function(x) {
-  inherits(x, "occam_plan")
-}
-
 shared_outcome <- function(recipes, data) {
   outcomes <- lapply(recipes, function(recipe) {
     formula <- stats::formula(recipe)

@@ -1,24 +1,5 @@
 # How steps read their columns.
 
-read_numbers <- function(...) {
-  as.double(checked_numbers(...))
-}
-
-# Doubles or integers, uncopied. Training rows are complete; `kind` is that of the training column.
-checked_numbers <- function(values, name, kind = NULL, allow_missing = !is.null(kind)) {
-  data <- raw_table(list(values), name, NROW(values), NULL)
-  arg <- if (is.null(kind)) "data" else "newdata"
-  check_kinds(data, arg)
-  if (!is.null(kind)) {
-    data <- match_number(data, 1, kind, arg)
-  } else if (is_categorical(data$kinds)) {
-    learn_levels(values, name)
-    stop_occam("Column {.field {name}} is text or a factor, and this step needs numbers.")
-  }
-  check_complete(data, arg, allow_missing)
-  as.vector(table_column(data, 1), if (data$kinds == "logical") "double" else "any")
-}
-
 number_kind <- function(values) {
   column_kind(values, NROW(values))
 }
@@ -40,18 +21,19 @@ read_levels <- function(values, name, allow_missing = FALSE, found = read_labels
 }
 
 
+check_no_outcome <- function(names, context) {
+  barred <- intersect(names, context$outcome_columns)
+  if (length(barred)) {
+    stop_occam("{.field {unlist(barred)}} is the outcome, so no feature may be computed from it.")
+  }
+}
+
 # The one other column that an argument such as `per` names.
 one_column <- function(selection, context, arg) {
   if (rlang::quo_is_missing(selection)) {
     stop_occam("{.arg {arg}} is missing: name a column.")
   }
-  barred <- intersect(
-    c(all.vars(selection), rlang::quo_get_expr(selection)),
-    context$outcome_columns
-  )
-  if (length(barred)) {
-    stop_leak(barred[[1]])
-  }
+  check_no_outcome(c(all.vars(selection), rlang::quo_get_expr(selection)), context)
   name <- select_columns(selection, context$all, arg)
   if (length(name) != 1) {
     stop_occam("{.arg {arg}} must name one column, and names {length(name)}.")
@@ -85,21 +67,28 @@ level_sums <- function(codes, count, values) {
   matrix(vapply(columns, cluster_sums, numeric(count), labels = codes, k = count), count)
 }
 
-# With equal weights, these are quantile()'s own.
-weighted_quantiles <- function(values, weights, shares) {
-  kept <- if (!is.null(weights)) weights > 0
-  if (is.null(weights) || min(weights[kept]) == max(weights)) {
-    return(stats::quantile(values[kept %||% TRUE], shares, names = FALSE))
-  }
-  values <- values[kept]
-  order <- order(values)
-  passed <- cumsum(weights[kept][order])
-  values[order][pmin(
-    findInterval(shares * passed[length(passed)], passed, left.open = TRUE) + 1,
-    length(values)
-  )]
-}
-
 format_value <- function(value) {
   format(value, digits = 4, big.mark = ",", trim = TRUE)
+}
+
+check_name <- function(name) {
+  if (!is.null(name) && (!is_column_name(name) || is.na(name) || !nzchar(name))) {
+    stop_argument(name, "name", "a string")
+  }
+  name
+}
+
+# The combinations that occur, as a data frame of text `keys`, and each row's place among them.
+# Those that are among the `known` keys are spelled alike.
+label_cells <- function(columns, known = NULL) {
+  found <- Map(columns, names(columns), f = function(values, name) {
+    respelled_labels(values, name, unique(known[[name]]))
+  })
+  cells <- key_groups(lapply(found, function(one) as.vector(one$codes)))
+  cells$keys <- frame_of(Map(function(one, codes) one$labels[codes], found, cells$keys))
+  cells
+}
+
+joined_levels <- function(keys) {
+  make.unique(do.call(paste, c(unname(as.list(keys)), sep = "_")))
 }

@@ -3,21 +3,27 @@
 # A histogram of more rows than this is estimated from that many.
 histogram_sample <- 10000
 
-# By column: the `levels` with their exposure and rate, or histograms `before` and `after`.
-step_figures <- function(step, before, after, context) {
-  if (isTRUE(kind_of(step)$shows_input)) {
-    return(Map(before, names(before), f = function(values, name) {
-      list(levels = level_rates(values, name, context))
-    }))
-  }
-  names <- union(step$outputs, names(before))
+# A kind's figure has, by column, the `levels` with their exposure, rate and any encoded `value`, or
+# histograms `before` and `after`.
+output_figures <- function(step, before, after, context, paired = FALSE) {
+  names <- union(step$outputs, if (kind_of(step)$takes != "all") names(before))
   lapply(stats::setNames(nm = names), function(name) {
     values <- after[[name]] %||% before[[name]]
+    output <- name %in% step$outputs
     if (is_categorical(number_kind(values)) || is.logical(values)) {
-      return(list(levels = if (name %in% step$outputs) level_rates(values, name, context)))
+      return(list(levels = if (output) level_rates(values, name, context)))
     }
-    paired <- !is.null(step$state$each) && name %in% step$outputs
-    list(before = if (paired) bin_counts(before[[name]]), after = bin_counts(values))
+    list(before = if (paired && output) bin_counts(before[[name]]), after = bin_counts(values))
+  })
+}
+
+paired_figures <- function(step, before, after, context) {
+  output_figures(step, before, after, context, paired = TRUE)
+}
+
+input_figures <- function(step, before, after, context) {
+  Map(before, names(before), f = function(values, name) {
+    list(levels = level_rates(values, name, context))
   })
 }
 

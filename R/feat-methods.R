@@ -1,16 +1,9 @@
 # Only what a plan was told.
 plan_rows <- function(x) {
-  columns <- vapply(
-    x$steps,
-    function(step) {
-      if (is.null(step$cols)) toString(names(step$expressions)) else rlang::as_label(step$cols)
-    },
-    ""
-  )
   new_frame(
     step = seq_along(x$steps),
-    kind = vapply(x$steps, function(step) paste0("feat_", step$kind), ""),
-    columns = columns
+    kind = vapply(x$steps, function(step) kind_of(step)$title, ""),
+    columns = vapply(x$steps, function(step) kind_of(step)$label(step), "")
   )
 }
 

@@ -83,3 +83,7 @@ formula.occam_plan <- function(x, ...) {
   check_dots(...)
   x$formula
 }
+
+is_plan <- function(x) {
+  inherits(x, "occam_plan")
+}

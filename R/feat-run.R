@@ -1,4 +1,5 @@
-# Fitting a plan, and applying it to new rows.
+# Fitting a plan. Each step learns from the columns that the steps before it left, and the driver
+# tracks which columns have seen the outcome, so that no later step averages it over them again.
 
 plan_inputs <- function(plan, data, reserved) {
   formula <- plan$formula
@@ -16,8 +17,9 @@ plan_inputs <- function(plan, data, reserved) {
   intersect(names(data), read$columns)
 }
 
-# What the steps may know besides their columns. A row's `mass` is its weight times its exposure.
-# The folds are drawn when first used.
+# What the steps may know besides their columns: the count of `rows`, the outcome `y` and its name
+# `outcome`, the `exposure`, the `weights`, their product `mass`, and the `folds`, which are drawn when
+# first used. The driver adds `all` the columns at that point.
 plan_context <- function(plan, data) {
   formula <- plan$formula
   context <- new.env()
@@ -49,29 +51,33 @@ fit_features <- function(plan, data, ...) {
   if (nrow(data) == 0) {
     stop_occam("{.arg data} has no rows.")
   }
-  passed <- unlist(Filter(is_column_name, list(plan$exposure, plan$weights)))
-  reserved <- c(passed, if (is_column_name(plan$group)) plan$group)
+  passed <- column_names_among(plan$exposure, plan$weights)
+  reserved <- c(passed, column_names_among(plan$group))
   inputs <- plan_inputs(plan, data, reserved)
   outcome <- if (length(plan$formula) == 3) intersect(all.vars(plan$formula[[2]]), names(data))
   context <- plan_context(plan, data)
-  context$beside <- .subset(data, reserved)
+  context$reserved <- .subset(data, reserved)
   context$outcome_columns <- outcome
   columns <- .subset(data, inputs)
   steps <- vector("list", length(plan$steps))
-  seen <- character()
+  supervised <- character() # the columns that have seen the outcome
+  held_out <- FALSE
   for (i in seq_along(steps)) {
-    learned <- learn_step(plan$steps[[i]], columns, seen, context)
+    learned <- learn_step(plan$steps[[i]], columns, supervised, context)
     steps[[i]] <- learned$step
     columns <- merge_outputs(columns, steps[[i]], learned$after)
-    seen <- setdiff(intersect(seen, names(columns)), steps[[i]]$outputs)
-    seen <- union(seen, learned$tainted)
+    supervised <- union(
+      setdiff(intersect(supervised, names(columns)), steps[[i]]$outputs),
+      learned$supervised
+    )
+    held_out <- held_out || isTRUE(learned$held_out)
   }
   for (name in intersect(names(columns), inputs)) {
     if (is.character(columns[[name]]) && !all(is.na(columns[[name]]))) {
       learn_levels(columns[[name]], name)
     }
   }
-  used <- unlist(lapply(steps, function(step) c(step$inputs, step$state$uses)))
+  used <- unlist(lapply(steps, function(step) c(step$inputs, kind_of(step)$uses(step$state))))
   state <- list(
     steps = steps,
     inputs = inputs,
@@ -83,7 +89,7 @@ fit_features <- function(plan, data, ...) {
     outcome = context$outcome,
     features = names(columns)
   )
-  if (any(vapply(steps, holds_out, TRUE))) {
+  if (held_out) {
     state$fingerprint <- fingerprint(data, c(inputs, outcome))
   }
   formula <- plan$formula
@@ -107,92 +113,79 @@ fingerprint <- function(data, names) {
   list(names = names, hash = rlang::hash(list(nrow(data), values)))
 }
 
-# The `step` as it is kept, its output columns `after`, and which of those are `tainted`.
-learn_step <- function(step, columns, seen, context) {
+# The `step` as it is kept, its output columns `after`, and which of those have seen the outcome.
+learn_step <- function(step, columns, supervised, context) {
   kind <- kind_of(step)
-  context$all <- c(columns, context$beside)
-  barred <- intersect(c(all.vars(step$cols), all.vars(step$given)), context$outcome_columns)
-  if (length(barred)) {
-    stop_leak(barred)
-  }
-  inputs <- if (is.null(step$cols)) {
-    names(columns)
-  } else {
-    select_columns(step$cols, if (isTRUE(kind$takes_keys)) context$all else columns)
-  }
+  context$all <- c(columns, context$reserved)
+  inputs <- step_inputs(step, columns, context)
   if (length(inputs) == 0 && !is.null(step$cols)) {
-    idle <- list(kind = "none", inputs = inputs, outputs = inputs, state = list(of = step$kind))
-    return(list(step = idle, after = list()))
+    return(list(step = idle_step(step), after = list()))
   }
-  if (isTRUE(kind$encodes) && any(inputs %in% seen)) {
+  supervision <- supervision_of(step)
+  if (supervision == "average" && any(inputs %in% supervised)) {
     stop_occam(
-      "{.field {intersect(inputs, seen)}} already saw the outcome in an earlier step, so {.fn
-       {paste0('feat_', step$kind)}} would leak it.",
+      "{.field {intersect(inputs, supervised)}} already saw the outcome in an earlier step, so {.fn
+       {kind$title}} would leak it.",
       i = "Use the column as it was before that step, or keep only one of the two."
     )
   }
-  if ((isTRUE(step$supervised) || isTRUE(kind$encodes)) && is.null(context$y)) {
+  if (supervision != "none" && is.null(context$y)) {
     stop_occam(
-      "{.fn {paste0('feat_', step$kind)}} needs an outcome.",
+      "{.fn {kind$title}} needs an outcome.",
       i = "Put one on the left of the plan's formula."
     )
   }
   before <- context$all[inputs]
   state <- kind$learn(before, step, context)
-  learned <- list(kind = step$kind, inputs = inputs, state = state)
-  after <- if (holds_out(learned)) {
+  after <- if (supervision %in% out_of_fold) {
     kind$hold_out(before, state, context)
   } else {
     kind$apply(before, state, context$all)
   }
-  learned$outputs <- names(after)
-  staying <- setdiff(names(context$all), if (!isTRUE(kind$keeps)) intersect(inputs, names(columns)))
-  clash <- c(
-    names(after)[duplicated(names(after))],
-    intersect(
-      names(after),
-      c(if (step$kind != "mutate") staying, names(context$beside), context$outcome_columns)
-    )
-  )
-  if (length(clash)) {
-    stop_occam(
-      "{.fn {paste0('feat_', step$kind)}} would make a second column named {.field {clash[1]}}.",
-      i = "Rename the first, or give the step another name."
-    )
+  learned <- list(kind = step$kind, inputs = inputs, outputs = names(after), state = state)
+  check_outputs(learned, names(columns), context)
+  learned$figures <- kind$figure(learned, before, after, context)
+  sources <- if (kind$sources == "own") {
+    attr(after, "sources") %in% supervised
+  } else {
+    any(inputs %in% supervised)
   }
-  learned$figures <- step_figures(learned, if (!is.null(step$cols)) before, after, context)
+  saw <- sources | supervision != "none" | any(kind$uses(state) %in% supervised)
   list(
     step = learned,
     after = after,
-    tainted = tainted_outputs(learned, attr(after, "sources"), seen)
+    supervised = learned$outputs[saw],
+    held_out = supervision %in% out_of_fold
   )
 }
 
-holds_out <- function(step) {
+step_inputs <- function(step, columns, context) {
+  check_no_outcome(c(all.vars(step$cols), all.vars(step$given)), context)
+  switch(
+    kind_of(step)$takes,
+    columns = select_columns(step$cols, columns),
+    keys = select_columns(step$cols, context$all),
+    all = names(columns),
+    none = character()
+  )
+}
+
+check_outputs <- function(step, columns, context) {
   kind <- kind_of(step)
-  isTRUE(kind$encodes) || (!is.null(kind$hold_out) && isTRUE(step$state$supervised))
-}
-
-stop_leak <- function(name) {
-  stop_occam("{.field {name}} is the outcome, so no feature may be computed from it.")
-}
-
-# The outputs that have seen the outcome.
-tainted_outputs <- function(step, sources, seen) {
-  if (holds_out(step) || isTRUE(step$state$supervised) || any(step$state$uses %in% seen)) {
-    return(step$outputs)
+  staying <- if (kind$takes != "none") setdiff(columns, if (!kind$keeps) step$inputs)
+  taken <- c(staying, names(context$reserved), context$outcome_columns)
+  clash <- step$outputs[duplicated(step$outputs) | step$outputs %in% taken]
+  if (length(clash)) {
+    stop_occam(
+      "{.fn {kind$title}} would make a second column named {.field {clash[1]}}.",
+      i = "Rename the first, or give the step another name."
+    )
   }
-  if (step$kind == "mutate") {
-    return(NULL)
-  }
-  step$outputs[if (is.null(sources)) any(step$inputs %in% seen) else sources %in% seen]
 }
 
 merge_outputs <- function(columns, step, outputs) {
   columns[names(outputs)] <- outputs
-  columns[
-    !names(columns) %in% setdiff(if (!isTRUE(kind_of(step)$keeps)) step$inputs, names(outputs))
-  ]
+  columns[!names(columns) %in% setdiff(if (!kind_of(step)$keeps) step$inputs, names(outputs))]
 }
 
 # The features and what passes through, in the order of the training data.
@@ -202,54 +195,3 @@ plan_frame <- function(columns, data, state) {
   class <- if (inherits(data, "tbl_df")) c("tbl_df", "tbl")
   structure(columns, row.names = .row_names_info(data, 0L), class = c(class, "data.frame"))
 }
-
-#' @rdname feat_plan
-#' @export
-fitted.occam_features <- function(object, ...) {
-  check_dots(...)
-  check_has_rows(object)
-  state_of(object)$training
-}
-
-#' @rdname feat_plan
-#' @export
-predict.occam_features <- function(object, newdata = NULL, ...) {
-  check_dots(...)
-  state <- state_of(object)
-  if (is.null(newdata)) {
-    return(fitted(object))
-  }
-  newdata <- as_frame(newdata, "newdata")
-  absent <- setdiff(state$needed, names(newdata))
-  if (length(absent)) {
-    stop_occam("{.arg newdata} lacks the column{?s} {.field {absent}}.")
-  }
-  warn_training_rows(state$fingerprint, newdata)
-  columns <- .subset(newdata, state$inputs)
-  beside <- .subset(newdata, setdiff(state$needed, state$inputs))
-  for (step in state$steps) {
-    all <- c(columns, beside)
-    outputs <- kind_of(step)$apply(all[step$inputs], step$state, all)
-    columns <- merge_outputs(columns, step, stats::setNames(outputs, step$outputs))
-  }
-  plan_frame(columns, newdata, state)
-}
-
-warn_training_rows <- function(known, newdata) {
-  comparable <- !is.null(known) && all(known$names %in% names(newdata))
-  if (comparable && identical(fingerprint(newdata, known$names), known)) {
-    warn_occam(
-      "{.arg newdata} is the table that this plan was fitted to, so each row's features have seen
-       its own outcome.",
-      i = "To train a model, use {.fn fitted}, whose values are out of fold.",
-      class = "occam_training_rows"
-    )
-  }
-}
-
-# A step whose selection matched no column.
-kind_none <- list(
-  apply = function(columns, state, all) list(),
-  words = function(state) paste0("feat_", state$of, "() matched no column."),
-  table = function(state) new_frame(column = character())
-)

@@ -58,7 +58,10 @@ migrate_features <- function(state) {
     if (step$kind == "cluster") {
       step$state$profile <- cluster_outline(step$state$fit, step$state$cut)
     }
-    step$figures <- step_figures(step, step$before, step$after, context)
+    if (!is.null(step$state[["fit"]])) {
+      step$state$fit <- lean_fit(step$state$fit)
+    }
+    step$figures <- kind_of(step)$figure(step, step$before, step$after, context)
     step[c("kind", "inputs", "outputs", "state", "figures")]
   })
   state[c("rows", "exposed")] <- list(context$rows, !is.null(context$mass))

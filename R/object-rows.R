@@ -96,16 +96,12 @@ drop_glm <- function(fit, state) {
 
 drop_features <- function(fit, state) {
   for (i in seq_along(state$steps)) {
-    step <- state$steps[[i]]
-    holds_rows <- kind_of(step)$holds_rows
-    if (!is.null(holds_rows) && holds_rows(step$state)) {
-      stop_needs_rows(paste0("Step ", i, ", feat_", step$kind, "(),"))
-    }
-    if (!is.null(step$state[["fit"]])) {
-      fit$occam$steps[[i]]$state$fit <- drop_training(step$state$fit)
+    kind <- kind_of(state$steps[[i]])
+    if (kind$holds_rows(state$steps[[i]]$state)) {
+      stop_needs_rows(paste0("Step ", i, ", ", kind$title, "(),"))
     }
   }
-  fit$plan$exposure <- Filter(is_column_name, list(fit$plan$exposure))[1][[1]]
+  fit$plan$exposure <- column_names_among(fit$plan$exposure)
   environment(fit$plan$formula) <- baseenv()
   without_parts(fit, state$rows, parts = c("training", "fingerprint"))
 }

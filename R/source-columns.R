@@ -95,14 +95,16 @@ sql_codes <- function(query, name, values, codes) {
   }
 }
 
-# As match_codes().
-match_sql_codes <- function(query, name, levels, unseen = NULL) {
+# The column's distinct values, and any `levels` that it may have by the time that the query runs.
+known_values <- function(query, name, levels) {
   values <- distinct_values(query, name)
-  # The query may run when the table has other rows.
-  if (is_categorical(number_kind(values))) {
-    values <- union(as.character(values), levels)
-  }
-  sql_codes(query, name, values, match_codes(values, name, levels, unseen))
+  if (is_categorical(number_kind(values))) union(as.character(values), levels) else values
+}
+
+# As match_codes().
+match_sql_codes <- function(query, name, levels) {
+  values <- known_values(query, name, levels)
+  sql_codes(query, name, values, match_codes(values, name, levels))
 }
 
 stop_null <- function(name, what) {

@@ -48,21 +48,22 @@ encoded_query <- function(newdata, encoder) {
 # The user's columns, and those that are `added`, which are NULL in an incomplete row.
 scored_table <- function(query, added) {
   all <- sql_sum(query$columns)
-  # Engines ignore the case of a name.
-  given <- tolower(names(query$sql))
-  names <- names(added)
-  for (marks in query$dialect$name_marks) {
-    names <- gsub(marks, "_", names)
-  }
-  suffixes <- substring(
-    make.unique(c(given, tolower(names)), sep = "_")[-seq_along(given)],
-    nchar(tolower(names)) + 1
+  as_lazy_table(
+    query,
+    c(query$sql, stats::setNames(translate(query, ~ if (!is.null(all)) added), names(added)))
   )
-  added <- stats::setNames(translate(query, ~ if (!is.null(all)) added), paste0(names, suffixes))
-  as_lazy_table(query, c(query$sql, added))
 }
 
+# A name that the engine cannot take is changed, and so is one that repeats another but for its case.
 as_lazy_table <- function(query, columns) {
+  for (marks in query$dialect$name_marks) {
+    names(columns) <- gsub(marks, "_", names(columns))
+  }
+  folded <- tolower(names(columns))
+  names(columns) <- paste0(
+    names(columns),
+    substring(make.unique(folded, sep = "_"), nchar(folded) + 1)
+  )
   long <- names(columns)[nchar(names(columns), "bytes") > query$dialect$name_bytes]
   if (length(long)) {
     stop_occam(

@@ -44,7 +44,13 @@ translate <- function(query, formula) {
 translations <- new.env(parent = emptyenv())
 
 sql_names <- function(query, names) {
-  as.character(dbplyr::escape(dbplyr::ident(names), FALSE, NULL, con = query$con))
+  # sparklyr quotes a vector of names wrongly.
+  vapply(
+    names,
+    function(name) dbplyr::escape(dbplyr::ident(name), con = query$con),
+    "",
+    USE.NAMES = FALSE
+  )
 }
 
 sql_text <- function(query, values) {
@@ -100,7 +106,7 @@ sql_over <- function(query, formula, groups, order = NULL) {
 }
 
 # As bin_codes().
-sql_bins <- function(query, number, cuts) {
+sql_bins <- function(query, number, cuts, labels = seq_len(length(cuts) + 1)) {
   tests <- c(translate(query, ~ number <= cuts), translate(query, ~ !is.null(number)))
-  sql_case(query, NULL, tests, seq_along(tests))
+  sql_case(query, NULL, tests, labels)
 }

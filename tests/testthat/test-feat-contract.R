@@ -211,3 +211,28 @@ test_that("bad columns are refused by name", {
   expect_refusal(fit_features(feat_target(feat_plan(~fuel), fuel), book), "needs an outcome")
   expect_refusal(feat_log(book, power), "feat_plan")
 })
+
+test_that("any reduction that takes an outcome is out of fold", {
+  plan <- feat_plan(claimed ~ power + long, folds = rep(1:4, 100))
+  wrapped <- function(x, y, ...) fit_lda(x, y, ...)
+  scores <- function(with) fitted(fit_features(feat_reduce(plan, everything(), with), book))
+  expect_identical(scores(wrapped), scores(fit_lda))
+  expect_refusal(
+    fit_features(feat_target(feat_reduce(plan, everything(), wrapped), LD1), book),
+    "LD1 already saw the outcome"
+  )
+})
+
+test_that("a kind that breaks the contract is refused as the package is built", {
+  define <- function(...) {
+    parts <- asNamespace("occam")$kinds$combine[c("learn", "apply", "words", "table")]
+    do.call(
+      asNamespace("occam")$define_kind,
+      utils::modifyList(c(list(name = "trial", maker = identity), parts), list(...))
+    )
+  }
+  expect_error(define(name = "combine"), "kinds")
+  expect_error(define(apply = function(columns) columns), "apply")
+  expect_error(define(supervision = "average"), "hold_out")
+  expect_error(define(takes = "rows"), "keys")
+})

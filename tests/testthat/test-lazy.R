@@ -322,3 +322,37 @@ if (in_sqlite) {
     )
   })
 }
+
+test_that("a plan gives the same features in the engine, or names the step that cannot run there", {
+  gappy <- transform(book, years = years + 0.1, rate = b, kind = fuel, zone = y, band = b, code = b)
+  plan <- feat_plan(b ~ . - id, exposure = "years") |>
+    feat_impute(c(rate, cover), indicator = TRUE) |>
+    feat_rate(rate, per = years) |>
+    feat_cap(rate) |>
+    feat_log(rate, 1) |>
+    feat_scale(a) |>
+    feat_bin(band, 3) |>
+    feat_onehot(c(band, fuel)) |>
+    feat_lump(c(kind, code), 0.1) |>
+    feat_target(zone) |>
+    feat_cap(starts_with("absent"))
+  features <- withr::with_seed(1, fit_features(plan, gappy))
+  gappy[cbind(1:30, rep(c(1, 3, 4, 8, 9, 10), 5))] <- NA
+  gappy[31, c("kind", "zone", "cover")] <- "new"
+  table <- stored(gappy, "planned")
+  expect_same <- function(features) {
+    expected <- lapply(predict(features, gappy), as.vector)
+    expect_equal(as.list(in_order(predict(features, table))[names(expected)]), expected)
+  }
+  expect_same(features)
+  expect_same(fit_features(feat_select(feat_plan(b ~ y + code + years)), gappy[-(1:31), ]))
+  ranked <- fit_features(feat_percentile(feat_plan(~b), b), book)
+  expect_refusal(predict(ranked, table), "feat_percentile()", "collect")
+})
+
+if (inherits(con, "PqConnection")) {
+  test_that("a name that PostgreSQL would cut short is refused", {
+    fit <- fit_lda(book["b"], paste0(strrep("long", 20), book$y))
+    expect_refusal(predict(fit, everything, "prob"), "PostgreSQL would cut the name prob_long")
+  })
+}

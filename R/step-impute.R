@@ -26,6 +26,8 @@
 #'   feat_scale(value) |>
 #'   feat_percentile(power) |>
 #'   fit_features(policies)
+#' @order 1
+#' @include feat-kind.R
 #' @export
 feat_impute <- function(plan, cols, method = c("median", "mean", "mode"), indicator = FALSE, ...) {
   check_dots(...)
@@ -48,7 +50,9 @@ typical_value <- function(values, weights, method) {
   }
 }
 
-kind_impute <- each_column(
+define_column_kind(
+  "impute",
+  feat_impute,
   learn = function(values, name, step, context) {
     kind <- number_kind(values)
     text <- is_categorical(kind)
@@ -109,132 +113,15 @@ kind_impute <- each_column(
     } else {
       new_frame(value = state$value)
     }
-  }
-)
-
-#' @rdname feat_impute
-#' @export
-feat_scale <- function(plan, cols, ...) {
-  check_dots(...)
-  add_step(plan, "scale", rlang::enquo(cols))
-}
-
-kind_scale <- number_step(
-  learn = function(values, step, context) {
-    fitted <- weighted_part(list(
-      data = as_table(values),
-      weights = relative_weights(context$mass, length(values))
-    ))
-    learn_encoder(fitted$data, fitted$weights, "all")[c("center", "scale")]
   },
-  apply = function(values, state, name) (values - state$center) / state$scale,
-  words = function(state) {
-    if (state$scale == Inf) {
-      "constant, so always 0"
-    } else {
-      paste0("less ", format_value(state$center), ", over ", format_value(state$scale))
+  sql = function(query, name, state, apply) {
+    if (is_categorical(state$kind)) {
+      return(sql_by_level(query, name, state, apply))
     }
-  },
-  table = function(state) {
-    new_frame(mean = state$center, sd = if (state$scale == Inf) 0 else state$scale)
-  }
-)
-
-#' @rdname feat_impute
-#' @export
-feat_log <- function(plan, cols, offset = 0, ...) {
-  check_dots(...)
-  add_step(plan, "log", rlang::enquo(cols), offset = check_number(offset, "offset", -1e300, 1e300))
-}
-
-kind_log <- number_step(
-  learn = function(values, step, context) step["offset"],
-  apply = function(values, state, name) {
-    if (state$offset != 0) {
-      values <- values + state$offset
+    if (state$kind == "number") {
+      x <- match_sql_numbers(query, name, state$kind)
+      missing <- translate(query, ~ case_when(is.null(x) ~ 1L, TRUE ~ 0L))
+      c(translate(query, ~ coalesce(x, state$value)), if (state$indicator) missing)
     }
-    check_positive(
-      values,
-      name,
-      "a logarithm",
-      "Give {.fn feat_log} an {.arg offset} that makes every value positive."
-    )
-    log(values)
-  },
-  words = function(state) {
-    paste0("its logarithm", if (state$offset != 0) paste(", after adding", state$offset))
-  },
-  table = function(state) new_frame(offset = state$offset),
-  allow_missing = TRUE
-)
-
-check_positive <- function(values, name, purpose, fix) {
-  if (min(values, Inf, na.rm = TRUE) <= 0) {
-    stop_occam(
-      "Column {.field {name}} is zero or negative in row {which(values <= 0)[1]}, which
-       {purpose} cannot take.",
-      i = fix
-    )
   }
-}
-
-#' @rdname feat_impute
-#' @export
-feat_percentile <- function(plan, cols, ...) {
-  check_dots(...)
-  add_step(plan, "percentile", rlang::enquo(cols))
-}
-
-kind_percentile <- number_step(
-  learn = function(values, step, context) {
-    order <- order(values)
-    values <- values[order]
-    last <- c(which(values[-1] != values[-length(values)]), length(values))
-    passed <- if (is.null(context$mass)) last else cumsum(context$mass[order])[last]
-    list(values = as.double(values[last]), below = 100 * c(0, passed) / passed[length(passed)])
-  },
-  apply = function(values, state, name) {
-    state$below[findInterval(values, state$values, left.open = TRUE) + 1]
-  },
-  words = function(state) {
-    paste("its percentile among", count_of(length(state$values), "distinct training value"))
-  },
-  table = function(state) {
-    shown <- even_positions(length(state$values), 101)
-    new_frame(value = state$values[shown], percentile = state$below[shown])
-  }
-)
-
-#' @rdname feat_impute
-#' @export
-feat_cap <- function(plan, cols, quantiles = c(0.01, 0.99), ...) {
-  check_dots(...)
-  if (
-    !is.numeric(quantiles) ||
-      length(quantiles) != 2 ||
-      anyNA(quantiles) ||
-      is.unsorted(c(0, quantiles, 1))
-  ) {
-    stop_argument(quantiles, "quantiles", "two increasing numbers from 0 to 1")
-  }
-  add_step(plan, "cap", rlang::enquo(cols), quantiles = quantiles)
-}
-
-kind_cap <- number_step(
-  learn = function(values, step, context) {
-    limits <- as.double(weighted_quantiles(values, context$mass, step$quantiles))
-    rest <- if (limits[1] == limits[2]) values != limits[1] & mass_or_ones(context) > 0
-    # One value has nearly all the rows, and caps at that value would erase the column.
-    if (any(rest) && step$quantiles[1] < step$quantiles[2]) {
-      limits <- range(limits, weighted_quantiles(values[rest], context$mass[rest], step$quantiles))
-    }
-    list(limits = limits)
-  },
-  apply = function(values, state, name) {
-    pmin.int(pmax.int(values, state$limits[1]), state$limits[2])
-  },
-  words = function(state) {
-    paste("held between", format_value(state$limits[1]), "and", format_value(state$limits[2]))
-  },
-  table = function(state) new_frame(lower = state$limits[1], upper = state$limits[2])
 )

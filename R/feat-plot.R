@@ -15,11 +15,8 @@ plot.occam_features <- function(x, step = NULL, column = NULL, ...) {
   if (!column %in% names(own$figures)) {
     column <- own$inputs[1]
   }
-  title <- paste0(shorten(column), ", after feat_", own$kind, "()")
+  title <- paste0(shorten(column), ", after ", kind_of(own)$title, "()")
   settings <- plot_settings(...)
-  if (own$kind == "target" && length(own$state$each[[1]]$fits) == 1) {
-    return(draw_credibility(own$state$each[[column]], state, settings, main = title))
-  }
   panels <- Filter(length, own$figures[[column]])
   if (length(panels) == 0) {
     stop_occam("Column {.field {column}} has no numbers or levels to draw.")
@@ -36,17 +33,6 @@ plot.occam_features <- function(x, step = NULL, column = NULL, ...) {
     new_frame(from = utils::head(panel$breaks, -1), to = panel$breaks[-1], rows = panel$counts)
   })
   invisible(vctrs::vec_rbind(!!!bars, .names_to = "stage"))
-}
-
-draw_credibility <- function(encoding, state, settings, ...) {
-  fit <- encoding$fits[[1]]
-  rows <- new_frame(
-    level = encoding$levels,
-    exposure = encoding$mass,
-    rate = fit$own,
-    value = utils::head(fit$rates, -1)
-  )
-  draw_rates(rows[order(rows$value), ], state, settings, ...)
 }
 
 # Exposure, under the outcome's `rate` and any encoded `value`, for the 30 heaviest levels.

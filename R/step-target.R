@@ -27,6 +27,8 @@
 #'   fit_features(policies)
 #' head(tidy(features, step = 2))
 #' head(fitted(features))
+#' @order 1
+#' @include feat-kind.R feat-database.R
 #' @export
 feat_target <- function(plan, cols, smoothing = NULL, given = NULL, ...) {
   check_dots(...)
@@ -46,7 +48,27 @@ encoded_columns <- function(columns, suffixes) {
   if (length(columns) == 1) columns[[1]] else stats::setNames(columns, suffixes)
 }
 
-kind_target <- each_column(
+# Each level's own rate beside its encoded one, where there is one outcome.
+credibility_figures <- function(step, before, after, context) {
+  if (length(step$state$each[[1]]$fits) > 1) {
+    return(paired_figures(step, before, after, context))
+  }
+  lapply(step$state$each, function(state) {
+    fit <- state$fits[[1]]
+    rows <- new_frame(
+      level = state$levels,
+      exposure = state$mass,
+      rate = fit$own,
+      value = utils::head(fit$rates, -1)
+    )
+    list(levels = rows[order(rows$value), ])
+  })
+}
+
+define_column_kind(
+  "target",
+  feat_target,
+  supervision = "average",
   learn = function(values, name, step, context) {
     found <- read_levels(values, name)
     classes <- levels(context$y)
@@ -130,96 +152,7 @@ kind_target <- each_column(
       )
     })
     vctrs::vec_rbind(!!!tables)
-  }
-)
-kind_target$encodes <- TRUE
-
-#' @rdname feat_target
-#' @export
-feat_neighbors <- function(plan, cols, k = c(5, 10, 15), metric = "euclidean", ...) {
-  check_dots(...)
-  if (!is.numeric(k) || length(k) == 0) {
-    stop_argument(k, "k", "whole numbers of neighbours")
-  }
-  add_step(
-    plan,
-    "neighbors",
-    rlang::enquo(cols),
-    k = sort(unique(vapply(k, check_count, 0L, "k"))),
-    metric = check_metric(metric)
-  )
-}
-
-# The features of `queries`, from the training rows marked `usable`.
-neighbor_features <- function(state, usable, queries) {
-  rows <- which(usable & state$exposure > 0)
-  check_neighbors(max(state$k), length(rows))
-  y <- outcome_totals(state$y, state$weights)[rows, , drop = FALSE]
-  classes <- if (is.factor(state$y)) class_indicators(state$y[rows])
-  values <- cbind(1, state$exposure[rows], y, classes)
-  sums <- on_measurable_rows(state$space, queries, function(complete) {
-    sum_neighbors(state$space, table_rows(state$data, rows), values, complete, state$k, 0:1)
-  })
-  dim(sums) <- c(queries$rows, ncol(values), length(state$k), 2)
-  features <- list()
-  for (i in seq_along(state$k)) {
-    overall <- sums[, 1, i, 2] / sums[, 1, i, 1]
-    for (j in seq_len(ncol(y))) {
-      features[[paste0("nn_mean_", state$k[i], colnames(y)[j])]] <- sums[, 2 + j, i, 1] /
-        sums[, 2, i, 1]
-    }
-    features[[paste0("nn_distance_", state$k[i])]] <- overall
-    for (class in seq_len(nlevels(state$y))) {
-      own <- sums[, 2 + ncol(y) + class, i, 2] / sums[, 2 + ncol(y) + class, i, 1]
-      features[[paste0("nn_distance_", state$k[i], "_", levels(state$y)[class])]] <- ifelse(
-        is.nan(own),
-        overall,
-        own
-      ) +
-        0
-    }
-  }
-  features
-}
-
-kind_neighbors <- list(
-  keeps = TRUE,
-  encodes = TRUE,
-  holds_rows = function(state) TRUE,
-  learn = function(columns, step, context) {
-    training <- training_data(frame_of(columns), context$mass, step$metric$name == "gower")
-    fitted <- weighted_part(training)
-    space <- learn_space(fitted$data, step$metric, "numbers", fitted$weights)
-    list(
-      space = space,
-      data = training$data,
-      y = context$y,
-      weights = context$weights,
-      exposure = mass_or_ones(context),
-      k = step$k
-    )
   },
-  apply = function(columns, state, all) {
-    neighbor_features(state, TRUE, match_space(state$space, frame_of(columns)))
-  },
-  hold_out = function(columns, state, context) {
-    held <- split(seq_len(context$rows), context$folds)
-    parts <- map_steps(seq_along(held), "Fold", function(fold) {
-      frame_of(neighbor_features(
-        state,
-        context$folds != fold,
-        table_rows(state$data, held[[fold]])
-      ))
-    })
-    as.list(vctrs::vec_slice(vctrs::vec_rbind(!!!parts), order(unlist(held, use.names = FALSE))))
-  },
-  words = function(state) {
-    paste0(
-      toString(state$data$names),
-      ": the outcome and distance of the nearest ",
-      toString(state$k),
-      " rows; out of fold."
-    )
-  },
-  table = function(state) new_frame(k = state$k)
+  sql = sql_by_level,
+  figure = credibility_figures
 )

@@ -1,4 +1,5 @@
 #' @rdname feat_rate
+#' @include feat-kind.R
 #' @export
 feat_mutate <- function(plan, ...) {
   expressions <- rlang::enquos(...)
@@ -8,13 +9,16 @@ feat_mutate <- function(plan, ...) {
   add_step(plan, "mutate", NULL, expressions = expressions)
 }
 
-kind_mutate <- list(
+define_kind(
+  "mutate",
+  feat_mutate,
+  uses = function(state) state$uses,
+  takes = "none",
   keeps = TRUE,
+  label = function(step) toString(names(step$expressions)),
   learn = function(columns, step, context) {
     names <- unlist(lapply(step$expressions, all.vars))
-    if (any(names %in% context$outcome_columns)) {
-      stop_leak(intersect(names, context$outcome_columns))
-    }
+    check_no_outcome(names, context)
     all <- context$all
     learned <- vector("list", length(step$expressions))
     for (i in seq_along(learned)) {

@@ -37,6 +37,8 @@
 #'   fit_features(policies)
 #' tidy(features, step = 1)
 #' plot(features)
+#' @order 1
+#' @include feat-kind.R
 #' @export
 feat_bin <- function(
   plan,
@@ -67,34 +69,15 @@ feat_bin <- function(
     method = method,
     min_share = check_number(min_share, "min_share", 0, 1),
     monotone = monotone,
-    given = given,
-    supervised = method == "supervised"
+    given = given
   )
 }
 
-equal_weight_cuts <- function(values, weights, bins) {
-  fitted <- weighted_part(list(data = as_table(values), weights = weights))
-  .Call(C_cuts, fitted$data, fitted$weights, bins, job())
-}
-
-bin_codes <- function(values, cuts) {
-  .Call(C_bins, as.double(values), as.double(cuts), job())
-}
-
-# "(-Inf, 25]", with as many digits as it takes to tell the cuts apart.
-bin_labels <- function(cuts, kind = "number") {
-  for (digits in c(6, 10, 17)) {
-    ends <- if (kind == "date" && digits == 6) {
-      format(.Date(cuts))
-    } else {
-      sprintf("%.*g", digits, cuts)
-    }
-    if (!anyDuplicated(ends)) break
-  }
-  paste0("(", c("-Inf", ends), ", ", c(paste0(ends, rep("]", length(ends))), "Inf)"))
-}
-
-kind_bin <- number_step(
+define_number_kind(
+  "bin",
+  feat_bin,
+  supervision = function(step) if (step$method == "supervised") "choose" else "none",
+  simpler = "min_share",
   learn = function(values, step, context) {
     fitted <- if (step$method == "width") as.double(range(values[mass_or_ones(context) > 0]))
     cuts <- switch(
@@ -107,7 +90,7 @@ kind_bin <- number_step(
       },
       supervised = supervised_cuts(values, step, context)
     )
-    list(cuts = unique(cuts), constant = step$supervised && length(cuts) == 0)
+    list(cuts = unique(cuts), constant = step$method == "supervised" && length(cuts) == 0)
   },
   apply = function(values, state, name) {
     if (isTRUE(state$constant)) {
@@ -135,5 +118,11 @@ kind_bin <- number_step(
       lower = c(-Inf, state$cuts),
       upper = c(state$cuts, Inf)
     )
+  },
+  sql = function(query, x, state) {
+    if (isTRUE(state$constant)) {
+      return(translate(query, ~ 0 * x))
+    }
+    sql_bins(query, x, state$cuts, sql_text(query, bin_labels(state$cuts, state$kind)))
   }
 )

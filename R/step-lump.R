@@ -1,4 +1,5 @@
 #' @rdname feat_bin
+#' @include feat-kind.R feat-database.R
 #' @export
 feat_lump <- function(plan, cols, min_share = 0.01, groups = NULL, given = NULL, ...) {
   check_dots(...)
@@ -15,12 +16,15 @@ feat_lump <- function(plan, cols, min_share = 0.01, groups = NULL, given = NULL,
     rlang::enquo(cols),
     min_share = check_number(min_share, "min_share", 0, 1),
     groups = groups,
-    given = given,
-    supervised = !is.null(groups)
+    given = given
   )
 }
 
-kind_lump <- each_column(
+define_column_kind(
+  "lump",
+  feat_lump,
+  supervision = function(step) if (is.null(step$groups)) "none" else "choose",
+  simpler = "min_share",
   learn = function(values, name, step, context) {
     found <- read_levels(values, name)
     mass <- cluster_sums(found$codes, length(found$levels), context$mass)
@@ -82,5 +86,6 @@ kind_lump <- each_column(
       lump = state$lumps[utils::head(state$map, -1)],
       share = state$share
     )
-  }
+  },
+  sql = sql_by_level
 )

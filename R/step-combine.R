@@ -1,0 +1,40 @@
+#' @rdname feat_onehot
+#' @include feat-kind.R
+#' @export
+feat_combine <- function(plan, cols, name = NULL, ...) {
+  check_dots(...)
+  add_step(plan, "combine", rlang::enquo(cols), name = check_name(name))
+}
+
+define_kind(
+  "combine",
+  feat_combine,
+  learn = function(columns, step, context) {
+    found <- Map(read_levels, columns, names(columns))
+    keys <- key_groups(lapply(found, `[[`, "codes"))$keys
+    list(
+      name = step$name %||% paste(names(columns), collapse = "_"),
+      keys = frame_of(Map(function(one, codes) one$levels[codes], found, keys))
+    )
+  },
+  apply = function(columns, state, all) {
+    cells <- label_cells(columns, state$keys)
+    new <- stats::complete.cases(cells$keys) & !vctrs::vec_in(cells$keys, state$keys)
+    keys <- vctrs::vec_unique(vctrs::vec_rbind(state$keys, vctrs::vec_slice(cells$keys, new)))
+    codes <- vctrs::vec_match(cells$keys, keys)[cells$labels]
+    stats::setNames(list(coded_factor(codes, joined_levels(keys))), state$name)
+  },
+  words = function(state) {
+    paste0(
+      state$name,
+      ": ",
+      count_of(nrow(state$keys), "combination"),
+      " of ",
+      toString(names(state$keys)),
+      "."
+    )
+  },
+  table = function(state) {
+    new_frame(column = rep(state$name, nrow(state$keys)), level = joined_levels(state$keys))
+  }
+)

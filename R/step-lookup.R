@@ -1,0 +1,102 @@
+#' @rdname feat_onehot
+#' @include feat-kind.R
+#' @export
+feat_lookup <- function(plan, cols, table, fill = NULL, ...) {
+  check_dots(...)
+  if (!is.null(fill)) {
+    check_number(fill, "fill", -Inf, Inf)
+  }
+  add_step(plan, "lookup", rlang::enquo(cols), table = as_frame(table, "table"), fill = fill)
+}
+
+# A looked-up column must not be a summary of the outcome in the training rows of each key.
+check_no_outcome_summary <- function(values, keys, cells, context) {
+  rows <- vctrs::vec_match(cells$keys, keys)
+  if (is.null(context$y) || sum(!is.na(rows)) < 3) {
+    return(invisible())
+  }
+  sums <- function(values) cluster_sums(cells$labels, length(rows), values)
+  totals <- level_sums(cells$labels, length(rows), outcome_matrix(context$y))
+  others <- if (nlevels(context$y) <= 2) {
+    stats <- c("mean", "median", "sd", "min", "max")
+    y <- list(outcome_matrix(context$y)[, 1])
+    weighted <- lapply(
+      list(NULL, context$mass),
+      summarize_numbers,
+      columns = y,
+      labels = cells$labels,
+      count = length(rows),
+      stats = stats
+    )
+    do.call(cbind, unlist(weighted, FALSE))
+  }
+  summaries <- cbind(totals, totals / sums(NULL), totals / sums(context$exposure), others)
+  for (name in names(Filter(is.numeric, values))) {
+    given <- as.double(values[[name]][rows])
+    differs <- abs(summaries - given) > 1e-9 * abs(given)
+    same <- colSums(differs, na.rm = TRUE) == 0 & colSums(!is.na(differs)) >= 3
+    if (any(same) && length(unique(given[!is.na(given)])) > 1) {
+      stop_occam(
+        "{.field {name}} of {.arg table} summarises the outcome, so each row would see its own.",
+        i = "Use {.fn feat_target}, which leaves a row's own fold out."
+      )
+    }
+  }
+}
+
+define_kind(
+  "lookup",
+  feat_lookup,
+  takes = "keys",
+  learn = function(columns, step, context) {
+    absent <- setdiff(names(columns), names(step$table))
+    if (length(absent)) {
+      stop_occam("{.arg table} lacks the key column{?s} {.field {absent}}.")
+    }
+    cells <- label_cells(.subset(step$table, names(columns)))
+    keys <- vctrs::vec_slice(cells$keys, cells$labels)
+    if (vctrs::vec_duplicate_any(keys)) {
+      stop_occam(
+        "Row {which(duplicated(keys))[1]} of {.arg table} repeats the key of an earlier one.",
+        i = "Make one row of each key, with {.fn group_summary}."
+      )
+    }
+    values <- .subset(step$table, setdiff(names(step$table), names(columns)))
+    values <- lapply(values, with_gaps)
+    check_no_outcome_summary(values, keys, label_cells(columns, keys), context)
+    list(keys = keys, values = values, fill = step$fill)
+  },
+  apply = function(columns, state, all) {
+    cells <- label_cells(columns, state$keys)
+    labels <- cells$keys
+    rows <- vctrs::vec_match(labels, state$keys)
+    absent <- is.na(rows) & stats::complete.cases(labels)
+    if (any(absent) && is.null(state$fill)) {
+      warn_unseen(
+        "the data",
+        paste(
+          dQuote(joined_levels(vctrs::vec_unique(vctrs::vec_slice(labels, absent))), FALSE),
+          "in",
+          toString(names(labels))
+        )
+      )
+    }
+    lapply(state$values, function(values) {
+      values <- values[rows]
+      (if (is.numeric(values)) replace(values, absent, state$fill %||% NA) else values)[
+        cells$labels
+      ]
+    })
+  },
+  words = function(state) {
+    paste0(
+      toString(names(state$keys)),
+      ": replaced by ",
+      toString(names(state$values)),
+      ", from ",
+      count_of(nrow(state$keys), "key"),
+      "."
+    )
+  },
+  table = function(state) new_frame(column = names(state$values))
+)

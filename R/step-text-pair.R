@@ -1,0 +1,45 @@
+#' @rdname feat_rate
+#' @include feat-kind.R
+#' @export
+feat_text_pair <- function(plan, cols, embeddings = NULL, ...) {
+  check_dots(...)
+  add_step(plan, "text_pair", rlang::enquo(cols), embeddings = as_embeddings(embeddings))
+}
+
+define_kind(
+  "text_pair",
+  feat_text_pair,
+  learn = function(columns, step, context) {
+    if (length(columns) != 2) {
+      stop_occam("{.fn feat_text_pair} needs 2 columns, and got {length(columns)}.")
+    }
+    slots <- term_slots(unlist(Map(as_text, columns, names(columns)), use.names = FALSE))
+    list(
+      columns = names(columns),
+      embeddings = step$embeddings,
+      frequencies = list(terms = slots$terms, found = diff(slots$p), documents = 2 * context$rows)
+    )
+  },
+  apply = function(columns, state, all) {
+    as.list(compare_texts(
+      columns[[1]],
+      columns[[2]],
+      text_measures[c(TRUE, TRUE, TRUE, !is.null(state$embeddings))],
+      state$embeddings,
+      state$frequencies
+    ))
+  },
+  words = function(state) {
+    paste0(
+      state$columns[1],
+      " and ",
+      state$columns[2],
+      ": compared, with ",
+      count_of(length(state$frequencies$terms), "known word"),
+      "."
+    )
+  },
+  table = function(state) {
+    new_frame(term = state$frequencies$terms, documents = state$frequencies$found)
+  }
+)
