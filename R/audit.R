@@ -55,6 +55,16 @@ audit_table.default <- function(data) {
   )
 }
 
+audit_limits <- list(
+  fence = 3, # Tukey's "far out" values lie this many interquartile ranges beyond the quartiles
+  skew = 2, # that of an exponential distribution: past it, a logarithm helps
+  few = 20, # no more distinct values than this are a scale or a code, not an amount or free text
+  levels = 30, # more indicators than this make a model hard to read
+  rare = 0.01, # feat_lump()'s own default
+  correlation = 0.99, # above it, a column adds under 2% of variance of its own
+  sample = 5000 # enough rows to tell such a correlation
+)
+
 audit_column <- function(values, name, kind, identifier) {
   row <- list(
     column = name,
@@ -123,8 +133,9 @@ audit_numbers <- function(values, name, kind, identifier) {
     row$outliers <- 0L
   } else {
     quartiles <- stats::quantile(known, c(0.25, 0.75), names = FALSE)
+    reach <- audit_limits$fence * diff(quartiles)
     row$outliers <- if (quartiles[1] < quartiles[2]) {
-      sum(known < quartiles[1] - 3 * diff(quartiles) | known > quartiles[2] + 3 * diff(quartiles))
+      sum(known < quartiles[1] - reach | known > quartiles[2] + reach)
     } else {
       0L
     }
@@ -138,7 +149,7 @@ audit_numbers <- function(values, name, kind, identifier) {
     if (identifier) "leave out: an identifier",
     if (row$code) "a code: feat_target() or feat_lump()",
     if (kind == "date") "feat_age()",
-    if (isTRUE(row$skew > 2) && row$min >= 0 && row$distinct > 20) {
+    if (isTRUE(row$skew > audit_limits$skew) && row$min >= 0 && row$distinct > audit_limits$few) {
       if (row$min > 0) "feat_log()" else "feat_log(offset = 1)"
     },
     if (row$outliers > 0) "feat_cap()"
@@ -166,7 +177,7 @@ audit_text <- function(values, name) {
     as_text = as_text,
     spellings = if (length(clash)) toString(dQuote(clash, FALSE))
   )
-  unique <- length(values) > 50 && length(counts) > 0.9 * length(values)
+  unique <- names_rows(length(counts), length(values))
   wordy <- isTRUE(mean(grepl("\\S \\S+ \\S", labels[!is.na(labels)])) > 0.5)
   advice <- c(
     switch(
@@ -176,20 +187,20 @@ audit_text <- function(values, name) {
       fields = "read again with read.csv2()"
     ),
     if (length(clash)) "unify with tolower(trimws())",
-    if (wordy && length(counts) > 20) "free text: feat_reduce(with = fit_lsi)",
+    if (wordy && length(counts) > audit_limits$few) "free text: feat_reduce(with = fit_lsi)",
     if (unique) "leave out: an identifier",
-    if (length(counts) > 30) "feat_target() or feat_lump()",
-    if (length(counts) > 2 && min(counts) < 0.01 * sum(counts)) "feat_lump()"
+    if (length(counts) > audit_limits$levels) "feat_target() or feat_lump()",
+    if (length(counts) > 2 && min(counts) < audit_limits$rare * sum(counts)) "feat_lump()"
   )
   list(row = row, advice = advice, shape = utils::head(counts, 24))
 }
 
-# Up to 5,000 rows suggest the pairs, and all rows confirm them.
+# A sample suggests the pairs, and all rows confirm them.
 near_duplicates <- function(table, audit) {
-  rows <- spread_rows(table$rows, 5000)
+  rows <- spread_rows(table$rows, audit_limits$sample)
   sample <- lapply(table$values, function(values) if (is.atomic(values)) .subset(values, rows))
   varied <- audit$distinct > 1 & !is.na(audit$distinct)
-  # Codes are labels. Any that a table is sorted by rise with its row numbers.
+  # Codes are compared as labels. As numbers, any two that the table is sorted by would correlate.
   numeric <- which(!is.na(audit$min) & varied & !audit$code)
   labels <- which(
     (is_categorical(table$kinds) | audit$code) & varied & audit$distinct <= 0.5 * table$rows
@@ -221,7 +232,7 @@ are_correlated <- function(columns) {
   } else {
     associations(numbers, numbers, NULL)
   }
-  abs(correlations) > 0.99
+  abs(correlations) > audit_limits$correlation
 }
 
 audit_rows <- function(x) {
@@ -249,30 +260,18 @@ audit_rows <- function(x) {
   )
 }
 
-describe_audit <- function(x) {
-  paste0(
-    count_of(attr(x, "occam")$rows, "row"),
-    " and ",
-    count_of(nrow(x), "column"),
-    ", of which ",
-    sum(nzchar(x$suggestion)),
-    " could use attention."
-  )
-}
-
 #' @export
-print.occam_audit <- function(x, ...) {
-  screen <- nearest_rows(audit_rows(x), !nzchar(x$suggestion), 18)
-  print_report(x, describe_audit(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_audit <- function(object, ...) {
-  check_dots(...)
-  new_report(
-    description = describe_audit(object),
-    columns = Filter(function(values) !all(is.na(values)), plain_frame(object))
+report_of.occam_audit <- function(x, brief) {
+  description <- say(
+    "{attr(x, 'occam')$rows} row{?s} and {nrow(x)} column{?s}, of which {sum(nzchar(x$suggestion))}
+    could use attention."
   )
+  columns <- if (brief) {
+    nearest_rows(audit_rows(x), brief, !nzchar(x$suggestion), 18)
+  } else {
+    Filter(function(values) !all(is.na(values)), plain_frame(x))
+  }
+  new_report(description = description, columns = columns)
 }
 
 #' @export
@@ -280,16 +279,7 @@ plot.occam_audit <- function(x, ...) {
   settings <- plot_settings(...)
   shown <- sort(utils::head(order(!nzchar(x$suggestion)), 24))
   at <- stats::setNames(rev(seq_along(shown)), shorten(x$column[shown]))
-  local_par(list(mar = c(1, 1.5 + lines_for(names(at)), 4, 1)))
-  open_plot(
-    settings,
-    xlim = c(0, 1),
-    ylim = range(at) + c(-0.5, 0.5),
-    x_axis = FALSE,
-    y_axis = at,
-    main = "Audit of the columns",
-    title_line = 2.2
-  )
+  open_rows(settings, at, xlim = 0:1, x_axis = FALSE, main = "Audit of the columns", bottom = 1)
   rows <- audit_rows(x)
   for (i in seq_along(shown)) {
     shape <- attr(x, "occam")$shapes[[shown[i]]]

@@ -76,6 +76,9 @@ back_transform <- function(
   medians * (if (method == "smearing") means else exp(means / 2)) - log$shift
 }
 
+# How often a constant spread may be taken to vary with the terms.
+false_spread_rate <- 0.01
+
 # The mean of the `spreads` for each row of `newdata`, or one for all if the terms do not tell.
 mean_spreads <- function(model, spreads, residuals, weights, newdata) {
   columns <- model_columns(model)
@@ -86,7 +89,8 @@ mean_spreads <- function(model, spreads, residuals, weights, newdata) {
   test <- state_of(fit_glm(spread ~ ., squares, weights = weights))
   explained <- (1 - test$deviance / test$null_deviance) * sum(weights)^2 / sum(weights^2)
   if (
-    stats::pchisq(explained, test$parameters - 2, lower.tail = FALSE) > 0.01 || test$parameters == 2
+    stats::pchisq(explained, test$parameters - 2, lower.tail = FALSE) > false_spread_rate ||
+      test$parameters == 2
   ) {
     return(stats::weighted.mean(spreads, weights))
   }

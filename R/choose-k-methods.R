@@ -1,39 +1,31 @@
+# Kaufman and Rousseeuw call clusters clear above a mean width of 0.5. On a line, even flat noise
+# reaches 0.6.
+clear_silhouette <- c(space = 0.5, line = 0.7)
+
+# The coefficient of variation of the distances is about this in 20 independent normal columns.
+least_distance_variation <- 0.15
+
 describe_choice <- function(x) {
   state <- attr(x, "occam")
   widest <- max(x$silhouette, -Inf, na.rm = TRUE)
-  clear <- if (state$columns == 1) 0.7 else 0.5
-  c(
-    paste0(
-      state$method,
-      " on ",
-      count_of(state$rows, "row"),
-      ": the ",
-      state$rule,
-      " chooses k = ",
-      x$k[x$chosen],
-      "."
-    ),
+  say(
+    "{state$method} on {state$rows} row{?s}: the {state$rule} chooses k = {x$k[x$chosen]}.",
     if (isTRUE(state$like_noise)) {
-      paste0("Noise is cut into ", state$answers[[state$rule]], " as well as these rows are.")
+      "Noise is cut into {state$answers[[state$rule]]} as well as these rows are."
     },
     if (length(state$answers) > 1) {
-      paste0("By each rule alone: ", toString(paste(names(state$answers), state$answers)), ".")
+      "By each rule alone: {toString(paste(names(state$answers), state$answers))}."
     },
-    if (state$sampled) {
-      paste0("Silhouettes come from a sample of ", format_count(state$measured), " rows.")
+    if (state$sampled) "Silhouettes come from a sample of {state$measured} rows.",
+    if (
+      is.finite(widest) && widest <= clear_silhouette[[if (state$columns == 1) "line" else "space"]]
+    ) {
+      "There are no clear clusters: the best mean silhouette is only {format_width(widest)}. Any k
+       still divides the rows, but along no natural gap."
     },
-    if (is.finite(widest) && widest <= clear) {
-      paste0(
-        "There are no clear clusters: the best mean silhouette is only ",
-        format_width(widest),
-        ". Any k still divides the rows, but along no natural gap."
-      )
-    },
-    if (isTRUE(state$variation < 0.15)) {
-      paste(
-        "All distances are nearly equal, as happens with many columns.",
-        "Try a PCA first, and cluster the scores of fit_pca()."
-      )
+    if (isTRUE(state$variation < least_distance_variation)) {
+      "All distances are nearly equal, as happens with many columns. Try a PCA first, and cluster
+       the scores of fit_pca()."
     }
   )
 }
@@ -52,15 +44,9 @@ choice_rows <- function(x) {
 }
 
 #' @export
-print.occam_choose_k <- function(x, ...) {
-  screen <- nearest_rows(choice_rows(x), abs(seq_len(nrow(x)) - which(x$chosen)), 12)
-  print_report(x, describe_choice(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_choose_k <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_choice(object), scores = choice_rows(object))
+report_of.occam_choose_k <- function(x, brief) {
+  scores <- nearest_rows(choice_rows(x), brief, abs(seq_len(nrow(x)) - which(x$chosen)), 12)
+  new_report(description = describe_choice(x), scores = scores)
 }
 
 #' @export

@@ -1,3 +1,6 @@
+# Choosing k. A rule picks from the fits of each size, and choose-null.R checks its pick against
+# noise.
+
 #' Choose the number of clusters
 #'
 #' Fits each `k`, and reports the elbow and the silhouette side by side. A tree is
@@ -62,9 +65,7 @@ choose_k <- function(
     stop_argument(k, "k", "whole numbers of clusters")
   }
   prepare <- switch(method, kmeans = kmeans_trials, pam = pam_trials, hclust = tree_trials)
-  if (missing(x)) {
-    stop_occam("{.arg x} is missing: give a table.")
-  }
+
   trials <- prepare(x, ...)
   pairwise <- trials$pairwise
   sizes <- sort(unique(vapply(k, check_count, 0L, "k")))
@@ -87,7 +88,7 @@ choose_k <- function(
     elbow = fitted[elbow_of(fitted, scored$choice$tot_withinss, fitted %in% sizes)],
     silhouette = sizes[which.max(choice$silhouette)]
   )
-  # Rows that repeat a few values leave no loss, whose logarithm could fall.
+  # With a cluster for each distinct row the loss is zero, and elbow_of() cannot take its logarithm.
   if (
     distinct %in%
       sizes &&
@@ -131,7 +132,11 @@ score_sizes <- function(trials, fitted, asked) {
   drawn <- list(rows = which(weights > 0), weights = pairwise$weights[weights > 0])
   sampled <- length(drawn$rows) > silhouette_sample
   if (sampled) {
-    drawn <- costly_sample(nearest_listed(pairwise, which.max(weights)), weights, silhouette_sample)
+    drawn <- importance_sample(
+      nearest_listed(pairwise, which.max(weights)),
+      weights,
+      silhouette_sample
+    )
   }
   sample <- if (length(drawn$rows) < pairwise$rows) pairwise_sample(pairwise, drawn) else pairwise
   whole <- pairwise_scores(sample, rep(1L, sample$rows), sum(weights))
@@ -265,7 +270,7 @@ pairwise_scores <- function(sample, labels, mass) {
   labels <- match(labels, unique(labels))
   gaps <- cluster_gaps(sample, labels, max(labels))
   weights <- sample$weights %||% rep(1, sample$rows)
-  within <- cluster_sums(labels, max(labels), weights * gaps$own_squares) / (2 * gaps$mass)
+  within <- group_sums(labels, max(labels), weights * gaps$own_squares) / (2 * gaps$mass)
   to_mean <- sqrt(pmax((gaps$own_squares - within[labels]) / gaps$mass[labels], 0))
   pairs <- sum(weights)^2 - sum(weights^2)
   mean <- sum(weights * gaps$own) / pairs

@@ -1,6 +1,8 @@
 # Tables with no clusters, against which to judge those that a table has.
 
+# Enough draws to estimate how noise varies, and how often noise may pass for clusters.
 null_draws <- 10
+false_cluster_rate <- 0.02
 
 # Whether k-means leaves less of these rows unexplained than it would of two kinds of noise with the
 # same correlations. Flat noise is the easiest to cut, and skewed or discrete noise has tails and
@@ -24,9 +26,13 @@ beats_noise <- function(pairwise, k) {
       noise[turn] <- log(max(left(draw(), scaling), 1e-12))
       lead <- (mean(noise) - own) / (stats::sd(noise) * sqrt(1 + 1 / turn))
       # A clear lead, or none at all, needs no more draws.
-      if (turn >= 3 && !isTRUE(lead > 0 && lead < stats::qt(0.998, turn - 1))) break
+      if (
+        turn >= 3 && !isTRUE(lead > 0 && lead < stats::qt(1 - false_cluster_rate / 10, turn - 1))
+      ) {
+        break
+      }
     }
-    isTRUE(lead > stats::qt(0.98, turn - 1))
+    isTRUE(lead > stats::qt(1 - false_cluster_rate, turn - 1))
   }
   features <- feature_matrix(learn_encoder(rows$data, rows$weights, rows$scaling), rows$data)
   beats(flat_noise(features), "none") && beats(peaked_noise(rows$data), rows$scaling)

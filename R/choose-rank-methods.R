@@ -1,35 +1,26 @@
 describe_rank <- function(x) {
   state <- attr(x, "occam")
   chosen <- x[x$chosen, ]
-  rule <- switch(
-    state$rule,
-    variance = paste("The", format_share(state$variance, 0), "rule"),
-    elbow = "The elbow",
-    parallel = "Parallel analysis",
-    cv = paste0("Cross-validation (", state$family, " deviance)")
-  )
-  others <- state$answers[names(state$answers) != state$rule]
   names <- c(
-    variance = paste(format_share(state$variance, 0), "rule"),
+    variance = say("{format_share(state$variance, 0)} rule"),
     elbow = "elbow",
     parallel = "parallel analysis"
   )
-  c(
+  rule <- say(switch(
+    state$rule,
+    parallel = "Parallel analysis",
+    cv = "Cross-validation ({state$family} deviance)",
+    "The {names[[state$rule]]}"
+  ))
+  others <- state$answers[names(state$answers) != state$rule]
+  say(
     if (nrow(chosen) == 0) {
-      paste(rule, "finds no component with more variance than noise has.")
+      "{rule} finds no component with more variance than noise has."
     } else {
-      paste0(
-        rule,
-        " chooses ",
-        count_of(chosen$rank, "component"),
-        ", with ",
-        format_share(chosen$cumulative),
-        " of the variance."
-      )
+      "{rule} chooses {chosen$rank} component{?s}, with {format_share(chosen$cumulative)} of the
+       variance."
     },
-    if (length(others)) {
-      paste0("By other rules: ", toString(paste(names[names(others)], others)), ".")
-    },
+    if (length(others)) "By other rules: {toString(paste(names[names(others)], others))}.",
     if (state$rule == "variance" && chosen$cumulative < state$variance - 1e-12) {
       "That is short of the share: raise max_rank."
     }
@@ -50,15 +41,9 @@ rank_rows <- function(x) {
 }
 
 #' @export
-print.occam_choose_rank <- function(x, ...) {
-  screen <- nearest_rows(rank_rows(x), abs(x$rank - sum(which(x$chosen))), 15)
-  print_report(x, describe_rank(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_choose_rank <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_rank(object), ranks = rank_rows(object))
+report_of.occam_choose_rank <- function(x, brief) {
+  ranks <- nearest_rows(rank_rows(x), brief, abs(x$rank - sum(which(x$chosen))), 15)
+  new_report(description = describe_rank(x), ranks = ranks)
 }
 
 #' @export

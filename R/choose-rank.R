@@ -54,15 +54,11 @@ choose_rank <- function(
     check_choice(rule, c("variance", "elbow", "cv", "parallel"), "rule")
   }
   keep <- rank_rule(NULL, variance)
-  if (missing(x)) {
-    stop_occam("{.arg x} is missing: give a table.")
-  }
+  check_given(x, "x", "a table")
   check_rank_inputs(x, y, rule, weights, exposure)
-  if (is_column_name(y)) {
-    name <- y
-    y <- named_column(x, name, "y")
-    x <- without_columns(x, name)
-  }
+  name <- column_names_among(y)
+  y <- column_or_values(x, y, "y")
+  x <- without_columns(x, name)
   if (is_plain_vector(x) && is.null(dim(x)) && !is.object(x)) {
     x <- as.matrix(x)
   }
@@ -89,7 +85,7 @@ choose_rank <- function(
   }
   answers <- c(variance = keep$count(choice$share), elbow = which(spectrum_elbow(choice$share)))
   cells <- if (!isS4(x)) as.double(training$data$rows) * nrow(pca$rotation)
-  if (rule == "parallel" || isTRUE(cells * (20 + nrow(pca$rotation)) <= 5e6)) {
+  if (rule == "parallel" || isTRUE(cells * (20 + nrow(pca$rotation)) <= cheap_shuffle_work)) {
     noise <- shuffled_variances(training, scaling, nrow(choice), rule == "parallel")
     answers[["parallel"]] <- sum(cumprod(choice$variance > noise * (1 + 1e-9)))
     choice$noise <- if (rule == "parallel") noise
@@ -123,6 +119,9 @@ check_rank_inputs <- function(x, y, rule, weights, exposure) {
     check_weights(exposure, NROW(x), "exposure")
   }
 }
+
+# In operations for each shuffle: below it, parallel analysis is quick enough to show unasked.
+cheap_shuffle_work <- 5e6
 
 # The most variance that each of the first components has in 19 shuffles. As a by-product of another
 # rule, it draws no random numbers.

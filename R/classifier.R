@@ -1,39 +1,5 @@
 # What the classifiers share.
 
-# The outcome as a factor of the classes that have weight, and the rows that do.
-class_training <- function(training) {
-  y <- training$y
-  if (!is.factor(y)) {
-    if (length(unique(y)) != 2) {
-      stop_occam(
-        "The outcome {.field {training$outcome}} is numeric, and this fit needs classes.",
-        i = "Use {.fn factor} if its values are classes, or else a regression."
-      )
-    }
-    training$y <- y <- factor(y)
-  }
-  fitted <- weighted_part(training)
-  fitted$y <- if (is.null(fitted$rows)) y else droplevels(y[fitted$rows])
-  check_classes(levels(fitted$y), training$outcome)
-  c(training, list(fitted = fitted))
-}
-
-check_classes <- function(classes, outcome) {
-  if (length(classes) < 2) {
-    stop_occam(
-      "The outcome {.field {outcome}} has only one class, {.val {classes}}.",
-      i = "A classifier needs rows of at least two."
-    )
-  }
-}
-
-# A column for each class, with a row's weight in its own.
-class_indicators <- function(y, weights = 1) {
-  indicators <- matrix(0, length(y), nlevels(y))
-  indicators[seq_along(y) + length(y) * (unclass(y) - 1)] <- weights
-  indicators
-}
-
 supervised_state <- function(training) {
   training[c("data", "weights", "y", "outcome", "design")]
 }
@@ -79,47 +45,19 @@ check_cutoff_type <- function(cutoff, type) {
   }
 }
 
-augment_predictions <- function(fit, data, newdata) {
-  state <- state_of(fit)
-  fitted <- predict(fit, newdata)
-  added <- if (is.factor(fitted)) {
-    prob <- predict(fit, newdata, "prob")
-    c(list(.class = fitted), matrix_columns(prob, paste0(".prob_", colnames(prob))))
-  } else {
-    list(.fitted = fitted)
-  }
-  augmented(
-    newdata %||% data %||% table_frame(state$design$inputs %||% state$data),
-    added,
-    names(fitted)
-  )
-}
-
 describe_supervised <- function(what, state) {
-  paste0(
-    what,
-    " for ",
-    shorten(state$outcome, 30),
-    ", from ",
-    describe_rows(state, state$data %||% state$encoder),
-    "."
+  say(
+    "{what} for {shorten(state$outcome, 30)}, from
+     {describe_rows(state, state$data %||% state$encoder)}."
   )
 }
 
 #' @export
+#' @evalNamespace methods_for(c("fitted", "residuals"), c("lda", "qda", "ppr"), "%s.occam_knn")
 fitted.occam_knn <- function(object, ...) {
   check_dots(...)
   predict(object)
 }
-
-#' @export
-fitted.occam_lda <- fitted.occam_knn
-
-#' @export
-fitted.occam_qda <- fitted.occam_knn
-
-#' @export
-fitted.occam_ppr <- fitted.occam_knn
 
 #' @export
 residuals.occam_knn <- function(object, ...) {
@@ -130,15 +68,6 @@ residuals.occam_knn <- function(object, ...) {
   }
   state_of(object)$y - predicted
 }
-
-#' @export
-residuals.occam_lda <- residuals.occam_knn
-
-#' @export
-residuals.occam_qda <- residuals.occam_knn
-
-#' @export
-residuals.occam_ppr <- residuals.occam_knn
 
 #' @export
 coef.occam_lda <- function(object, ...) {

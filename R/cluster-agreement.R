@@ -30,31 +30,17 @@ cluster_agreement <- function(a, b, ...) {
   new_fit(list(table = as.table(counts), ari = ari), "occam_agreement")
 }
 
-agreement_report <- function(x) {
+#' @export
+report_of.occam_agreement <- function(x, brief) {
   counts <- unclass(x$table)
-  list(
-    description = paste0(
-      "Two clusterings of ",
-      count_of(sum(counts), "row"),
-      ", with an adjusted Rand index of ",
-      formatC(x$ari, digits = 3, format = "f"),
-      " (1 is the same, 0 is chance)."
+  table <- frame_of(c(list("a by b" = shorten(rownames(counts))), matrix_columns(counts)))
+  new_report(
+    description = say(
+      "Two clusterings of {sum(counts)} row{?s}, with an adjusted Rand index of
+      {format_fixed(x$ari, 3)} (1 is the same, 0 is chance)."
     ),
-    table = frame_of(c(list("a by b" = shorten(rownames(counts))), matrix_columns(counts)))
+    table = screen_table(table, brief, 15)
   )
-}
-
-#' @export
-print.occam_agreement <- function(x, ...) {
-  report <- agreement_report(x)
-  screen <- screen_table(report$table, 15)
-  print_report(x, report$description, screen$table, screen$note)
-}
-
-#' @export
-summary.occam_agreement <- function(object, ...) {
-  check_dots(...)
-  do.call(new_report, agreement_report(object))
 }
 
 #' @export

@@ -15,26 +15,6 @@ cluster_answer <- function(labels, k, row_names, type, centers) {
   rows
 }
 
-check_distances_fit <- function(rows, k) {
-  check_memory(
-    as.double(rows) * k,
-    "This matrix of distances",
-    "Predict a part of the rows at a time."
-  )
-}
-
-# The sum of `values` in each cluster, or without them its count of rows. NA is in none.
-cluster_sums <- function(labels, k, values = NULL) {
-  if (is.null(values)) {
-    return(tabulate(labels, k))
-  }
-  .Call(C_group_sums, if (is.double(labels)) as.integer(labels) else labels, k, as.double(values))
-}
-
-first_rows <- function(labels, k) {
-  match(seq_len(k), labels)
-}
-
 # Weighted means in original units, with a factor as its levels' shares. NA is
 # left out.
 cluster_means <- function(data, labels, k, weights = NULL) {
@@ -54,7 +34,7 @@ cluster_means <- function(data, labels, k, weights = NULL) {
   for (j in which(data$sizes > 0)) {
     known <- !is.na(means[[j]])
     cells <- (labels + k * (unclass(means[[j]]) - 1L))[known]
-    mass <- matrix(cluster_sums(cells, k * data$sizes[j], weights[known]), k)
+    mass <- matrix(group_sums(cells, k * data$sizes[j], weights[known]), k)
     means[[j]] <- ratio_or_na(mass, rowSums(mass))
   }
   matrix(unlist(means), k, dimnames = list(seq_len(k), feature_names(data)))
@@ -87,22 +67,29 @@ center_columns <- function(centers, encoder) {
   stats::setNames(columns, column_label(encoder))
 }
 
-# A row for each cluster: its size, then `...`, then its centre.
-cluster_rows <- function(labels, k, weights, centers, encoder, ...) {
-  mass <- if (!is.null(weights)) cluster_sums(labels, k, weights)
-  sized_rows(tabulate(labels, k), mass, centers, encoder, ...)
+# Each cluster's weight, or NULL without weights.
+cluster_mass <- function(fit, labels, k) {
+  state <- state_of(fit)
+  if (isTRUE(state$unkept$weighted)) {
+    state$unkept$mass
+  } else if (!is.null(state$weights)) {
+    group_sums(labels, k, state$weights)
+  }
 }
 
-# `mass` is NULL without weights.
-sized_rows <- function(sizes, mass, centers, encoder, ...) {
-  share <- list(format_share(prop.table(mass %||% sizes)))
-  names(share) <- if (is.null(mass)) "share" else "weight"
+# A row for each cluster: its size, then `...`, then its centre. `mass` is NULL without weights.
+cluster_rows <- function(sizes, mass, centers, encoder, ...) {
+  share <- share_column(mass %||% sizes, !is.null(mass))
   frame_of(c(
     list(cluster = seq_along(sizes), rows = sizes),
     share,
     list(...),
     if (!is.null(centers)) center_columns(centers, encoder)
   ))
+}
+
+share_column <- function(mass, weighted) {
+  stats::setNames(list(format_share(prop.table(mass))), if (weighted) "weight" else "share")
 }
 
 augment_clusters <- function(fit, data, newdata, ...) {
@@ -119,7 +106,7 @@ tidy_clusters <- function(centers, names, ...) {
   if (is.null(centers)) {
     return(as_tidy(own))
   }
-  as_tidy(c(matrix_columns(centers, names_beside(names, own)), own))
+  as_tidy(c(matrix_columns(centers, unique_names(names, own)), own))
 }
 
 stop_no_centers <- function(type) {
@@ -127,15 +114,4 @@ stop_no_centers <- function(type) {
     "This fit was made from distances, so its clusters have no centres.",
     i = "Fit it to the data for {.code type = \"{type}\"}."
   )
-}
-
-# `centers` is a table like `data`, or one of its features as numbers.
-distances_to_centers <- function(space, data, centers) {
-  check_distances_fit(data$rows, centers$rows)
-  distances <- on_measurable_rows(space, data, function(rows) {
-    measure <- measure_of(space, rows, centers)
-    measure$expand <- measure$expand || !identical(centers$sizes, rows$sizes)
-    .Call(C_cross_distances, locate(space, rows), locate(space, centers), measure, job())
-  })
-  name_matrix(distances, data$row_names, seq_len(centers$rows))
 }

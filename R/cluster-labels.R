@@ -16,9 +16,7 @@ clusters_of <- function(fit, k = NULL, h = NULL) {
 
 # As a factor with no unused level.
 as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
-  if (missing(labels)) {
-    stop_occam("{.arg {arg}} is missing: give a cluster for each row.")
-  }
+  check_given(labels, arg, "a cluster for each row")
   if (is_clustering(labels) || !is.null(k %||% h)) {
     labels <- clusters_of(labels, k, h)
   }

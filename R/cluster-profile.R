@@ -54,9 +54,9 @@ cluster_profile <- function(fit, data = NULL, k = NULL, h = NULL, rates = NULL, 
   own <- list(
     cluster = as_cluster_factor(seq_len(k), k),
     size = tabulate(labels, k),
-    weight = as.double(cluster_sums(labels, k, state$weights))
+    weight = as.double(group_sums(labels, k, state$weights))
   )
-  columns <- matrix_columns(means, names_beside(colnames(means), c(own, distinctive = NA)))
+  columns <- matrix_columns(means, unique_names(colnames(means), c(own, distinctive = NA)))
   dates <- table$kinds[feature_columns(table)] == "date"
   columns[dates] <- lapply(columns[dates], .Date)
   distinctive <- apply(apart, 1, distinctive_features, table)
@@ -118,8 +118,8 @@ check_rates <- function(rates, table) {
 cluster_rates <- function(totals, labels, k, state) {
   known <- !is.na(totals)
   exposure <- raw_weights(state, length(totals))
-  above <- cluster_sums(labels[known], k, totals[known])
-  below <- cluster_sums(labels[known], k, exposure[known])
+  above <- group_sums(labels[known], k, totals[known])
+  below <- group_sums(labels[known], k, exposure[known])
   list(clusters = above / below, overall = sum(above) / sum(below))
 }
 
@@ -134,6 +134,9 @@ feature_spreads <- function(table, overall, weights) {
   spread
 }
 
+# In standard deviations: between a small effect and a medium one, as Cohen counts them.
+distinctive_gap <- 0.3
+
 # "high Density, low DrivAge, Area F". A factor speaks through its most
 # over-represented level.
 distinctive_features <- function(apart, table) {
@@ -141,55 +144,33 @@ distinctive_features <- function(apart, table) {
   level <- table$sizes[columns] > 0
   strength <- ifelse(level, apart, abs(apart))
   top <- order(-strength)
-  top <- utils::head(top[!duplicated(columns[top]) & strength[top] >= 0.3], 3)
+  top <- utils::head(top[!duplicated(columns[top]) & strength[top] >= distinctive_gap], 3)
   words <- paste(ifelse(apart > 0, "high", "low"), column_label(table, columns))
   words[level] <- paste(column_label(table, columns[level]), unlist(table$levels))
   if (length(top)) toString(words[top]) else "near the overall mean"
 }
 
-profile_report <- function(x) {
+#' @export
+report_of.occam_profile <- function(x, brief) {
   state <- attr(x, "occam")
-  sizes <- new_frame(
+  clusters <- new_frame(
     cluster = seq_len(nrow(x)),
     rows = x$size,
-    share = format_share(x$weight / sum(x$weight))
+    !!!share_column(x$weight, state$weighted),
+    "what sets it apart" = format(shorten(x$distinctive, getOption("width") - 28))
   )
-  if (state$weighted) {
-    names(sizes)[3] <- "weight"
-  }
-  list(
-    description = c(
-      paste0(
-        "Profiles of ",
-        count_of(nrow(x), "cluster"),
-        " of ",
-        count_of(sum(x$size), "row"),
-        "."
-      ),
-      if (length(state$rates)) paste0("Per unit of weight: ", toString(state$rates), "."),
+  means <- frame_of(c(clusters["cluster"], center_columns(state$means, state$columns)))
+  new_report(
+    description = say(
+      "Profiles of {nrow(x)} cluster{?s} of {sum(x$size)} row{?s}.",
+      if (length(state$rates)) "Per unit of weight: {toString(state$rates)}.",
       if (length(state$passed_over)) {
-        paste0("Passed over: ", toString(shorten(state$passed_over), width = 70), ".")
+        "Passed over: {toString(shorten(state$passed_over), width = 70)}."
       }
     ),
-    clusters = frame_of(c(
-      sizes,
-      list("what sets it apart" = format(shorten(x$distinctive, getOption("width") - 28)))
-    )),
-    means = frame_of(c(sizes[1], center_columns(state$means, state$columns)))
+    clusters = utils::head(clusters, if (brief) 8 else Inf),
+    means = screen_table(means, brief, 8, "cluster")
   )
-}
-
-#' @export
-print.occam_profile <- function(x, ...) {
-  report <- profile_report(x)
-  means <- screen_table(report$means, 8, "cluster")
-  print_report(x, report$description, utils::head(report$clusters, 8), means$table, means$note)
-}
-
-#' @export
-summary.occam_profile <- function(object, ...) {
-  check_dots(...)
-  do.call(new_report, profile_report(object))
 }
 
 #' @export
@@ -197,8 +178,11 @@ plot.occam_profile <- function(x, ...) {
   state <- attr(x, "occam")
   strength <- apply(abs(state$apart), 2, max)
   level <- is_indicator(state$columns)
-  shown <- sort(utils::head(order(level & strength < 0.3, -strength - (!level) / 2), 16))
-  shown <- shown[!level[shown] | strength[shown] >= min(0.3, max(strength))]
+  shown <- sort(utils::head(
+    order(level & strength < distinctive_gap, -strength - (!level) / 2),
+    16
+  ))
+  shown <- shown[!level[shown] | strength[shown] >= min(distinctive_gap, max(strength))]
   values <- rbind(state$means, state$overall)[, shown, drop = FALSE]
   kinds <- state$columns$kinds[feature_columns(state$columns)][shown]
   text <- vapply(seq_along(shown), FUN.VALUE = character(nrow(values)), function(j) {

@@ -39,7 +39,7 @@ cluster_stability <- function(fit, times = 50, k = NULL, h = NULL, ...) {
     drawn <- pairwise_rows(pairwise, rows)
     labels <- refitted_labels(fit, drawn, min(count, distinct_rows(drawn$data)))
     cells <- as.integer(clusters)[rows] + count * (labels - 1L)
-    both <- matrix(cluster_sums(cells, count * max(labels), drawn$weights), count)
+    both <- matrix(group_sums(cells, count * max(labels), drawn$weights), count)
     either <- outer(rowSums(both), colSums(both), "+") - both
     replace(apply(both / pmax(either, 1e-300), 1, max), rowSums(both) == 0, NA)
   })
@@ -69,6 +69,7 @@ refitted_labels <- function(fit, pairwise, k) {
   solve_kmeans(problem, with_start(kmeans_request(starts = 5), problem, k, NULL))$cluster
 }
 
+# Hennig (2007) reads a mean agreement by these two marks.
 stable_jaccard <- c(doubtful = 0.6, stable = 0.85)
 
 # 1 for unstable, 2 for doubtful and 3 for stable.
@@ -76,38 +77,23 @@ stability_grades <- function(x) {
   findInterval(x$jaccard, stable_jaccard, left.open = TRUE) + 1
 }
 
-stability_report <- function(x) {
-  list(
-    description = paste0(
-      "Each cluster's mean agreement with its like in ",
-      count_of(attr(x, "occam")$times, "new draw"),
-      " of the rows. ",
-      sum(x$jaccard > stable_jaccard[["stable"]], na.rm = TRUE),
-      " of ",
-      nrow(x),
-      " are stable."
-    ),
-    clusters = new_frame(
-      cluster = x$cluster,
-      rows = x$rows,
-      jaccard = x$jaccard,
-      dissolved = format_share(x$dissolved, 0),
-      " " = format(c("unstable", "doubtful", "stable")[stability_grades(x)])
-    )
+#' @export
+report_of.occam_stability <- function(x, brief) {
+  clusters <- new_frame(
+    cluster = x$cluster,
+    rows = x$rows,
+    jaccard = x$jaccard,
+    dissolved = format_share(x$dissolved, 0),
+    " " = format(c("unstable", "doubtful", "stable")[stability_grades(x)])
   )
-}
-
-#' @export
-print.occam_stability <- function(x, ...) {
-  report <- stability_report(x)
-  screen <- screen_table(report$clusters, 15, "cluster")
-  print_report(x, report$description, screen$table, screen$note)
-}
-
-#' @export
-summary.occam_stability <- function(object, ...) {
-  check_dots(...)
-  do.call(new_report, stability_report(object))
+  stable <- sum(x$jaccard > stable_jaccard[["stable"]], na.rm = TRUE)
+  new_report(
+    description = say(
+      "Each cluster's mean agreement with its like in {attr(x, 'occam')$times} new draw{?s} of
+      the rows. {stable} of {nrow(x)} are stable."
+    ),
+    clusters = screen_table(clusters, brief, 15, "cluster")
+  )
 }
 
 #' @export

@@ -53,7 +53,7 @@ overall_estimate <- function(part, weights) {
   y <- formula_outcome(part$formula, part$train)
   weights <- weights %||% rep(1, length(y))
   if (is.factor(y)) {
-    shares <- stats::setNames(cluster_sums(y, nlevels(y), weights) / sum(weights), levels(y))
+    shares <- stats::setNames(group_sums(y, nlevels(y), weights) / sum(weights), levels(y))
     return(rep(1, nrow(part$test)) %o% shares)
   }
   units <- function(rows) if (is.null(part$exposure)) rep(1, nrow(rows)) else rows[[part$exposure]]
@@ -69,7 +69,7 @@ neighbor_predictions <- function(fit, rows, k, smooths) {
     }
     prior <- knn_prior(fit)
     shares <- if (fit$balance) (prior > 0) / sum(prior > 0) else prior / sum(prior)
-    smoothed <- if (smooths) (k * estimate + rep(shares, each = nrow(estimate))) / (k + 1)
+    smoothed <- if (smooths) smoothed_votes(estimate, shares, k, 1)
     list(estimate = estimate, prior = prior, smoothed = smoothed)
   })
 }

@@ -61,36 +61,8 @@ measure_title <- function(measure) {
   titles[[measure]]
 }
 
-describe_cv <- function(x) {
-  state <- attr(x, "occam")
-  c(
-    paste0(
-      if (state$measure == "rmse") "The " else "The mean ",
-      measure_title(state$measure),
-      " over ",
-      count_of(state$folds, "fold"),
-      ", and its standard error."
-    ),
-    if (nrow(x) > 1) {
-      "The simplest candidate is within one standard error of the best, fold by fold."
-    },
-    if (isTRUE(state$smoothed)) "Nearest neighbours have a smoothing of 1.",
-    if (state$unseen) {
-      paste(
-        count_of(state$unseen, "row"),
-        "had a level unseen in training, scored as the most common."
-      )
-    }
-  )
-}
-
 cv_rows <- function(x) {
-  marks <- paste0(
-    ifelse(x$best | x$simplest, "<-", ""),
-    ifelse(x$best, " best", ""),
-    ifelse(x$best & x$simplest, ",", ""),
-    ifelse(x$simplest, " simplest", "")
-  )
+  marks <- c("", "<- best", "<- simplest", "<- best, simplest")[1 + x$best + 2 * x$simplest]
   settings <- lapply(x[attr(x, "occam")$settings], function(values) {
     ifelse(is.na(values), "", shorten(values))
   })
@@ -102,15 +74,28 @@ cv_rows <- function(x) {
 }
 
 #' @export
-print.occam_cv <- function(x, ...) {
-  screen <- nearest_rows(cv_rows(x), ifelse(x$simplest, -1, abs(x$mean - x$mean[x$best])), 15)
-  print_report(x, describe_cv(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_cv <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_cv(object), candidates = cv_rows(object))
+report_of.occam_cv <- function(x, brief) {
+  state <- attr(x, "occam")
+  mean <- if (state$measure != "rmse") "mean "
+  new_report(
+    description = say(
+      "The {mean}{measure_title(state$measure)} over {state$folds} fold{?s}, and its standard
+       error.",
+      if (nrow(x) > 1) {
+        "The simplest candidate is within one standard error of the best, fold by fold."
+      },
+      if (isTRUE(state$smoothed)) "Nearest neighbours have a smoothing of 1.",
+      if (state$unseen) {
+        "{state$unseen} row{?s} had a level unseen in training, scored as the most common."
+      }
+    ),
+    candidates = nearest_rows(
+      cv_rows(x),
+      brief,
+      ifelse(x$simplest, -1, abs(x$mean - x$mean[x$best])),
+      15
+    )
+  )
 }
 
 #' @export
@@ -149,16 +134,7 @@ plot.occam_cv <- function(x, ...) {
   reach <- range(x$mean, x$mean - x$se, x$mean + x$se, finite = TRUE)
   if (is.null(along)) {
     at <- stats::setNames(rev(seq_len(nrow(x))), shorten(words(table), 32))
-    local_par(list(mar = c(5, 1.5 + lines_for(names(at)), 4, 1)))
-    open_plot(
-      settings,
-      xlim = reach,
-      ylim = range(at) + c(-0.5, 0.5),
-      y_axis = at,
-      main = title,
-      xlab = label,
-      title_line = 2.2
-    )
+    open_rows(settings, at, xlim = reach, main = title, xlab = label)
     graphics::segments(x$mean - x$se, at, x$mean + x$se, at, col = ink$main)
     graphics::points(x$mean, at, pch = 16, col = ink$main)
     mark_candidates(x$mean, at, x)

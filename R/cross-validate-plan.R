@@ -10,7 +10,7 @@ with_shared_columns <- function(recipes, data, given) {
       row_values(values, data, part)
       return(values)
     }
-    name <- names_beside(paste0(".", part), data)
+    name <- unique_names(paste0(".", part), data)
     data[[name]] <<- row_values(values, data, part)
     reserved <<- c(reserved, name)
     name

@@ -1,3 +1,6 @@
+# Cross-validation. The -grid file lists the candidates. For each fold, -fold and -plan prepare the
+# rows, -fit fits the candidates, and -score scores them.
+
 #' Cross-validation
 #'
 #' Fits a model without each fold in turn, and scores its predictions for that fold.
@@ -142,9 +145,7 @@ cv_measures <- c("error", "auc", "log_loss", "rmse", "mae", "gini", "deviance")
 
 # A single value stays unnamed.
 as_named_list <- function(x, arg, is_one, wanted) {
-  if (missing(x)) {
-    stop_occam("{.arg {arg}} is missing: give {wanted}.")
-  }
+  check_given(x, arg, wanted)
   if (is_one(x)) {
     return(list(x))
   }

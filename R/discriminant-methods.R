@@ -1,51 +1,31 @@
-describe_discriminant <- function(fit) {
-  state <- state_of(fit)
-  c(
-    describe_supervised(
-      if (inherits(fit, "occam_lda")) "Linear discriminants" else "Quadratic discriminants",
-      state
-    ),
-    if (state$shrinkage > 0) paste0("The shrinkage is ", state$shrinkage, "."),
-    "The table has each class's means."
-  )
-}
-
 class_rows <- function(fit) {
   own <- list(
     class = shorten(fit$lev, 16),
     rows = unname(fit$counts),
     prior = format_share(unname(fit$prior))
   )
-  frame_of(c(own, matrix_columns(fit$means, loading_names(t(fit$means)))))
+  frame_of(c(own, matrix_columns(fit$means, row_labels(t(fit$means)))))
 }
 
 #' @export
-print.occam_lda <- function(x, ...) {
-  screen <- screen_table(class_rows(x), 8)
-  print_report(
-    x,
-    describe_discriminant(x),
-    screen$table,
-    screen$note,
-    if (inherits(x, "occam_lda")) component_rows(x, 4)
-  )
-}
-
-#' @export
-print.occam_qda <- print.occam_lda
-
-#' @export
-summary.occam_lda <- function(object, ...) {
-  check_dots(...)
+report_of.occam_lda <- function(x, brief) {
+  state <- state_of(x)
+  linear <- inherits(x, "occam_lda")
   new_report(
-    description = describe_discriminant(object),
-    classes = class_rows(object),
-    discriminants = if (inherits(object, "occam_lda")) component_rows(object)
+    description = c(
+      describe_supervised(if (linear) "Linear discriminants" else "Quadratic discriminants", state),
+      say(
+        if (state$shrinkage > 0) "The shrinkage is {state$shrinkage}.",
+        "The table has each class's means."
+      )
+    ),
+    classes = screen_table(class_rows(x), brief, 8),
+    discriminants = if (linear) component_rows(x, if (brief) 4 else Inf)
   )
 }
 
 #' @export
-summary.occam_qda <- summary.occam_lda
+report_of.occam_qda <- report_of.occam_lda
 
 #' A classifier or regression as tidy tables
 #'
@@ -67,14 +47,12 @@ summary.occam_qda <- summary.occam_lda
 tidy.occam_lda <- function(x, ...) {
   check_dots(...)
   own <- list(class = factor(x$lev, x$lev), count = unname(x$counts), prior = unname(x$prior))
-  as_tidy(c(own, matrix_columns(x$means, names_beside(loading_names(t(x$means)), own))))
+  as_tidy(c(own, matrix_columns(x$means, unique_names(row_labels(t(x$means)), own))))
 }
-
-#' @export
-tidy.occam_qda <- tidy.occam_lda
 
 #' @rdname tidy.occam_lda
 #' @export
+#' @evalNamespace methods_for(c("tidy", "glance"), "qda", "%s.occam_lda")
 glance.occam_lda <- function(x, ...) {
   check_dots(...)
   as_tidy(list(
@@ -85,15 +63,22 @@ glance.occam_lda <- function(x, ...) {
   ))
 }
 
-#' @export
-glance.occam_qda <- glance.occam_lda
-
 #' @rdname tidy.occam_lda
 #' @export
+#' @evalNamespace methods_for("augment", c("qda", "knn", "ppr"), "%s.occam_lda")
 augment.occam_lda <- function(x, data = NULL, newdata = NULL, ...) {
   check_dots(...)
-  augment_predictions(x, data, newdata)
+  state <- state_of(x)
+  fitted <- predict(x, newdata)
+  added <- if (is.factor(fitted)) {
+    prob <- predict(x, newdata, "prob")
+    c(list(.class = fitted), matrix_columns(prob, paste0(".prob_", colnames(prob))))
+  } else {
+    list(.fitted = fitted)
+  }
+  augmented(
+    newdata %||% data %||% table_frame(state$design$inputs %||% state$data),
+    added,
+    names(fitted)
+  )
 }
-
-#' @export
-augment.occam_qda <- augment.occam_lda

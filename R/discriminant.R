@@ -1,5 +1,4 @@
-# What is left of a feature's variance, once it counts as none.
-null_variance <- 1e-11
+# LDA and QDA. Both start from each class's moments, and end as a model that C scores rows with.
 
 #' Linear and quadratic discriminant analysis
 #'
@@ -157,11 +156,6 @@ check_separation <- function(means, vectors, moments) {
     i = "Give {.arg shrinkage} above 0, or use fewer columns. Check that none gives away the
          outcome."
   )
-}
-
-# The columns that earlier ones do not determine.
-independent_columns <- function(gram) {
-  which(diag(.Call(C_cholesky, gram, null_variance, job())) > 0)
 }
 
 # The Cholesky factor of one class's covariance matrix.

@@ -41,7 +41,7 @@ dist_pairwise <- function(x, weights) {
   if (!isTRUE(range[1] >= 0)) {
     stop_bad_distance(x, rows)
   }
-  if (range[2] > 1e140 || (range[2] > 0 && range[2] < 1e-140)) {
+  if (is_beyond_squaring(range[2])) {
     stop_occam(
       "The largest distance in {.arg x} is {format(range[2], digits = 2)}, whose
        square is beyond the reach of double precision.",
@@ -138,7 +138,7 @@ distinct_pairwise <- function(pairwise, collapse) {
     copies <- row_groups(pairwise$data)
     first <- which(!duplicated(copies))
     if (length(first) < pairwise$rows) {
-      weights <- as.double(cluster_sums(copies, length(first), pairwise$weights))
+      weights <- as.double(group_sums(copies, length(first), pairwise$weights))
       pairwise <- pairwise_rows(pairwise, first)
       pairwise$weights <- weights
       index <- index[first]
@@ -180,16 +180,10 @@ as_new_distances <- function(newdata, rows, row_names) {
 describe_pairwise <- function(what, state, rows) {
   weighted <- state$unkept$weighted %||% !is.null(state$weights)
   if (is.null(state$space)) {
-    return(paste0(
-      what,
-      " of ",
-      format_count(rows),
-      if (weighted) " weighted",
-      " rows, from their distances."
-    ))
+    return(say("{what} of {describe_count(rows, weighted)}, from their distances."))
   }
   c(
-    paste0(what, " of ", describe_table(state$space$encoder, rows, weighted), "."),
+    say("{what} of {describe_table(state$space$encoder, rows, weighted)}."),
     describe_space(state$space)
   )
 }

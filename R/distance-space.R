@@ -82,19 +82,6 @@ learn_gower <- function(data) {
   list(center = replace(encoder$low, plain, 0), scale = replace(ranges, plain, 1))
 }
 
-check_not_negative <- function(data, arg, method, low = .Call(C_moments, data, NULL, job())$low) {
-  j <- feature_columns(data)[low < 0][1]
-  if (!is.na(j)) {
-    row <- which(table_column(data, j) < 0)[1]
-    stop_occam(
-      "Column {.field {column_label(data, j)}} of {.arg {arg}} is negative in
-       row {row}.",
-      i = "{method} is for counts and amounts. Shift the column, or leave it
-           out."
-    )
-  }
-}
-
 check_directions <- function(encoded, space, arg) {
   row <- .Call(C_undirected_row, encoded, measure_of(space), job())
   if (row > 0) {
@@ -105,13 +92,6 @@ check_directions <- function(encoded, space, arg) {
       i = "Remove the row, or use another metric."
     )
   }
-}
-
-# Each new row's nearest target, the first among equals.
-nearest_row <- function(space, data, targets) {
-  on_measurable_rows(space, data, function(rows) {
-    list_neighbors(space, targets, rows, 1L, "newdata")$index[, 1]
-  })
 }
 
 on_measurable_rows <- function(space, data, compute) {
@@ -129,11 +109,26 @@ describe_space <- function(space) {
     cosine = ,
     correlation = ,
     maximum = space$metric$name,
-    minkowski = paste0("Minkowski (p = ", space$metric$power, ")"),
+    minkowski = say("Minkowski (p = {space$metric$power})"),
     tools::toTitleCase(space$metric$name)
   )
   scaling <- if (match(space$metric$form, metrics) <= 4) {
     describe_scaling(space$encoder)
   }
-  c(paste0("Distances are ", name, "."), scaling)
+  c(say("Distances are {name}."), scaling)
+}
+
+metrics <- c(
+  "euclidean",
+  "manhattan",
+  "maximum",
+  "minkowski",
+  "cosine",
+  "correlation",
+  "braycurtis",
+  "gower"
+)
+
+match_space <- function(space, newdata) {
+  match_table(space$encoder, newdata, keep_unseen = !is.null(space$gower))
 }

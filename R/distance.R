@@ -1,14 +1,3 @@
-metrics <- c(
-  "euclidean",
-  "manhattan",
-  "maximum",
-  "minkowski",
-  "cosine",
-  "correlation",
-  "braycurtis",
-  "gower"
-)
-
 #' Distances between rows
 #'
 #' Measures every pair of rows in `x`, or every row of `x` against every row of
@@ -145,11 +134,4 @@ stack_tables <- function(a, b) {
   a$rows <- a$rows + b$rows
   a["row_names"] <- list(NULL)
   a
-}
-
-name_matrix <- function(x, rows, columns) {
-  if (!is.null(rows) || !is.null(columns)) {
-    dimnames(x) <- list(rows, columns)
-  }
-  x
 }

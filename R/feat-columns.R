@@ -1,26 +1,5 @@
 # How steps read their columns.
 
-number_kind <- function(values) {
-  column_kind(values, NROW(values))
-}
-
-# A training column as `codes` and `levels`.
-read_levels <- function(values, name, allow_missing = FALSE, found = read_labels(values, name)) {
-  labels <- replace(found$labels, !occurring(found), NA)
-  check_spellings(found$spellings, labels, name)
-  ordered <- if (is.factor(values)) labels else labels[sorting_order(found$raw)]
-  levels <- unique(ordered[!is.na(ordered)])
-  codes <- recode(found$codes, match(labels, levels))
-  if (!allow_missing) {
-    check_complete(
-      new_table(list(codes), name, "factor", list(c(levels, "")), length(codes), NULL),
-      "data"
-    )
-  }
-  list(codes = codes, levels = levels)
-}
-
-
 check_no_outcome <- function(names, context) {
   barred <- intersect(names, context$outcome_columns)
   if (length(barred)) {
@@ -41,34 +20,8 @@ one_column <- function(selection, context, arg) {
   name
 }
 
-# The outcome as a matrix: numbers, the event of two classes, or an indicator for each of more.
-outcome_matrix <- function(y) {
-  if (!is.factor(y)) {
-    return(matrix(y))
-  }
-  if (nlevels(y) <= 2) {
-    matrix(as.integer(y) - 1)
-  } else {
-    name_matrix(class_indicators(y), NULL, paste0("_", levels(y)))
-  }
-}
-
-outcome_totals <- function(y, weights) {
-  if (is.null(weights)) outcome_matrix(y) else outcome_matrix(y) * weights
-}
-
 mass_or_ones <- function(context) {
   context$mass %||% rep(1, context$rows)
-}
-
-# The sums of each column of `values` by level.
-level_sums <- function(codes, count, values) {
-  columns <- if (NCOL(values) == 1) list(values) else matrix_columns(values)
-  matrix(vapply(columns, cluster_sums, numeric(count), labels = codes, k = count), count)
-}
-
-format_value <- function(value) {
-  format(value, digits = 4, big.mark = ",", trim = TRUE)
 }
 
 check_name <- function(name) {

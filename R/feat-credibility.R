@@ -2,14 +2,13 @@
 
 # For each outcome, by code: `rows`, `mass`, `totals`, and `squares` about the code's own rate.
 experience <- function(codes, count, context) {
-  groups <- list(values = list(codes), sizes = as.integer(count), rows = length(codes))
   outcomes <- if (is.factor(context$y) || !is.null(context$weights)) {
     matrix_columns(outcome_totals(context$y, context$weights))
   } else {
     list(context$y)
   }
   lapply(unname(outcomes), function(y) {
-    .Call(C_experience, as.double(y), groups, context$mass, job())
+    .Call(C_experience, as.double(y), code_table(codes, count), context$mass, job())
   })
 }
 

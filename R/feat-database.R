@@ -20,8 +20,8 @@ apply_plan.database_query <- function(table, state) {
   as_lazy_table(table, c(others, table$sql[state$features]))
 }
 
-# For a kind whose state has the column's `levels`. The step itself is applied to each distinct value,
-# and the database looks the results up.
+# For a kind whose state has the column's `levels`. The step itself is applied to each distinct
+# value, and the database looks the results up.
 sql_by_level <- function(query, name, state, apply) {
   values <- known_values(query, name, state$levels)
   values <- c(values[!is.na(values)], NA)

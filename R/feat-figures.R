@@ -10,7 +10,7 @@ output_figures <- function(step, before, after, context, paired = FALSE) {
   lapply(stats::setNames(nm = names), function(name) {
     values <- after[[name]] %||% before[[name]]
     output <- name %in% step$outputs
-    if (is_categorical(number_kind(values)) || is.logical(values)) {
+    if (is_categorical(kind_of_column(values)) || is.logical(values)) {
       return(list(levels = if (output) level_rates(values, name, context)))
     }
     list(before = if (paired && output) bin_counts(before[[name]]), after = bin_counts(values))
@@ -31,13 +31,13 @@ input_figures <- function(step, before, after, context) {
 level_rates <- function(values, name, context) {
   found <- read_labels(values, name)
   used <- which(occurring(found) & !is.na(found$labels))
-  if (length(used) == 0 || length(used) > max(50, 0.9 * context$rows)) {
+  if (length(used) == 0 || length(used) > max(identifier_rows, identifier_share * context$rows)) {
     return(NULL)
   }
   if (!is.factor(values)) {
     used <- used[sorting_order(found$raw[used])]
   }
-  sums <- function(values) cluster_sums(found$codes, length(found$labels), values)[used]
+  sums <- function(values) group_sums(found$codes, length(found$labels), values)[used]
   rows <- new_frame(level = found$labels[used], exposure = as.double(sums(context$mass)))
   if (!is.null(context$y) && nlevels(context$y) <= 2) {
     plain <- !is.factor(context$y) && is.null(context$weights)
@@ -54,7 +54,7 @@ bin_counts <- function(values) {
   }
   sample <- as.double(plain_values(values[spread_rows(length(values), histogram_sample)]))
   finite <- sample[abs(sample) <= largest_number & !is.na(sample)]
-  if (length(finite) == 0 || !is_drawable(range(finite))) {
+  if (length(finite) == 0 || !is_plottable(range(finite))) {
     return(NULL)
   }
   breaks <- histogram_breaks(finite)

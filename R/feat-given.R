@@ -56,7 +56,7 @@ allow_for <- function(columns, context) {
 
 # A number's effect may be any shape, so it gets bins as well as a slope.
 given_terms <- function(values, name, mass) {
-  if (is_categorical(number_kind(values))) {
+  if (is_categorical(kind_of_column(values))) {
     return(list(values))
   }
   numbers <- read_numbers(values, name)

@@ -1,6 +1,6 @@
-# The contract between a plan and its steps. Each R/step-*.R file has one function that adds a step to
-# a plan, and defines that step's kind. Everything else asks kind_of(), and never reads a step's name
-# or state. A plan keeps only the kind's name, so a saved plan runs the installed code.
+# The contract between a plan and its steps. Each R/step-*.R file has one function that adds a step
+# to a plan, and defines that step's kind. Everything else asks kind_of(), and never reads a step's
+# name or state. A plan keeps only the kind's name, so a saved plan runs the installed code.
 
 kinds <- new.env(parent = emptyenv())
 
@@ -8,8 +8,8 @@ kind_of <- function(step) {
   kinds[[step$kind]] %||% stop_mismatch("kind")
 }
 
-# `maker` is the function that adds the step. `columns` are its inputs as a named list, `all` has the
-# plan's other columns too, and plan_context() describes the `context`.
+# `maker` is the function that adds the step. `columns` are its inputs as a named list, `all` has
+# the plan's other columns too, and plan_context() describes the `context`.
 #   learn(columns, step, context)      its state
 #   apply(columns, state, all)         its output columns
 #   words(state), table(state)         what it learned, as sentences and as a data frame
@@ -19,9 +19,9 @@ kind_of <- function(step) {
 #   uses(state) the other columns that it reads
 #   sources     whether an output comes from "all" the inputs, or from its "own", which apply() then
 #               names in an attribute `sources`
-#   supervision how it uses the outcome, or a function of the step that says: "none"; to "choose" a few
-#               things; to "fit" a model; or to "average" it. The last two are out of fold, and the
-#               last refuses inputs that have seen the outcome
+#   supervision how it uses the outcome, or a function of the step that says: "none"; to "choose" a
+#               few things; to "fit" a model; or to "average" it. The last two are out of fold, and
+#               the last refuses inputs that have seen the outcome
 #   hold_out(columns, state, context)  those out-of-fold columns, for the training rows
 #   holds_rows(state)                  TRUE if it predicts from the training rows
 #   figure(step, before, after, context)  what to keep for its plot: see feat-figures.R
@@ -137,7 +137,7 @@ define_number_kind <- function(name, maker, learn, apply, sql = NULL, allow_miss
     maker,
     learn = function(values, name, step, context) {
       numbers <- checked_numbers(values, name, allow_missing = allow_missing)
-      c(learn(numbers, c(step, column = name), context), kind = number_kind(values))
+      c(learn(numbers, c(step, column = name), context), kind = kind_of_column(values))
     },
     apply = function(values, name, state, all) {
       apply(checked_numbers(values, name, state$kind), state, name)
@@ -155,7 +155,7 @@ define_kind(
   identity,
   learn = function(columns, step, context) NULL,
   apply = function(columns, state, all) list(),
-  words = function(state) paste0(kinds[[state$of]]$title, "() matched no column."),
+  words = function(state) say("{kinds[[state$of]]$title}() matched no column."),
   table = function(state) new_frame(column = character()),
   sql = function(query, inputs, state) character()
 )

@@ -8,29 +8,17 @@ plan_rows <- function(x) {
 }
 
 describe_plan <- function(plan) {
-  paste0(
-    shorten(deparse1(plan$formula), 60),
-    if (is_column_name(plan$exposure)) paste0(", with exposure ", plan$exposure)
+  formula <- shorten(deparse1(plan$formula), 60)
+  say(
+    if (is_column_name(plan$exposure)) "{formula}, with exposure {plan$exposure}" else "{formula}"
   )
 }
 
 #' @export
-print.occam_plan <- function(x, ...) {
-  screen <- if (length(x$steps)) screen_table(plan_rows(x), 18, "step")
-  print_report(
-    x,
-    paste0("A plan for ", describe_plan(x), ". Fit it with fit_features()."),
-    screen$table,
-    screen$note
-  )
-}
-
-#' @export
-summary.occam_plan <- function(object, ...) {
-  check_dots(...)
+report_of.occam_plan <- function(x, brief) {
   new_report(
-    description = paste0("A plan for ", describe_plan(object), "."),
-    steps = plan_rows(object)
+    description = say("A plan for {describe_plan(x)}.", if (brief) "Fit it with fit_features()."),
+    steps = if (length(x$steps) || !brief) screen_table(plan_rows(x), brief, 18, "step")
   )
 }
 
@@ -42,13 +30,9 @@ tidy.occam_plan <- function(x, ...) {
 
 describe_features <- function(x) {
   state <- state_of(x)
-  paste0(
-    count_of(length(state$features), "feature"),
-    " for ",
-    describe_plan(x$plan),
-    ", learned from ",
-    count_of(state$rows, "row"),
-    "."
+  say(
+    "{length(state$features)} feature{?s} for {describe_plan(x$plan)}, learned from {state$rows}
+     row{?s}."
   )
 }
 
@@ -59,7 +43,7 @@ step_words <- function(x) {
 
 #' @export
 print.occam_features <- function(x, ...) {
-  print_report(x, describe_features(x))
+  print(new_report(describe_features(x)))
   lines <- strwrap(
     shorten(step_words(x), 2 * getOption("width") - 20),
     getOption("width"),
@@ -77,13 +61,10 @@ print.occam_features <- function(x, ...) {
 #' @export
 summary.occam_features <- function(object, ...) {
   check_dots(...)
-  do.call(
-    new_report,
-    c(
-      describe_features(object),
-      as.list(step_words(object)),
-      paste0("The features are ", toString(state_of(object)$features), ".")
-    )
+  new_report(
+    describe_features(object),
+    !!!step_words(object),
+    say("The features are {toString(state_of(object)$features)}.")
   )
 }
 

@@ -7,29 +7,29 @@ fine_bins <- 200
 false_split_rate <- 0.05
 
 supervised_cuts <- function(values, step, context) {
-  fine <- equal_weight_cuts(values, context$mass, 1000L)
+  fine <- equal_weight_cuts(values, context$mass, max_bins)
   every <- ceiling((length(fine) + 1) / fine_bins)
   fine <- fine[seq_along(fine) %% every == 0]
   codes <- bin_codes(values, fine)
   count <- length(fine) + 1L
-  shares <- prop.table(cluster_sums(codes, count, context$mass))
+  shares <- prop.table(group_sums(codes, count, context$mass))
   context <- given_context(step, step$column, context)
-  judge <- if (nlevels(context$y) > 2) class_judge else rate_judge
-  judge <- judge(codes, count, context)
-  if (step$monotone && is.null(judge$rates)) {
+  scorer <- if (nlevels(context$y) > 2) class_scorer else rate_scorer
+  scorer <- scorer(codes, count, context)
+  if (step$monotone && is.null(scorer$rates)) {
     stop_occam("{.arg monotone} needs numbers or two classes as the outcome.")
   }
   allowed <- over_runs(shares) >= max(step$min_share - 1e-12, 1e-15)
-  gain <- replace(judge$gain, !allowed | lower.tri(allowed), -Inf)
-  orders <- if (step$monotone) list(judge$rates, -judge$rates) else list(NULL)
+  gain <- replace(scorer$gain, !allowed | lower.tri(allowed), -Inf)
+  orders <- if (step$monotone) list(scorer$rates, -scorer$rates) else list(NULL)
   orders <- lapply(orders, function(rates) if (!is.null(rates)) replace(rates, gain == -Inf, NA))
   found <- unlist(lapply(orders, best_runs, gain = gain, most = min(step$bins, count)), FALSE)
   # Neighbouring cuts are alike, so they count as fewer tries.
   tries <- max(sum(is.finite(gain[1, -count] + gain[-1, count])), 1)^0.85
-  price <- judge$freedom *
-    stats::qf(false_split_rate / tries, judge$freedom, judge$left, lower.tail = FALSE)
+  price <- scorer$freedom *
+    stats::qf(false_split_rate / tries, scorer$freedom, scorer$left, lower.tail = FALSE)
   worth <- vapply(found, FUN.VALUE = 0, function(ends) {
-    judge$statistic(bin_codes(seq_len(count), ends)) - price * length(ends)
+    scorer$statistic(bin_codes(seq_len(count), ends)) - price * length(ends)
   })
   fine[found[[which.max(worth)]]]
 }
@@ -41,7 +41,7 @@ over_runs <- function(values) {
 
 # Each run's `gain` in deviance and its `rates`; a partition's chi-squared `statistic`, to which a
 # cut adds `freedom`; and the degrees of freedom `left` for the dispersion.
-rate_judge <- function(codes, count, context) {
+rate_scorer <- function(codes, count, context) {
   evidence <- evidence_of(context)
   cells <- cell_sums(evidence, codes, count)
   # Coarse cells take a real effect out of the dispersion, and leave it enough rows.
@@ -73,7 +73,7 @@ rate_judge <- function(codes, count, context) {
 }
 
 # The same for more than two classes, in rows of equal effect.
-class_judge <- function(codes, count, context) {
+class_scorer <- function(codes, count, context) {
   mass <- mass_or_ones(context)
   totals <- level_sums(codes, count, class_indicators(context$y, mass * sum(mass) / sum(mass^2)))
   shares <- colSums(totals) / sum(totals)
@@ -116,14 +116,14 @@ merge_levels <- function(codes, count, most, context) {
     lapply(cells, `[`, fitted),
     dispersion_within(evidence, codes, cells, evidence$rate)
   )
-  cell <- bin_codes(rates, equal_weight_cuts(rates, mass, 1000L))
+  cell <- bin_codes(rates, equal_weight_cuts(rates, mass, max_bins))
   sums <- merged_cells(list(mass = mass, totals = mass * rates), cell)
   gain <- over_runs(sums$mass)
   gain[] <- cell_deviances(evidence$family, over_runs(sums$totals), gain, evidence$rate)
   gain[lower.tri(gain)] <- -Inf
   for (ends in best_runs(NULL, gain, min(most, max(cell)))[-1]) {
     own <- bin_codes(cell, ends)
-    groups <- replace(rep(which.max(cluster_sums(own, max(own), mass)), count), fitted, own)
+    groups <- replace(rep(which.max(group_sums(own, max(own), mass)), count), fitted, own)
     if (are_alike(groups)) break
   }
   groups
@@ -134,7 +134,7 @@ shrunk_rates <- function(evidence, cells, dispersion) {
   noise <- dispersion * evidence$family$variance(evidence$rate)
   own <- cells$totals / cells$mass
   signal <- between_variance(own, cells$mass, noise)
-  # The moments can miss what one odd level shows.
+  # The estimate by moments can be zero when only one level differs, so it has a floor.
   signal <- max(signal, noise / sum(cells$mass))
   evidence$rate + (own - evidence$rate) * cells$mass / (cells$mass + noise / signal)
 }

@@ -15,7 +15,7 @@ plot.occam_features <- function(x, step = NULL, column = NULL, ...) {
   if (!column %in% names(own$figures)) {
     column <- own$inputs[1]
   }
-  title <- paste0(shorten(column), ", after ", kind_of(own)$title, "()")
+  title <- say("{shorten(column)}, after {kind_of(own)$title}()")
   settings <- plot_settings(...)
   panels <- Filter(length, own$figures[[column]])
   if (length(panels) == 0) {
@@ -55,17 +55,7 @@ draw_rates <- function(rows, state, settings, ...) {
     ylab = if (is.null(shown$rate)) unit else outcome,
     ...
   )
-  graphics::axis(
-    1,
-    at,
-    labels,
-    lwd = 0,
-    las = if (upright) 2 else 1,
-    cex.axis = 0.8,
-    col.axis = ink$faint,
-    mgp = c(3, 0.3, 0),
-    gap.axis = 0
-  )
+  style_axis(1, at, labels, if (upright) 2 else 1, 0.3, 0.8, gap.axis = 0)
   stretch <- if (is.null(shown$rate)) 1 else 0.45 * diff(reach) / max(shown$exposure)
   graphics::rect(
     at - 0.4,
@@ -79,16 +69,7 @@ draw_rates <- function(rows, state, settings, ...) {
     return(invisible(rows))
   }
   ticks <- pretty(c(0, shown$exposure), 3)
-  graphics::axis(
-    4,
-    reach[1] + stretch * ticks,
-    format_ticks(ticks),
-    lwd = 0,
-    las = 1,
-    cex.axis = 0.85,
-    col.axis = ink$faint,
-    mgp = c(3, 0.4, 0)
-  )
+  style_axis(4, reach[1] + stretch * ticks, format_ticks(ticks), gap = 0.4)
   graphics::mtext(unit, 4, 2.7, adj = 0.15, col = ink$text, cex = graphics::par("cex"))
   graphics::lines(
     at,
@@ -102,7 +83,7 @@ draw_rates <- function(rows, state, settings, ...) {
     graphics::lines(at, shown$value, type = "o", pch = 17, lwd = 1.5, col = ink$accent)
   }
   keys <- seq_len(2 + !is.null(shown$value))
-  heaviest <- if (nrow(shown) < nrow(rows)) paste0(" (30 of ", format_count(nrow(rows)), " levels)")
+  heaviest <- if (nrow(shown) < nrow(rows)) say(" ({nrow(shown)} of {nrow(rows)} levels)")
   top_legend(
     c(paste0(unit, heaviest), "Observed", "With credibility")[keys],
     pch = (15:17)[keys],

@@ -37,7 +37,7 @@ step_features <- function(recipe, plan, id = recipes::rand_id("features"), ...) 
   recipes::add_step(recipe, step)
 }
 
-# nolint start: object_name_linter.
+
 #' @exportS3Method recipes::prep
 prep.step_features <- function(x, training, info = NULL, ...) {
   case_weights <- info$variable[info$role %in% "case_weights"]
@@ -66,12 +66,11 @@ bake.step_features <- function(object, new_data, ...) {
 
 #' @rawNamespace S3method(generics::required_pkgs, step_features)
 required_pkgs.step_features <- function(x, ...) "occam"
-# nolint end
+
 
 #' @export
 print.step_features <- function(x, ...) {
-  steps <- count_of(length(x$plan$steps), "step")
-  cat("An occam plan of ", steps, if (x$trained) " [trained]", "\n", sep = "")
+  writeLines(say("An occam plan of {length(x$plan$steps)} step{?s}{if (x$trained) ' [trained]'}"))
   invisible(x)
 }
 

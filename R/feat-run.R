@@ -18,8 +18,8 @@ plan_inputs <- function(plan, data, reserved) {
 }
 
 # What the steps may know besides their columns: the count of `rows`, the outcome `y` and its name
-# `outcome`, the `exposure`, the `weights`, their product `mass`, and the `folds`, which are drawn when
-# first used. The driver adds `all` the columns at that point.
+# `outcome`, the `exposure`, the `weights`, their product `mass`, and the `folds`, which are drawn
+# when first used. The driver adds `all` the columns at that point.
 plan_context <- function(plan, data) {
   formula <- plan$formula
   context <- new.env()

@@ -26,8 +26,8 @@ check_plan <- function(plan) {
   }
 }
 
-# The settings that a grid may vary: the arguments of the function that made the step, and of any fit
-# that it calls. Each is named twice: plainly, and with that function's name before it.
+# The settings that a grid may vary: the arguments of the function that made the step, and of any
+# fit that it calls. Each is named twice: plainly, and with that function's name before it.
 step_settings <- function(step) {
   kind <- kind_of(step)
   functions <- c(kind$maker, kind$settings(step)[["with"]])

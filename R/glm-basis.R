@@ -34,7 +34,7 @@ with_basis <- function(problem, extend) {
     floors[doubtful] <- rounding_squares(problem, mixes[, doubtful, drop = FALSE], doubtful)
     others <- setdiff(sound, length(problem$term) + 1)
     aliased <- only_rounding(doubtful, function(features) {
-      # Unequal shares keep two remainders from cancelling.
+      # Several remainders are tested as one sum. Unequal multipliers keep them from cancelling.
       mix <- mixes[, features, drop = FALSE] %*% ((2 + sin(features)) / 2 / sqrt(floors[features]))
       gram <- extend(cbind(mixes[, places > size, drop = FALSE], mix))$gram
       columns <- c(places[others], nrow(gram))

@@ -2,7 +2,8 @@
 # blueprint its columns and levels.
 
 #' @export
-problem_from.tbl_lazy <- function(data, formula, family, weights, exposure) {
+glm_problem.tbl_lazy <- function(formula, data, family, weights, exposure = NULL) {
+  family <- as_family(family)
   if (!is_linear(family) || !is.null(exposure)) {
     check_in_memory(data, "data")
   }

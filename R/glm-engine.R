@@ -1,7 +1,8 @@
 # Fitting the models of a problem, in src/model/glm.c. A model is a logical vector, by term. C works
 # on standardised features, and the coefficients come back to the user's units here.
 
-# The problem with its family in the form that C reads. For one that C lacks, `working` does its part.
+# The problem with its family in the form that C reads. For one that C lacks, `working` does its
+# part.
 with_family <- function(problem, family) {
   traits <- traits_of(family)
   rows <- problem[c("y", "weights")]

@@ -103,9 +103,7 @@ new_exposure <- function(state, newdata, exposure, rows) {
   exposure <- exposure %||%
     state$exposure$name %||%
     stop_occam("The fit's exposure was a vector, so give the new rows' as {.arg exposure}.")
-  if (is_column_name(exposure)) {
-    exposure <- named_column(newdata, exposure, "exposure")
-  }
+  exposure <- column_or_values(newdata, exposure, "exposure")
   values <- read_numbers(exposure, "exposure", "number")
   if (!length(values) %in% c(1, rows) || any(values < 0, na.rm = TRUE)) {
     stop_argument(exposure, "exposure", paste("1 or", rows, "numbers, none of them negative"))

@@ -2,21 +2,13 @@
 
 glm_problem <- function(formula, data, family, weights, exposure = NULL) {
   check_formula(formula)
-  problem_from(
-    if (!missing(data)) data else as_frame(),
-    formula,
-    as_family(family),
-    weights,
-    exposure
-  )
-}
-
-problem_from <- function(data, formula, family, weights, exposure) {
-  UseMethod("problem_from")
+  check_given(data, "data", "a data frame")
+  UseMethod("glm_problem", data)
 }
 
 #' @export
-problem_from.default <- function(data, formula, family, weights, exposure) {
+glm_problem.default <- function(formula, data, family, weights, exposure = NULL) {
+  family <- as_family(family)
   data <- as_frame(data)
   training <- learn_model(formula, data, column_names_among(weights, exposure))
   response <- learn_response(formula, data)
@@ -57,7 +49,8 @@ glm_rows <- function(y, name, data, family, weights) {
   list(y = y, weights = if (is.null(trials)) weights else weights * trials, trials = trials)
 }
 
-# `training` has the `design`, `frame`, `y`, `weights`, `trials` and `exposure`, as a fit's state does.
+# `training` has the `design`, `frame`, `y`, `weights`, `trials` and `exposure`, as a fit's state
+# does.
 training_problem <- function(
   training,
   family,
@@ -91,8 +84,9 @@ training_problem <- function(
 }
 
 # The `table` with each number standardised, so that no offset or unit upsets its cross-products,
-# the `gram`. A linear model's outcome is the last column of both. Also the count of rows `observed`,
-# the sum of their `log_weights`, and the function to `extend` them that with_basis() describes.
+# the `gram`. A linear model's outcome is the last column of both. Also the count of rows
+# `observed`, the sum of their `log_weights`, and the function to `extend` them that with_basis()
+# describes.
 row_products <- function(table, rows, family, centred = TRUE) {
   linear <- is_linear(family)
   if (linear) {

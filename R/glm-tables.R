@@ -1,28 +1,14 @@
 describe_glm <- function(fit) {
   state <- state_of(fit)
-  c(
-    paste0(
-      "A GLM for ",
-      shorten(deparse1(state$formula[[2]]), 30),
-      " (",
-      traits_of(state$family)$name,
-      ", ",
-      traits_of(state$family)$link,
-      " link), from ",
-      count_of(state$observed, "row"),
-      if (!is.null(state$exposure)) " and their exposure",
-      "."
-    ),
-    paste0(
-      "The deviance is ",
-      format_numbers(state$deviance, 5),
-      ", down from ",
-      format_numbers(state$null_deviance, 5),
-      "."
-    ),
-    describe_dispersion(fit),
-    describe_aliased(state)
+  traits <- traits_of(state$family)
+  exposure <- if (!is.null(state$exposure)) " and their exposure"
+  description <- say(
+    "A GLM for {shorten(deparse1(state$formula[[2]]), 30)} ({traits$name}, {traits$link} link), from
+     {state$observed} row{?s}{exposure}.",
+    "The deviance is {format_numbers(state$deviance, 5)}, down from
+     {format_numbers(state$null_deviance, 5)}."
   )
+  c(description, describe_dispersion(fit), describe_aliased(state))
 }
 
 # Nothing for a selection that an earlier version saved.
@@ -35,21 +21,20 @@ describe_dispersion <- function(fit) {
   dispersion <- pearson_dispersion(fit)
   # Pearson's statistic is no test for single trials, whose variance their mean fixes.
   single <- isTRUE(state$single_trials)
+  # It must be large enough to matter, and four standard errors above 1.
   excess <- dispersion > max(1.25, 1 + 4 * sqrt(2 / left))
-  paste0(
-    "Pearson's dispersion is ",
-    format(dispersion, digits = 3, big.mark = ","),
-    if (excess && !single && !estimates_dispersion(state$family)) {
-      ", where the family takes it to be 1: a quasi family would allow for that"
-    },
-    "."
-  )
+  advice <- if (excess && !single && !estimates_dispersion(state$family)) {
+    ", where the family takes it to be 1: a quasi family would allow for that"
+  }
+  say("Pearson's dispersion is {format(dispersion, digits = 3, big.mark = ',')}{advice}.")
 }
 
 describe_aliased <- function(state) {
-  if (length(state$aliased)) {
-    paste0("Aliased with earlier terms: ", toString(shorten(state$aliased), width = 80), ".")
-  }
+  say(
+    if (length(state$aliased)) {
+      "Aliased with earlier terms: {toString(shorten(state$aliased), width = 80)}."
+    }
+  )
 }
 
 # As that of summary.glm(), but with a row of NA for an aliased coefficient.
@@ -82,39 +67,41 @@ coefficient_rows <- function(fit, width = Inf) {
 }
 
 #' @export
-print.occam_glm <- function(x, ...) {
-  screen <- screen_table(coefficient_rows(x, getOption("width") - 36), 15, "coefficient")
-  print_report(x, describe_glm(x), screen$table, screen$note)
+report_of.occam_glm <- function(x, brief) {
+  new_report(
+    description = describe_glm(x),
+    coefficients = screen_table(
+      coefficient_rows(x, if (brief) getOption("width") - 36 else Inf),
+      brief,
+      15,
+      "coefficient"
+    )
+  )
 }
 
+# The fields of summary.glm(), and the `report`.
 #' @export
 summary.occam_glm <- function(object, ...) {
   check_dots(...)
-  glm_summary(object, description = describe_glm(object))
-}
-
-# The fields of summary.glm(), and a `report` of `...` and the coefficients.
-glm_summary <- function(fit, ...) {
-  state <- state_of(fit)
-  known <- !is.na(fit$coefficients)
+  state <- state_of(object)
+  known <- !is.na(object$coefficients)
   fields <- list(
-    coefficients = coefficient_table(fit)[known, , drop = FALSE],
+    coefficients = coefficient_table(object)[known, , drop = FALSE],
     aliased = !known,
-    dispersion = if (!is.null(state$pearson)) dispersion_of(fit),
+    dispersion = if (!is.null(state$pearson)) dispersion_of(object),
     deviance = state$deviance,
-    df.residual = stats::df.residual(fit),
+    df.residual = stats::df.residual(object),
     null.deviance = state$null_deviance,
     df.null = state$observed - state$design$intercept,
-    aic = stats::AIC(fit),
-    report = new_report(..., coefficients = coefficient_rows(fit))
+    aic = stats::AIC(object),
+    report = report_of(object, brief = FALSE)
   )
   structure(fields, class = "summary.occam_glm")
 }
 
 #' @export
-print.summary.occam_glm <- function(x, ...) {
-  print(x$report)
-  invisible(x)
+report_of.summary.occam_glm <- function(x, brief) {
+  x$report
 }
 
 #' @export

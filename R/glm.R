@@ -1,3 +1,6 @@
+# A GLM: glm-rows.R makes a problem of the formula, glm-engine.R fits it, and new_glm() keeps the
+# result.
+
 #' Generalised linear models
 #'
 #' Fits the model that [stats::glm()] does, with the same numbers. Factors are never expanded into
@@ -90,8 +93,11 @@ new_glm <- function(problem, model, near) {
   )
 }
 
+# A standardised coefficient that still moves this much once the deviance has settled has no limit.
+drifting_step <- 0.01
+
 warn_unsettled <- function(problem, fit) {
-  drifting <- feature_terms(problem, abs(fit$steps[, 1]) > 0.01 & !is.na(fit$steps[, 1]))
+  drifting <- feature_terms(problem, abs(fit$steps[, 1]) > drifting_step & !is.na(fit$steps[, 1]))
   if (length(drifting)) {
     warn_occam(
       "There is separation in {.field {drifting}}: the outcome can be fitted exactly in some

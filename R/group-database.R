@@ -44,7 +44,7 @@ grouped_rows.database_query <- function(table, by, cols, pivot, weights, bins) {
   if (!is.null(bins)) {
     shown[[binned]] <- coded_factor(
       shown[[binned]],
-      bin_labels(cuts, number_kind(table$first[[binned]]))
+      bin_labels(cuts, kind_of_column(table$first[[binned]]))
     )
   }
   list(
@@ -120,7 +120,8 @@ database_cuts <- function(query, name, bins) {
   bin_cuts(bins, as.double(found[[1]]), as.double(found[[2]]))
 }
 
-# The groups' `keys`, and as `values` the `stats` of the first column, then of the second, and so on.
+# The groups' `keys`, and as `values` the `stats` of the first column, then of the second, and so
+# on.
 database_statistics <- function(query, stats) {
   x <- query$columns
   w <- query$weight

@@ -1,51 +1,5 @@
 # Groups of rows, and the statistics of each.
 
-# Each row's group, as `labels`, and the groups' `keys`, in increasing order.
-key_groups <- function(keys) {
-  keys <- lapply(keys, with_gaps)
-  number <- function(values, name = "") {
-    values <- plain_values(values)
-    if (is.double(values) && anyNA(values)) {
-      values[is.na(values)] <- NA # NaN too
-    }
-    found <- if (typeof(values) %in% c("integer", "logical")) .Call(C_number_keys, values)
-    if (!is.null(found)) {
-      return(found)
-    }
-    found <- .Call(C_number_keys, distinct_labels(unclass(values), name)$codes)
-    order <- sorting_order(values[found$examples])
-    list(labels = order(order)[found$labels], examples = found$examples[order])
-  }
-  groups <- Reduce(x = Map(number, keys, rlang::names2(keys)), function(a, b) {
-    size <- length(b$examples)
-    number(
-      (a$labels - 1L) *
-        (if (as.double(size) * length(a$examples) < 2^31) size else as.double(size)) +
-        b$labels
-    )
-  })
-  list(
-    labels = groups$labels,
-    keys = lapply(keys, function(values) unname(values[groups$examples]))
-  )
-}
-
-# A list with a vector for each of `stats`, which applies to the matching one of `which`.
-summarize_numbers <- function(
-  columns,
-  labels,
-  count,
-  stats,
-  weights,
-  which = rep(1L, length(stats))
-) {
-  table <- list(values = unname(columns), sizes = integer(length(columns)), rows = length(labels))
-  groups <- list(values = list(labels), sizes = as.integer(count), rows = length(labels))
-  found <- .Call(C_summaries, table, groups, list(stats = stats, columns = which), weights, job())
-
-  matrix_columns(found, NULL)
-}
-
 summarize_columns <- function(rows, columns, labels, count, stats, chosen) {
   data <- raw_table(unname(columns), names(columns), rows$rows, NULL)
   check_kinds(data, "data")
@@ -96,7 +50,7 @@ summarize_levels <- function(values, name, labels, count, stats, weights, copies
   size <- length(found$levels)
   out <- list()
   if ("n" %in% stats) {
-    out$n <- as_row_counts(cluster_sums(labels[known], count, copies[known]))
+    out$n <- as_row_counts(group_sums(labels[known], count, copies[known]))
   }
   if ("mode" %in% stats) {
     best <- rep(NA_integer_, count)
@@ -104,7 +58,7 @@ summarize_levels <- function(values, name, labels, count, stats, weights, copies
       cells <- key_groups(list(labels[known], found$codes[known]))
       order <- order(
         cells$keys[[1]],
-        -cluster_sums(cells$labels, length(cells$keys[[1]]), weights[known])
+        -group_sums(cells$labels, length(cells$keys[[1]]), weights[known])
       )
       order <- order[!duplicated(cells$keys[[1]][order])]
       best[cells$keys[[1]][order]] <- cells$keys[[2]][order]
@@ -112,21 +66,14 @@ summarize_levels <- function(values, name, labels, count, stats, weights, copies
     out$mode <- unname(values[match(best, found$codes, incomparables = NA)])
   }
   for (stat in intersect(stats, c("count", "share"))) {
-    check_expandable(new_table(
-      list(found$codes),
-      name,
-      "factor",
-      list(found$levels),
-      length(values),
-      NULL
-    ))
+    check_expandable(code_table(found$codes, size, name))
     check_memory(
       2 * as.double(count) * size,
       "These counts of levels",
       "Lump the rare levels first."
     )
     table <- matrix(
-      cluster_sums(
+      group_sums(
         labels[known] + count * (found$codes[known] - 1L),
         count * size,
         if (stat == "share") weights[known] else copies[known]

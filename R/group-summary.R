@@ -93,7 +93,7 @@ grouped_rows.default <- function(table, by, cols, pivot, weights, bins) {
     cuts <- bin_cuts(bins, values, weights)
     keys[[name]] <- coded_factor(
       bin_codes(values, cuts),
-      bin_labels(cuts, number_kind(keys[[name]]))
+      bin_labels(cuts, kind_of_column(keys[[name]]))
     )
   }
   list(
@@ -141,7 +141,7 @@ summarize_by <- function(rows, columns, stats, chosen) {
       paste(rep(names(parts), each = width), spread$levels, sep = "_")
     )
   }
-  frame_of(c(groups$keys, stats::setNames(summaries, names_beside(names(summaries), groups$keys))))
+  frame_of(c(groups$keys, stats::setNames(summaries, unique_names(names(summaries), groups$keys))))
 }
 
 binned_column <- function(keys) {
@@ -157,5 +157,5 @@ bin_cuts <- function(bins, values, weights) {
     return(sort(unique(read_numbers(bins[is.finite(bins)], "bins"))))
   }
   known <- !is.na(values)
-  equal_weight_cuts(values[known], weights[known], min(check_count(bins, "bins"), 1000L))
+  equal_weight_cuts(values[known], weights[known], min(check_count(bins, "bins"), max_bins))
 }

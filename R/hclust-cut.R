@@ -53,10 +53,6 @@ predict.occam_hclust <- function(
   cluster_answer(labels, k, data$row_names, type, cluster_means(state$data, cut, k, state$weights))
 }
 
-match_space <- function(space, newdata) {
-  match_table(space$encoder, newdata, keep_unseen = !is.null(space$gower))
-}
-
 predict_from_distances <- function(tree, cut, k, newdata, type) {
   if (type != "cluster") {
     stop_no_centers(type)

@@ -2,13 +2,13 @@ describe_hclust <- function(tree) {
   state <- state_of(tree)
   inverted <- length(inversions(tree))
   c(
-    describe_pairwise(paste0(tree_title(tree), ": a tree"), state, length(tree$order)),
-    if (state$linkage == "divisive") {
-      paste0("The divisive coefficient is ", format_numbers(stats::coef(tree)), ".")
-    },
-    if (inverted) {
-      paste0("It has ", count_of(inverted, "inversion"), " (a merge lower than the one before it).")
-    }
+    describe_pairwise(say("{tree_title(tree)}: a tree"), state, length(tree$order)),
+    say(
+      if (state$linkage == "divisive") {
+        "The divisive coefficient is {format_numbers(stats::coef(tree))}."
+      },
+      if (inverted) "It has {inverted} inversion{?s} (a merge lower than the one before it)."
+    )
   )
 }
 
@@ -51,9 +51,16 @@ top_cuts <- function(tree, most) {
   )
 }
 
+cut_summary <- function(tree, k, h) {
+  state <- state_of(tree)
+  labels <- cut_tree(tree, cut_size(tree, k, h))
+  means <- if (!is.null(state$data)) cluster_means(state$data, labels, max(labels), state$weights)
+  list(labels = labels, sizes = tabulate(labels), means = means)
+}
+
 #' @export
-print.occam_hclust <- function(x, ...) {
-  print_report(x, describe_hclust(x), top_cuts(x, 8))
+report_of.occam_hclust <- function(x, brief) {
+  new_report(description = describe_hclust(x), cuts = top_cuts(x, if (brief) 8 else 20))
 }
 
 #' @rdname tidy.occam_hclust
@@ -62,19 +69,13 @@ print.occam_hclust <- function(x, ...) {
 summary.occam_hclust <- function(object, k = NULL, h = NULL, ...) {
   check_dots(...)
   if (is.null(k) && is.null(h)) {
-    return(new_report(description = describe_hclust(object), cuts = top_cuts(object, 20)))
+    return(report_of(object, brief = FALSE))
   }
   check_has_rows(object)
-  state <- state_of(object)
-  k <- cut_size(object, k, h)
-  cut <- cut_tree(object, k)
-  means <- if (!is.null(state$data)) {
-    cluster_means(state$data, cut, k, state$weights)
-  }
-  new_report(
-    description = describe_hclust(object),
-    clusters = cluster_rows(cut, k, state$weights, means, state$space$encoder)
-  )
+  cut <- cut_summary(object, k, h)
+  mass <- cluster_mass(object, cut$labels, length(cut$sizes))
+  clusters <- cluster_rows(cut$sizes, mass, cut$means, state_of(object)$space$encoder)
+  new_report(description = describe_hclust(object), clusters = clusters)
 }
 
 #' A tree as tables
@@ -110,13 +111,8 @@ tidy.occam_hclust <- function(x, k = NULL, h = NULL, ...) {
       size = tree_layout(x)$size
     )))
   }
-  state <- state_of(x)
-  k <- cut_size(x, k, h)
-  cut <- cut_tree(x, k)
-  means <- if (!is.null(state$data)) {
-    cluster_means(state$data, cut, k, state$weights)
-  }
-  tidy_clusters(means, feature_labels(state$space$encoder), size = tabulate(cut, k))
+  cut <- cut_summary(x, k, h)
+  tidy_clusters(cut$means, feature_labels(state_of(x)$space$encoder), size = cut$sizes)
 }
 
 #' @rdname tidy.occam_hclust

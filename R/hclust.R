@@ -1,3 +1,6 @@
+# Trees. Equal rows are merged, tree_route() picks the algorithm in src/trees, and the merges become
+# an hclust object. hclust-cut.R cuts it.
+
 linkages <- c("single", "complete", "average", "centroid", "ward", "mcquitty", "median", "divisive")
 # Up to this many rows, a tree takes base R's very steps, and so rounds as it
 # does. Larger ones start from their distinct rows.

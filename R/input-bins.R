@@ -1,3 +1,14 @@
+# Cutting numbers into bins.
+
+# C holds the cuts in a fixed array: see MAX_BINS in src/linalg/quantiles.h.
+max_bins <- 1000L
+
+check_bins <- function(bins) {
+  if (bins > max_bins) {
+    stop_occam("{.arg bins} must be at most {format_count(max_bins)}.")
+  }
+}
+
 equal_weight_cuts <- function(values, weights, bins) {
   fitted <- weighted_part(list(data = as_table(values), weights = weights))
   .Call(C_cuts, fitted$data, fitted$weights, bins, job())

@@ -23,9 +23,9 @@ check_complete <- function(data, arg, allow_missing = FALSE, titles = NULL) {
     if (length(bad) == 0) {
       next
     }
-    title <- titles[j] %||% paste0("Column ", column_label(data, j), " of `", arg, "`")
+    title <- titles[j] %||% say("Column {column_label(data, j)} of `{arg}`")
     value <- if (data$sizes[j]) "NA or blank" else format(values[bad[1]])
-    more <- if (length(bad) > 1) paste(", and in", format_count(length(bad) - 1), "more") else ""
+    more <- if (length(bad) > 1) say(", and in {length(bad) - 1} more") else ""
     stop_occam(
       "{title} is {value} in row {bad[1]}{more}.",
       i = if (is.finite(values[bad[1]])) {
@@ -79,9 +79,14 @@ check_no_row_numbers <- function(data) {
   }
 }
 
+# Sums of its squares would overflow or vanish.
+is_beyond_squaring <- function(size) {
+  size > 1e140 || (size > 0 && size < 1e-140)
+}
+
 check_magnitude <- function(ranges, data, fix = "Change its units, or standardise it.") {
   widest <- max(ranges)
-  if (widest > 1e140 || (widest > 0 && widest < 1e-140)) {
+  if (is_beyond_squaring(widest)) {
     stop_occam(
       "Column {.field {column_label(data, feature_columns(data)[
        which.max(ranges)])}} has a range of {format(widest, digits = 2)}, whose

@@ -98,20 +98,14 @@ describe_scaling <- function(encoder) {
   )
 }
 
+describe_count <- function(rows, weighted) {
+  say(if (weighted) "{rows} weighted row{?s}" else "{rows} row{?s}")
+}
+
 describe_table <- function(encoder, rows, weighted) {
   factors <- sum(encoder$sizes > 0)
-  paste0(
-    format_count(rows),
-    if (weighted) " weighted",
-    if (rows == 1) {
-      " row"
-    } else {
-      " rows"
-    },
-    " and ",
-    count_of(length(encoder$sizes), "column"),
-    if (factors) paste0(" (", count_of(factors, "factor"), ")")
-  )
+  among <- say(if (factors) " ({factors} factor{?s})" else "")
+  say("{describe_count(rows, weighted)} and {length(encoder$sizes)} column{?s}{among}")
 }
 
 # For methods that average rows. Unscaled columns move near zero, where means
@@ -124,19 +118,11 @@ center_roundly <- function(encoder) {
   encoder
 }
 
-project_table <- function(encoder, loadings, data) {
-  check_memory(
-    as.double(data$rows) * NCOL(loadings),
-    "Scoring these rows",
-    "Score a part of them at a time."
-  )
-  scores <- on_complete_rows(data, function(rows) {
-    .Call(C_project, encode(encoder, rows), loadings, job())
-  })
-  dimnames(scores) <- list(data$row_names, colnames(loadings))
-  scores
-}
-
 scaled_scatter <- function(scatter, scale) {
   t(scatter / scale) / scale
+}
+
+describe_rows <- function(state, encoder = state$encoder, rows = state$data$rows) {
+  unkept <- state$unkept
+  describe_table(encoder, unkept$rows %||% rows, unkept$weighted %||% !is.null(state$weights))
 }

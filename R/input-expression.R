@@ -1,42 +1,6 @@
 # Expressions that a fit computes again for new rows. A row's value must not depend on the rows
 # that come with it, or on a workspace that has since changed.
 
-# Base R's functions that work row by row, and so need no trial.
-elementwise <- c(
-  "(",
-  "+",
-  "-",
-  "*",
-  "/",
-  "^",
-  "%%",
-  "%/%",
-  "<",
-  "<=",
-  ">",
-  ">=",
-  "==",
-  "!=",
-  "&",
-  "|",
-  "!",
-  "I",
-  "abs",
-  "sqrt",
-  "exp",
-  "log",
-  "log1p",
-  "log2",
-  "log10",
-  "floor",
-  "ceiling",
-  "round",
-  "pmin",
-  "pmax",
-  "ifelse",
-  "is.na"
-)
-
 # The `calls` as they stand for these rows, with an `env` of their own, their `values`, and whether
 # each is `dependent` on other rows all the same. `data` is a list or a data frame.
 learn_calls <- function(calls, data, env, labels = vapply(calls, deparse1, "")) {
@@ -170,7 +134,8 @@ freeze_part <- function(call, data, env, summaries) {
   if (rlang::is_call(call, elementwise)) {
     return(call)
   }
-  # A few rows show that most calls have nothing to learn. One comes twice, to tell unique().
+  # A trial on a few rows shows that most calls learn nothing. One row is repeated, so that a call
+  # such as unique() gives fewer values than rows.
   rows <- NROW(data[[1]])
   few <- try_call(call, slice_columns(data, rep_len(spread_rows(rows, 12), 13)), env)
   if (NROW(few) == 13 && identical(with_learned(call, few), call)) {
@@ -180,7 +145,7 @@ freeze_part <- function(call, data, env, summaries) {
   if (NROW(value) == rows && (is.null(few) || NROW(few) == 13)) {
     return(with_learned(call, value))
   }
-  # Positions belong to these rows alone.
+  # which() gives positions among the training rows, which mean nothing for new ones.
   if (summaries && !rlang::is_call(call, "which")) value_or_call(value, call) else call
 }
 

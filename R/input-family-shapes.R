@@ -1,6 +1,7 @@
-# The families whose shape a fit can estimate, by the name that users give them. Each has a family to
-# `start` from, a function to `refit` it given the means, and the relative change in the shape that
-# counts as none. A family object names its `estimator` here if a fit should estimate its shape.
+# The families whose shape a fit can estimate, by the name that users give them. Each has a family
+# to `start` from, a function to `refit` it given the means, and the relative change in the shape
+# that counts as none. A family object names its `estimator` here if a fit should estimate its
+# shape.
 shape_estimators <- list(
   negbin = list(
     start = function() negative_binomial(1, "negbin"),
@@ -83,7 +84,7 @@ largest_theta <- 1e6
 
 likeliest_theta <- function(y, mu, weights) {
   counts <- key_groups(list(y))
-  mass <- cluster_sums(counts$labels, length(counts$keys[[1]]), weights)
+  mass <- group_sums(counts$labels, length(counts$keys[[1]]), weights)
   score <- function(log_theta) {
     theta <- exp(log_theta)
     ways <- sum(mass * (digamma(counts$keys[[1]] + theta) - digamma(theta)))

@@ -2,9 +2,7 @@
 # learns what it takes to compute its terms again.
 
 check_formula <- function(formula) {
-  if (missing(formula)) {
-    stop_occam("{.arg formula} is missing: give one such as {.code y ~ .}.")
-  }
+  check_given(formula, "formula", "one such as `y ~ .`")
   if (!inherits(formula, "formula") || length(formula) != 3) {
     stop_argument(formula, "formula", "a formula with an outcome, such as y ~ .")
   }
@@ -76,8 +74,8 @@ formula_terms <- function(formula, data, reserved = NULL) {
   terms
 }
 
-# What a formula says, before any row is read: the parts of term_parts(), the `columns` that its terms
-# use, and whether it is `plain`, with each term a column and no offset.
+# What a formula says, before any row is read: the parts of term_parts(), the `columns` that its
+# terms use, and whether it is `plain`, with each term a column and no offset.
 read_formula <- function(formula, data, reserved = NULL) {
   # terms() cannot cope with thousands of columns.
   if (identical(formula[[3]], quote(.))) {
@@ -91,8 +89,9 @@ read_formula <- function(formula, data, reserved = NULL) {
 }
 
 # A terms object as its term `labels`, the `calls` of the variables in those, its `offsets` and its
-# `intercept`. `coding` is variables by terms: 1 where a factor takes contrasts, and 2 where it takes
-# all its levels. `mentioned` has every call on the right, even one that a minus sign takes out.
+# `intercept`. `coding` is variables by terms: 1 where a factor takes contrasts, and 2 where it
+# takes all its levels. `mentioned` has every call on the right, even one that a minus sign takes
+# out.
 term_parts <- function(terms) {
   labels <- attr(terms, "term.labels")
   calls <- as.list(attr(terms, "variables"))[-1]

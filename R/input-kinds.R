@@ -37,13 +37,6 @@ plain_values <- function(values) {
   if (length(plain) == length(values)) `dim<-`(plain, dim(values))
 }
 
-# One column that is not part of a table.
-plain_column <- function(values, name, arg = "data") {
-  data <- raw_table(list(values), name, NROW(values), NULL)
-  check_kinds(data, arg)
-  data$values[[1]]
-}
-
 # New data must have the same kind as the training data. A kind that starts
 # with "!" is refused.
 column_kind <- function(values, rows) {
@@ -80,17 +73,4 @@ class_kind <- function(values) {
 
 is_categorical <- function(kinds) {
   kinds == "factor" | kinds == "ordered"
-}
-
-check_kinds <- function(data, arg) {
-  j <- which(startsWith(data$kinds, "!"))[1]
-  if (is.na(j)) {
-    return(invisible())
-  }
-  stop_occam(
-    "Column {.field {column_label(data, j)}} of {.arg {arg}} is of type
-     {substring(data$kinds[j], 2)}, not plain numbers or text.",
-    i = "Convert it, with {.fn as.numeric}, {.fn as.Date} or {.fn factor}, or
-         leave it out."
-  )
 }

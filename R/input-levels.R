@@ -24,26 +24,17 @@ distinct_labels <- function(values, column) {
   list(codes = codes, labels = labels)
 }
 
-# Numbers the distinct values, in order of first appearance. Only text marked as bytes fails.
+# Numbers the distinct values, in order of first appearance. vctrs refuses only text marked as
+# bytes.
 value_groups <- function(values, column) {
   tryCatch(as.integer(vctrs::vec_group_id(values)), error = function(error) {
     stop_encoding(paste("Column", column))
   })
 }
 
-coded_factor <- function(codes, levels, names = NULL, ordered = FALSE) {
-  class <- c(if (ordered) "ordered", "factor")
-  `attributes<-`(as.integer(codes), list(names = names, levels = levels, class = class))
-}
-
 # Which of those labels some row has.
 occurring <- function(found) {
   .Call(C_occurring, found$codes, length(found$labels))
-}
-
-# The same in every locale. A radix sort refuses text of unmarked encoding, as read.csv() gives it.
-sorting_order <- function(values) {
-  order(if (is.character(values)) enc2utf8(values) else values, method = "radix")
 }
 
 stop_encoding <- function(where) {
@@ -80,11 +71,6 @@ learn_levels <- function(values, column) {
     attr(levels, "ranks") <- match(levels, labels)
   }
   list(codes = recode(found$codes, match(labels, levels)), levels = levels)
-}
-
-# `recoding[codes]`, without a copy where that changes nothing.
-recode <- function(codes, recoding) {
-  if (identical(recoding, seq_along(recoding))) codes else recoding[codes]
 }
 
 # The first set of spellings that differ only by case or spaces.
@@ -219,7 +205,7 @@ check_expandable <- function(data) {
   stop_occam(
     "Column {.field {column_label(data, j)}} has {format_count(data$sizes[j])}
      levels in {format_count(data$rows)} rows.",
-    i = if (data$sizes[j] > 0.9 * data$rows) {
+    i = if (data$sizes[j] > identifier_share * data$rows) {
       "It looks like an identifier: leave it out, or make it the row names."
     } else {
       "At most 1,000 can become indicators: merge the rare ones, or leave it out."
@@ -233,7 +219,9 @@ numbered_identifiers <- function(data) {
   named <- grepl("(^|[^a-z])(id|row|key|no|nr|number|index)($|[^a-z])|^rowid$", tolower(names)) |
     grepl("^ID|[a-z]I[dD]$", names)
   vapply(seq_along(names), FUN.VALUE = TRUE, function(j) {
-    values <- if (named[j] && data$kinds[j] == "number" && data$rows > 50) table_column(data, j)
+    values <- if (named[j] && data$kinds[j] == "number" && data$rows > identifier_rows) {
+      table_column(data, j)
+    }
     length(values) > 0 && isTRUE(all(values == round(values))) && !anyDuplicated(values)
   })
 }

@@ -105,3 +105,16 @@ warn_unseen <- function(arg, unseen) {
     class = "occam_unseen"
   )
 }
+
+# A training column as `codes` and `levels`.
+read_levels <- function(values, name, allow_missing = FALSE, found = read_labels(values, name)) {
+  labels <- replace(found$labels, !occurring(found), NA)
+  check_spellings(found$spellings, labels, name)
+  ordered <- if (is.factor(values)) labels else labels[sorting_order(found$raw)]
+  levels <- unique(ordered[!is.na(ordered)])
+  codes <- recode(found$codes, match(labels, levels))
+  if (!allow_missing) {
+    check_complete(code_table(codes, length(levels) + 1, name), "data")
+  }
+  list(codes = codes, levels = levels)
+}

@@ -1,3 +1,5 @@
+# One column of numbers, as steps and summaries read it.
+
 read_numbers <- function(...) {
   as.double(checked_numbers(...))
 }
@@ -22,6 +24,37 @@ check_positive <- function(values, name, purpose, fix) {
     stop_occam(
       "Column {.field {name}} is zero or negative in row {which(values <= 0)[1]}, which
        {purpose} cannot take.",
+      i = fix
+    )
+  }
+}
+
+kind_of_column <- function(values) {
+  column_kind(values, NROW(values))
+}
+
+check_not_negative <- function(data, arg, method, low = .Call(C_moments, data, NULL, job())$low) {
+  j <- feature_columns(data)[low < 0][1]
+  if (!is.na(j)) {
+    row <- which(table_column(data, j) < 0)[1]
+    stop_occam(
+      "Column {.field {column_label(data, j)}} of {.arg {arg}} is negative in
+       row {row}.",
+      i = "{method} is for counts and amounts. Shift the column, or leave it
+           out."
+    )
+  }
+}
+
+check_symmetric <- function(x, arg, fix = "Correct the one that is wrong.") {
+  reach <- pmax(abs(x), tcrossprod(sqrt(abs(diag(x)))))
+  cells <- which(abs(x - t(x)) > 1e-8 * reach, arr.ind = TRUE)
+  if (nrow(cells)) {
+    i <- cells[1, 1]
+    j <- cells[1, 2]
+    stop_occam(
+      "{.arg {arg}} is not symmetric: row {i}, column {j} is {x[i, j]}, but row
+       {j}, column {i} is {x[j, i]}.",
       i = fix
     )
   }

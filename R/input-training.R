@@ -2,15 +2,10 @@
 
 # The features and weights of a fit.
 training_data <- function(x, weights = NULL, allow_missing = FALSE, sparse = FALSE) {
-  if (missing(x)) {
-    stop_occam("{.arg x} is missing: give a table.")
-  }
-  name <- NULL
-  if (is_column_name(weights)) {
-    name <- weights
-    weights <- named_column(x, name, "weights")
-    x <- without_columns(x, name)
-  }
+  check_given(x, "x", "a table")
+  name <- column_names_among(weights)
+  weights <- column_or_values(x, weights, "weights")
+  x <- without_columns(x, name)
   data <- as_table(x, "x", sparse)
   check_not_square(data)
   check_no_row_numbers(data)
@@ -27,13 +22,8 @@ training_data <- function(x, weights = NULL, allow_missing = FALSE, sparse = FAL
 #   y, outcome                the outcome, and its name
 #   design                    how to make the features, if they are not just columns
 supervised_data <- function(x, y, data, formula, ..., weights = NULL, allow_missing = FALSE) {
-  if (...length()) {
-    unknown <- sub("^$", "(unnamed)", rlang::names2(rlang::enexprs(...)))
-    stop_occam(
-      "Unknown argument{?s} {.arg {unknown}}.",
-      i = "Give a formula and {.arg data}, or {.arg x} and {.arg y}; then name the others."
-    )
-  }
+  fix <- "Give a formula and `data`, or `x` and `y`; then name the others."
+  check_known(if (...length()) rlang::names2(rlang::enexprs(...)), NULL, fix)
   if (!missing(formula)) {
     if (!missing(x)) {
       data <- x
@@ -52,13 +42,10 @@ supervised_data <- function(x, y, data, formula, ..., weights = NULL, allow_miss
   if (missing(y) || !missing(data)) {
     stop_occam("A table {.arg x} needs an outcome {.arg y}, and no {.arg data}.")
   }
-  outcome <- "y"
-  if (is_column_name(y)) {
-    outcome <- y
-    y <- named_column(x, outcome, "y")
-    x <- without_columns(x, outcome)
-  }
-  training <- training_data(x, weights, allow_missing)
+  name <- column_names_among(y)
+  y <- column_or_values(x, y, "y")
+  training <- training_data(without_columns(x, name), weights, allow_missing)
+  outcome <- name %||% "y"
   c(
     training,
     list(
@@ -73,9 +60,7 @@ formula_data <- function(formula, data, weights, allow_missing, exposure = NULL)
   check_formula(formula)
   data <- as_frame(data)
   name <- column_names_among(weights)
-  if (!is.null(name)) {
-    weights <- named_column(data, name, "weights")
-  }
+  weights <- column_or_values(data, weights, "weights")
   response <- learn_response(formula, data)
   read <- read_formula(formula, data, c(name, column_names_among(exposure)))
   if (length(read$offsets)) {

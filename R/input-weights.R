@@ -1,7 +1,3 @@
-is_column_name <- function(value) {
-  is.character(value) && length(value) == 1
-}
-
 named_column <- function(x, name, arg) {
   check_in_memory(x, "x")
   names <- if (length(dim(x)) == 2) colnames(x)
@@ -17,7 +13,15 @@ named_column <- function(x, name, arg) {
   if (is.data.frame(x)) .subset2(x, name) else x[, name]
 }
 
+# The values themselves, or those of the column that they name.
+column_or_values <- function(x, values, arg) {
+  if (is_column_name(values)) named_column(x, values, arg) else values
+}
+
 without_columns <- function(x, names) {
+  if (is.null(names)) {
+    return(x)
+  }
   kept <- !colnames(x) %in% names
   if (is.data.frame(x)) frame_columns(x, kept) else x[, kept, drop = FALSE]
 }
@@ -123,4 +127,20 @@ check_exposed <- function(y, exposure, outcome) {
       i = "Correct its exposure, or remove the row."
     )
   }
+}
+
+# A vector with a value for each row, or the name of such a column.
+row_values <- function(values, data, arg) {
+  values <- column_or_values(data, values, arg)
+  if (!is.null(values) && (!is.atomic(values) || length(values) != nrow(data))) {
+    stop_argument(values, arg, paste("the name of a column, or a vector of", nrow(data), "values"))
+  }
+  values <- plain_values(values) %||% values
+  if (anyNA(values)) {
+    stop_occam(
+      "{.arg {arg}} is NA in row {which(is.na(values))[1]}.",
+      i = "Give every row a value."
+    )
+  }
+  values
 }

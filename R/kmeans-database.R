@@ -34,8 +34,8 @@ with_center_scores <- function(query, encoder, centers) {
   with_scores(query, sql_linear(query, encoder, -2 * t(centers), rowSums(centers^2)))
 }
 
-# By cluster: its `size`, `mass`, `means`, the squares `within` about its centre, and the `gain` from
-# moving that centre to the means.
+# By cluster: its `size`, `mass`, `means`, the squares `within` about its centre, and the `gain`
+# from moving that centre to the means.
 lloyd_step <- function(query, encoder, centers) {
   query <- with_center_scores(query, encoder, centers)
   query <- with_columns(query, sql_best(query))

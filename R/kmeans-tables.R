@@ -1,53 +1,33 @@
-describe_kmeans <- function(fit) {
-  state <- state_of(fit)
-  table <- describe_rows(state)
-  c(
-    paste0("k-means with ", count_of(length(fit$size), "cluster"), " of ", table, "."),
-    describe_scaling(state$encoder),
-    paste("The clusters explain", format_share(explained_share(fit)), "of the sum of squares."),
-    if (fit$ifault != 0) "It did NOT converge: raise max_iter.",
-    "Centres are in original units."
-  )
-}
-
-explained_share <- function(fit) {
-  if (fit$totss > 0) fit$betweenss / fit$totss else 0
-}
-
 kmeans_rows <- function(fit, ...) {
-  state <- state_of(fit)
-  if (!is.null(state$unkept)) {
-    mass <- if (state$unkept$weighted) state$unkept$mass
-    return(sized_rows(fit$size, mass, original_centers(fit), state$encoder, ...))
-  }
-  cluster_rows(
-    fit$cluster,
-    length(fit$size),
-    state$weights,
-    original_centers(fit),
-    state$encoder,
-    ...
-  )
+  mass <- cluster_mass(fit, fit$cluster, length(fit$size))
+  cluster_rows(fit$size, mass, original_centers(fit), state_of(fit)$encoder, ...)
 }
 
 #' @export
-print.occam_kmeans <- function(x, ...) {
-  screen <- screen_table(kmeans_rows(x), 12, "cluster")
-  print_report(x, describe_kmeans(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_kmeans <- function(object, ...) {
-  check_dots(...)
+report_of.occam_kmeans <- function(x, brief) {
+  state <- state_of(x)
   new_report(
-    description = describe_kmeans(object),
-    clusters = kmeans_rows(object, withinss = object$withinss),
-    squares = new_frame(
-      total = object$totss,
-      within = object$tot.withinss,
-      between = object$betweenss,
-      iterations = object$iter
-    )
+    description = say(
+      "k-means with {length(x$size)} cluster{?s} of {describe_rows(state)}.",
+      "{describe_scaling(state$encoder)}",
+      "The clusters explain {format_share(if (x$totss > 0) x$betweenss / x$totss else 0)} of the sum
+       of squares.",
+      if (x$ifault != 0) "It did NOT converge: raise max_iter.",
+      "Centres are in original units."
+    ),
+    clusters = if (brief) {
+      screen_table(kmeans_rows(x), brief, 12, "cluster")
+    } else {
+      kmeans_rows(x, withinss = x$withinss)
+    },
+    squares = if (!brief) {
+      new_frame(
+        total = x$totss,
+        within = x$tot.withinss,
+        between = x$betweenss,
+        iterations = x$iter
+      )
+    }
   )
 }
 

@@ -1,3 +1,6 @@
+# k-means. A problem (the rows and their encoder) and a request (k, starts, limits) go to C, and
+# new_kmeans() orders and names what comes back.
+
 #' k-means clustering
 #'
 #' Divides rows into `k` clusters with the least weighted sum of squared
@@ -145,10 +148,6 @@ solve_kmeans <- function(problem, request) {
   result
 }
 
-distinct_rows <- function(data) {
-  max(row_groups(data))
-}
-
 stop_too_few_rows <- function(k, distinct) {
   stop_occam(
     "{.arg k} is {k}, but {.arg x} has only {distinct} distinct row{?s} to fit.",
@@ -214,7 +213,7 @@ cluster_order <- function(result, problem, request) {
   if (request$starts == 0) {
     return(seq_len(k))
   }
-  mass <- result$mass %||% cluster_sums(result$cluster, k, problem$fitted$weights)
+  mass <- result$mass %||% group_sums(result$cluster, k, problem$fitted$weights)
   order(-signif(mass, 12), first_rows(result$cluster, k))
 }
 

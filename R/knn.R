@@ -94,7 +94,7 @@ knn_predictions <- function(fit, newdata, k = fit$k) {
   y <- if (is.null(fitted$rows)) state$y else state$y[fitted$rows]
   weights <- fitted$weights %||% rep(1, length(y))
   if (fit$balance) {
-    weights <- weights / cluster_sums(y, nlevels(y), weights)[y]
+    weights <- weights / group_sums(y, nlevels(y), weights)[y]
   }
   values <- if (is.factor(y)) {
     class_indicators(y, weights)
@@ -108,20 +108,25 @@ knn_predictions <- function(fit, newdata, k = fit$k) {
   lapply(seq_along(k), function(i) {
     own <- sums[, (i - 1) * ncol(values) + seq_len(ncol(values)), drop = FALSE]
 
-    trust <- k[i] / (k[i] + state$smoothing %||% 0)
-    all <- colSums(values)
     if (is.factor(y)) {
-      prior <- rep((1 - trust) * all / sum(all), each = nrow(own))
-      name_matrix(trust * own / rowSums(own) + prior, data$row_names, levels(y))
+      shares <- name_matrix(own / rowSums(own), data$row_names, levels(y))
+      smoothed_votes(shares, prop.table(colSums(values)), k[i], state$smoothing)
     } else {
-      stats::setNames(trust * own[, 1] / own[, 2] + (1 - trust) * all[1] / all[2], data$row_names)
+      means <- stats::setNames(own[, 1] / own[, 2], data$row_names)
+      smoothed_votes(means, sum(values[, 1]) / sum(values[, 2]), k[i], state$smoothing)
     }
   })
 }
 
+# What `k` neighbours `estimate`, once `smoothing` more have voted for the `overall` shares or mean.
+smoothed_votes <- function(estimate, overall, k, smoothing) {
+  trust <- k / (k + smoothing %||% 0)
+  trust * estimate + rep((1 - trust) * overall, each = NROW(estimate))
+}
+
 knn_prior <- function(fit) {
   state <- state_of(fit)
-  cluster_sums(state$y, nlevels(state$y), state$weights)
+  group_sums(state$y, nlevels(state$y), state$weights)
 }
 
 #' @rdname fit_knn
@@ -165,13 +170,7 @@ knn_add <- function(fit, data, weights = NULL, ...) {
     } else {
       stop_occam("The fit has weights, so the new rows need {.arg weights} too.")
     }
-  weights <- c(
-    old,
-    check_weights(
-      if (is_column_name(weights)) named_column(data, weights, "weights") else weights,
-      nrow(data)
-    )
-  )
+  weights <- c(old, check_weights(column_or_values(data, weights, "weights"), nrow(data)))
   state$data <- stack_tables(both$x, both$y)
   if (is.factor(y)) {
     levels(y) <- respelled_labels(levels(y), state$outcome, levels(state$y))$labels
@@ -216,27 +215,19 @@ knn_table <- function(fit) {
   }
 }
 
-describe_knn <- function(fit) {
-  state <- state_of(fit)
-  c(
-    describe_supervised(count_of(fit$k, "nearest neighbour"), state),
+#' @export
+report_of.occam_knn <- function(x, brief) {
+  state <- state_of(x)
+  description <- c(
+    describe_supervised(say("{x$k} nearest neighbour{?s}"), state),
     describe_space(state$space),
-    if (fit$kernel == "distance") "Nearer rows count for more.",
-    if (isTRUE(state$smoothing > 0)) paste0("The smoothing is ", state$smoothing, "."),
-    if (fit$balance) "Classes have equal total weight."
+    say(
+      if (x$kernel == "distance") "Nearer rows count for more.",
+      if (isTRUE(state$smoothing > 0)) "The smoothing is {state$smoothing}.",
+      if (x$balance) "Classes have equal total weight."
+    )
   )
-}
-
-#' @export
-print.occam_knn <- function(x, ...) {
-  screen <- screen_table(knn_table(x), 12)
-  print_report(x, describe_knn(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_knn <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_knn(object), outcome = knn_table(object))
+  new_report(description = description, outcome = screen_table(knn_table(x), brief, 12))
 }
 
 #' @export
@@ -255,10 +246,4 @@ glance.occam_knn <- function(x, ...) {
     metric = state$space$metric$name,
     kernel = x$kernel
   ))
-}
-
-#' @export
-augment.occam_knn <- function(x, data = NULL, newdata = NULL, ...) {
-  check_dots(...)
-  augment_predictions(x, data, newdata)
 }

@@ -29,9 +29,7 @@ fit_lsi <- function(x, rank, weighting = c("tfidf", "count"), ...) {
   check_dots(...)
   weighting <- check_choice(weighting, c("tfidf", "count"), "weighting")
   keep <- rank_rule(check_count(rank, "rank"))
-  if (missing(x)) {
-    stop_occam("{.arg x} is missing: give some text.")
-  }
+  check_given(x, "x", "some text")
   counts <- if (is_text(x)) count_terms(as_text(x, "x")) else as_counts(as_table(x, "x", TRUE), "x")
   if (nrow(counts) == 0 || ncol(counts) == 0) {
     stop_occam("{.arg x} has no words.")
@@ -216,20 +214,6 @@ augment.occam_lsi <- function(x, data = NULL, newdata = NULL, ...) {
   augment_scores(predict(x, newdata), if (is.character(data)) data.frame(text = data) else data)
 }
 
-describe_lsi <- function(fit) {
-  paste0(
-    "Latent semantic index of ",
-    count_of(row_count(fit, "documents"), "document"),
-    " (rows) and ",
-    count_of(nrow(fit$terms), "term"),
-    ", weighted by ",
-    if (is.null(state_of(fit)$idf)) "count" else "TF-IDF",
-    ", in ",
-    count_of(length(fit$d), "dimension"),
-    "."
-  )
-}
-
 # "pipe, water, -car": a minus sign marks the far end of the dimension.
 top_terms <- function(loadings, names, width) {
   top <- utils::head(order(-abs(loadings)), 12)
@@ -238,16 +222,14 @@ top_terms <- function(loadings, names, width) {
 }
 
 #' @export
-print.occam_lsi <- function(x, ...) {
-  print_components(x, describe_lsi(x), top_terms, "top terms")
-}
-
-#' @export
-summary.occam_lsi <- function(object, ...) {
-  check_dots(...)
+report_of.occam_lsi <- function(x, brief) {
+  weighting <- if (is.null(state_of(x)$idf)) "count" else "TF-IDF"
   new_report(
-    description = describe_lsi(object),
-    dimensions = component_rows(object, Inf, top_terms, "top terms")
+    description = say(
+      "Latent semantic index of {row_count(x, 'documents')} document{?s} (rows) and
+      {nrow(x$terms)} term{?s}, weighted by {weighting}, in {length(x$d)} dimension{?s}."
+    ),
+    dimensions = component_table(x, brief, top_terms, "top terms")
   )
 }
 

@@ -10,30 +10,24 @@ mds_title <- function(fit) {
 
 stress_text <- function(fit) {
   name <- if (state_of(fit)$method == "sammon") "Sammon's stress" else "Kruskal's stress-1"
-  paste(name, "is", formatC(fit$stress, digits = 4, format = "f"))
+  say("{name} is {format_fixed(fit$stress, 4)}")
 }
 
 describe_mds <- function(fit) {
   state <- state_of(fit)
   values <- state$eigenvalues
-  unused <- sum(apply(abs(fit$points), 2, max) <= 1e-10 * max(abs(fit$points)))
+  rank <- ncol(fit$points)
+  used <- sum(apply(abs(fit$points), 2, max) > 1e-10 * max(abs(fit$points)))
   c(
-    describe_pairwise(
-      paste(mds_title(fit), "in", count_of(ncol(fit$points), "dimension")),
-      state,
-      nrow(fit$points)
-    ),
-    paste0(stress_text(fit), "."),
-    if (unused) {
-      paste0("The rows need only ", count_of(ncol(fit$points) - unused, "dimension"), ".")
-    },
-    if (min(values) < -1e-9 * values[1]) {
-      paste0(
-        "There are negative eigenvalues, down to ",
-        format_share(min(values) / values[1]),
-        " of the largest, so no map in any number of dimensions has exactly these distances."
-      )
-    }
+    describe_pairwise(say("{mds_title(fit)} in {rank} dimension{?s}"), state, nrow(fit$points)),
+    say(
+      "{stress_text(fit)}.",
+      if (used < rank) "The rows need only {used} dimension{?s}.",
+      if (min(values) < -1e-9 * values[1]) {
+        "There are negative eigenvalues, down to {format_share(min(values) / values[1])} of the
+         largest, so no map in any number of dimensions has exactly these distances."
+      }
+    )
   )
 }
 
@@ -43,29 +37,19 @@ point_rows <- function(fit) {
 }
 
 #' @export
-print.occam_mds <- function(x, ...) {
-  rows <- utils::head(point_rows(x))
-  rows$row <- shorten(rows$row)
-  hidden <- nrow(x$points) - nrow(rows)
-  print_report(
-    x,
-    describe_mds(x),
-    screen_table(rows)$table,
-    if (hidden) paste("$points has", format_count(hidden), "more.")
-  )
-}
-
-#' @export
-summary.occam_mds <- function(object, ...) {
-  check_dots(...)
-  variance <- apply(object$points, 2, stats::var)
+report_of.occam_mds <- function(x, brief) {
+  if (brief) {
+    rows <- utils::head(point_rows(x))
+    rows$row <- shorten(rows$row)
+    hidden <- nrow(x$points) - nrow(rows)
+    note <- say(if (hidden) "$points has {hidden} more.")
+    return(new_report(describe_mds(x), structure(screen_table(rows, brief), note = note)))
+  }
+  variance <- apply(x$points, 2, stats::var)
+  shares <- format_share(variance_table(variance)$share)
   new_report(
-    description = describe_mds(object),
-    axes = new_frame(
-      axis = names(variance),
-      sd = sqrt(variance),
-      share = format_share(variance_table(variance)$share)
-    )
+    description = describe_mds(x),
+    axes = new_frame(axis = names(variance), sd = sqrt(variance), share = shares)
   )
 }
 

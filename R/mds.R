@@ -90,12 +90,6 @@ fit_mds <- function(
   )
 }
 
-axis_signs <- function(points) {
-  apply(points, 2, function(axis) {
-    if (axis[abs(axis) >= (1 - 1e-6) * max(abs(axis))][1] < 0) -1 else 1
-  })
-}
-
 # A new row's place is `projection$map` times its features, or times its squared
 # distances less `projection$center`.
 classical_map <- function(pairwise, rank) {

@@ -45,108 +45,34 @@ distance_neighbors <- function(x, query = NULL, k = 5, metric = "euclidean", p =
   new_fit(found, "occam_neighbors", labels = data$row_names, metric = metric$name)
 }
 
-# With no `queries`, each row of `data` is one.
-list_neighbors <- function(space, data, queries, k, arg) {
-  targets <- locate(space, data, "x")
-  copies <- frequent_copies(data)
-  if (!is.null(copies)) {
-    targets <- table_rows(targets, which(!duplicated(copies)))
-  }
-  asked <- if (!is.null(queries)) locate(space, queries, arg)
-  .Call(C_neighbors, targets, copies, asked, measure_of(space, data, queries %||% data), k, job())
-}
-
-check_neighbors <- function(k, available) {
-  if (k > available) {
-    stop_occam(
-      "{.arg k} is {k}, but only {available} row{?s} can be neighbours.",
-      i = "Ask for at most {available}."
-    )
-  }
-}
-
-# row_groups(), if a sample shows copies. Those too rare to show cost little.
-frequent_copies <- function(data) {
-  sample <- table_rows(data, spread_rows(data$rows, max(500, 8 * sqrt(data$rows))))
-  if (distinct_rows(sample) < sample$rows) row_groups(data)
-}
-
-# For each query, sums the columns of `values` over its nearest targets: see
-# count_votes() in src/neighbors/nearest.h. `k` increases.
-sum_neighbors <- function(space, targets, values, queries, k, powers) {
-  counts <- rep(1, targets$rows)
-  copies <- if (queries$rows > 16) frequent_copies(targets)
-  if (!is.null(copies)) {
-    targets <- table_rows(targets, which(!duplicated(copies)))
-    counts <- as.double(tabulate(copies))
-    values <- rowsum(values, copies)
-  }
-  repeats <- if (queries$rows > 1000) frequent_copies(queries)
-  asked <- if (is.null(repeats)) queries else table_rows(queries, which(!duplicated(repeats)))
-  if (!is.null(repeats)) {
-    locate(space, queries)
-  }
-  request <- list(counts = counts, values = t(values), k = k, powers = powers)
-  sums <- .Call(
-    C_votes,
-    locate(space, targets),
-    locate(space, asked),
-    measure_of(space, targets, asked),
-    request,
-    job()
-  )
-  if (is.null(repeats)) sums else sums[repeats, , drop = FALSE]
-}
-
-describe_neighbors <- function(x) {
-  paste0(
-    "The ",
-    count_of(ncol(x$index), "nearest neighbour"),
-    " of ",
-    count_of(nrow(x$index), "row"),
-    ", by ",
-    state_of(x)$metric,
-    " distance."
-  )
-}
-
 #' @export
-print.occam_neighbors <- function(x, ...) {
-  rows <- seq_len(min(6, nrow(x$index)))
-  index <- x$index[rows, seq_len(min(5, ncol(x$index))), drop = FALSE]
-  labels <- matrix(shorten(state_of(x)$labels[index] %||% index, 14), length(rows))
-  nearest <- c(
-    list(row = shorten(rownames(index) %||% rows, 14)),
-    matrix_columns(labels, seq_len(ncol(index)))
+report_of.occam_neighbors <- function(x, brief) {
+  description <- say(
+    "The {ncol(x$index)} nearest neighbour{?s} of {nrow(x$index)} row{?s}, by
+    {state_of(x)$metric} distance."
   )
-  print_report(
-    x,
-    describe_neighbors(x),
-    screen_table(frame_of(nearest))$table,
-    "$index and $distance have them all."
-  )
-}
-
-#' @export
-summary.occam_neighbors <- function(object, ...) {
-  check_dots(...)
-  ranks <- even_positions(ncol(object$index), 10)
-  spread <- apply(
-    object$distance[, ranks, drop = FALSE],
-    2,
-    stats::quantile,
-    c(0, 0.5, 1),
-    na.rm = TRUE
-  )
-  new_report(
-    description = describe_neighbors(object),
-    distances = new_frame(
-      neighbour = as.integer(ranks),
-      least = spread[1, ],
-      median = spread[2, ],
-      greatest = spread[3, ]
+  if (brief) {
+    rows <- seq_len(min(6, nrow(x$index)))
+    index <- x$index[rows, seq_len(min(5, ncol(x$index))), drop = FALSE]
+    labels <- matrix(shorten(state_of(x)$labels[index] %||% index, 14), length(rows))
+    nearest <- new_frame(
+      row = shorten(rownames(index) %||% rows, 14),
+      !!!matrix_columns(labels, seq_len(ncol(index)))
     )
+    return(new_report(
+      description,
+      structure(screen_table(nearest, brief), note = "$index and $distance have them all.")
+    ))
+  }
+  ranks <- even_positions(ncol(x$index), 10)
+  spread <- apply(x$distance[, ranks, drop = FALSE], 2, stats::quantile, c(0, 0.5, 1), na.rm = TRUE)
+  distances <- new_frame(
+    neighbour = as.integer(ranks),
+    least = spread[1, ],
+    median = spread[2, ],
+    greatest = spread[3, ]
   )
+  new_report(description = description, distances = distances)
 }
 
 #' @export

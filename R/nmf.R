@@ -157,30 +157,17 @@ augment.occam_nmf <- function(x, data = NULL, newdata = NULL, ...) {
   augment_scores(predict(x, newdata), newdata %||% data)
 }
 
-describe_nmf <- function(fit) {
-  state <- state_of(fit)
-  paste0(
-    "Non-negative factorisation of ",
-    describe_table(state$encoder, row_count(fit, "w"), FALSE),
-    ", into ",
-    count_of(ncol(fit$w), "part"),
-    ". They explain ",
-    format_share(sum(state$shares)),
-    " of the sum of squares, and the root mean squared error is ",
-    format_numbers(fit$loss),
-    "."
+#' @export
+report_of.occam_nmf <- function(x, brief) {
+  state <- state_of(x)
+  new_report(
+    description = say(
+      "Non-negative factorisation of {describe_table(state$encoder, row_count(x, 'w'), FALSE)}, into
+      {ncol(x$w)} part{?s}. They explain {format_share(sum(state$shares))} of the sum of squares,
+      and the root mean squared error is {format_numbers(x$loss)}."
+    ),
+    parts = component_table(x, brief)
   )
-}
-
-#' @export
-print.occam_nmf <- function(x, ...) {
-  print_components(x, describe_nmf(x))
-}
-
-#' @export
-summary.occam_nmf <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_nmf(object), parts = component_rows(object))
 }
 
 #' Plots of NMF and LSI

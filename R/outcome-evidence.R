@@ -37,9 +37,7 @@ varies_as_counts <- function(y, dispersion, exposure) {
 
 # The sums of the `squares` and `cubes` of the totals' gaps from `rates` times their `mass`.
 gap_sums <- function(totals, mass, rates, codes = NULL, unit = 1) {
-  groups <- if (!is.null(codes)) {
-    list(values = list(codes), sizes = length(rates), rows = length(codes))
-  }
+  groups <- if (!is.null(codes)) code_table(codes, length(rates))
   .Call(C_gap_sums, as.double(totals), groups, mass, as.double(rates), unit)
 }
 
@@ -55,7 +53,7 @@ outcome_evidence <- function(y, exposure = NULL, weights = NULL, kind = NULL) {
   rate <- sum(totals) / all_mass
   if (kind %in% c("amounts", "normal")) {
     gaps <- totals - rate * mass
-    # Units change nothing, and an offset would cancel.
+    # The outcome is centred and scaled, so that no unit or large offset costs digits.
     unit <- max(abs(gaps), 1e-300)
     gaps <- capped_gaps(gaps / unit, sum(y != 0))
     totals <- gaps + if (kind == "amounts") mass * (rate / unit) else 0
@@ -129,11 +127,11 @@ relative_variances <- function(totals, mass, rate) {
 
 # The `totals`, `mass` and `variance` of each of `count` cells.
 cell_sums <- function(evidence, codes, count) {
-  lapply(evidence[c("totals", "mass", "variance")], cluster_sums, labels = codes, k = count)
+  lapply(evidence[c("totals", "mass", "variance")], group_sums, labels = codes, k = count)
 }
 
 merged_cells <- function(cells, groups) {
-  lapply(cells, cluster_sums, labels = groups, k = max(groups))
+  lapply(cells, group_sums, labels = groups, k = max(groups))
 }
 
 # The deviance of each cell's own rate from `rate`.
@@ -201,7 +199,7 @@ test_cells <- function(
   pooled_rates <- rates[!duplicated(pools)]
   # Williams's correction.
   parts <- cell_statistics(evidence, pooled, pooled_rates, dispersion) /
-    (1 + 1 / (6 * pmax(cluster_sums(pools, max(pools), events), 1)))
+    (1 + 1 / (6 * pmax(group_sums(pools, max(pools), events), 1)))
   freedom <- max(pools) - max(groups)
   # A count's deviance has nearly the right tail however sparse it is.
   singles <- if (evidence$whole) {

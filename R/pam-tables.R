@@ -1,39 +1,29 @@
 describe_pam <- function(fit) {
   state <- state_of(fit)
   rows <- state$unkept$rows %||% length(fit$clustering)
+  width <- say(
+    if (is.null(fit$silinfo)) {
+      ""
+    } else {
+      ", and the mean silhouette {format_width(fit$silinfo$avg.width)}"
+    }
+  )
+  where <- if (!is.null(state$sampled) && rows > silhouette_sample) " in a sample"
   c(
-    describe_pairwise(
-      paste("k-medoids with", count_of(length(fit$id.med), "cluster")),
-      state,
-      rows
-    ),
-    if (!is.null(state$sampled)) {
-      paste0(
-        "The medoids were searched on samples of ",
-        format_count(state$sampled),
-        " rows, and every row was assigned."
-      )
-    },
-    paste0(
-      "The mean distance to a medoid is ",
-      format_numbers(fit$objective[["swap"]]),
-      if (!is.null(fit$silinfo)) {
-        paste(", and the mean silhouette", format_width(fit$silinfo$avg.width))
+    describe_pairwise(say("k-medoids with {length(fit$id.med)} cluster{?s}"), state, rows),
+    say(
+      if (!is.null(state$sampled)) {
+        "The medoids were searched on samples of {state$sampled} rows, and every row was assigned."
       },
-      if (!is.null(state$sampled) && rows > silhouette_sample) " in a sample",
-      "."
+      "The mean distance to a medoid is {format_numbers(fit$objective[['swap']])}{width}{where}."
     )
   )
 }
 
 medoid_rows <- function(fit, ...) {
   state <- state_of(fit)
-  mass <- if (isTRUE(state$unkept$weighted)) {
-    state$unkept$mass
-  } else if (!is.null(state$weights)) {
-    cluster_sums(fit$clustering, length(fit$id.med), state$weights)
-  }
-  clusters <- sized_rows(
+  mass <- cluster_mass(fit, fit$clustering, length(fit$id.med))
+  clusters <- cluster_rows(
     as.integer(fit$clusinfo[, "size"]),
     mass,
     NULL,
@@ -52,27 +42,18 @@ medoid_rows <- function(fit, ...) {
 }
 
 #' @export
-print.occam_pam <- function(x, ...) {
-  screen <- screen_table(medoid_rows(x), 12, "cluster")
-  print_report(x, describe_pam(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_pam <- function(object, ...) {
-  check_dots(...)
-  info <- object$clusinfo
-  new_report(
-    description = describe_pam(object),
-    medoids = medoid_rows(object),
-    clusters = new_frame(
-      cluster = seq_len(nrow(info)),
-      mean_distance = info[, "av_diss"],
-      max_distance = info[, "max_diss"],
-      diameter = info[, "diameter"],
-      separation = info[, "separation"],
-      silhouette = object$silinfo$clus.avg.widths
-    )
+report_of.occam_pam <- function(x, brief) {
+  info <- x$clusinfo
+  clusters <- new_frame(
+    cluster = seq_len(nrow(info)),
+    mean_distance = info[, "av_diss"],
+    max_distance = info[, "max_diss"],
+    diameter = info[, "diameter"],
+    separation = info[, "separation"],
+    silhouette = x$silinfo$clus.avg.widths
   )
+  medoids <- screen_table(medoid_rows(x), brief, 12, "cluster")
+  new_report(description = describe_pam(x), medoids = medoids, clusters = if (!brief) clusters)
 }
 
 #' A k-medoids clustering as tidy tables
@@ -100,7 +81,7 @@ tidy.occam_pam <- function(x, ...) {
     return(as_tidy(c(own, list(medoid = x$medoids))))
   }
   names <- colnames(x$medoids) %||% paste0("x", seq_len(ncol(x$medoids)))
-  as_tidy(c(own, matrix_columns(x$medoids, names_beside(names, own))))
+  as_tidy(c(own, matrix_columns(x$medoids, unique_names(names, own))))
 }
 
 #' @rdname tidy.occam_pam

@@ -1,3 +1,6 @@
+# k-medoids, by swaps on the distinct rows, or on samples where their distances do not fit in
+# memory.
+
 #' k-medoids clustering
 #'
 #' Chooses the `k` rows, the medoids, with the least weighted sum of distances
@@ -108,18 +111,18 @@ sample_medoids <- function(pairwise, k, start) {
     check_memory(2 * k^2, "This k-medoids", "Use fewer clusters.")
   }
   weights <- pairwise$weights %||% rep(1, pairwise$rows)
-  judge <- function(medoids) {
+  assess <- function(medoids) {
     nearest <- nearest_listed(pairwise, medoids)
     c(nearest, list(medoids = medoids, loss = sum(nearest$distance * weights)))
   }
-  best <- judge(start %||% which.max(weights))
+  best <- assess(start %||% which.max(weights))
   for (turn in 1:max_pam_samples) {
-    drawn <- costly_sample(best, weights, size - length(best$medoids), turn)
+    drawn <- importance_sample(best, weights, size - length(best$medoids), turn)
     # The medoids stay candidates, with no say unless they were drawn.
     sample <- list(rows = sort(union(drawn$rows, best$medoids)))
     sample$weights <- replace(0 * sample$rows, match(drawn$rows, sample$rows), drawn$weights)
     begin <- if (turn == 1 && length(start)) match(start, sample$rows)
-    trial <- judge(sample$rows[swap_medoids(pairwise_sample(pairwise, sample), k, begin)$medoids])
+    trial <- assess(sample$rows[swap_medoids(pairwise_sample(pairwise, sample), k, begin)$medoids])
     gain <- 1 - trial$loss / best$loss
     if (turn == 1 || trial$loss < best$loss) {
       best <- trial
@@ -181,7 +184,7 @@ new_pam <- function(fit, pairwise, call) {
   gaps <- cluster_gaps(measured, fit$labels[rows], k)
   diameter <- cluster_extremes(gaps$farthest, fit$labels[rows], max)
   separation <- if (k > 1) cluster_extremes(gaps$nearest, fit$labels[rows], min) else 0
-  apart <- cluster_sums(fit$labels[rows], k, gaps$farthest >= gaps$nearest) == 0
+  apart <- group_sums(fit$labels[rows], k, gaps$farthest >= gaps$nearest) == 0
   isolation <- ifelse(diameter < separation, 3L, 1L + apart)
   isolation[k == 1 | tabulate(fit$labels, k) == 1] <- 1L
   weighted <- fit$distances * pairwise$weights %||% 1
@@ -194,8 +197,7 @@ new_pam <- function(fit, pairwise, call) {
     clusinfo = cbind(
       size = tabulate(fit$labels, k),
       max_diss = cluster_extremes(fit$distances, fit$labels, max),
-      av_diss = cluster_sums(fit$labels, k, weighted) /
-        cluster_sums(fit$labels, k, pairwise$weights),
+      av_diss = group_sums(fit$labels, k, weighted) / group_sums(fit$labels, k, pairwise$weights),
       diameter = diameter,
       separation = separation
     ),

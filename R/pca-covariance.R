@@ -9,16 +9,9 @@ covariance_pca <- function(covariance, keep, center, scaling) {
   names <- data$names %||% data$row_names
   rownames(result$rotation) <- names
   means <- covariance_means(center, names, size)
-  encoder <- list(
-    names = names,
-    kinds = rep("number", size),
-    levels = data$levels,
-    sizes = data$sizes,
-    features = names,
-    scaling = scaling,
-    mean = means,
-    center = means,
-    scale = scale
+  encoder <- c(
+    numeric_columns(size, names),
+    list(features = names, scaling = scaling, mean = means, center = means, scale = scale)
   )
   new_pca(
     result,
@@ -72,20 +65,6 @@ check_covariance <- function(data, arg = "covariance") {
     )
   }
   covariance
-}
-
-check_symmetric <- function(x, arg, fix = "Correct the one that is wrong.") {
-  reach <- pmax(abs(x), tcrossprod(sqrt(abs(diag(x)))))
-  cells <- which(abs(x - t(x)) > 1e-8 * reach, arr.ind = TRUE)
-  if (nrow(cells)) {
-    i <- cells[1, 1]
-    j <- cells[1, 2]
-    stop_occam(
-      "{.arg {arg}} is not symmetric: row {i}, column {j} is {x[i, j]}, but row
-       {j}, column {i} is {x[j, i]}.",
-      i = fix
-    )
-  }
 }
 
 # NA when they are not known.

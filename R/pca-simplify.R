@@ -128,33 +128,20 @@ formula.occam_simplified <- function(x, ...) {
   x$formula
 }
 
-describe_simplified <- function(x) {
+#' @export
+report_of.occam_simplified <- function(x, brief) {
   state <- state_of(x)
-  paste0(
-    state$component,
-    " from ",
-    length(x$coefficients),
-    " of its ",
-    count_of(length(state$all), "feature"),
-    ", with a correlation of ",
-    formatC(x$correlation, digits = 3, format = "f"),
-    ":"
+  new_report(
+    description = say(
+      "{state$component} from {length(x$coefficients)} of its {length(state$all)} feature{?s}, with
+       a correlation of {format_fixed(x$correlation, 3)}:"
+    ),
+    terms = if (brief) {
+      shorten(deparse1(x$formula[[2]], collapse = ""), 15 * getOption("width"))
+    } else {
+      plain_frame(tidy(x))
+    }
   )
-}
-
-#' @export
-print.occam_simplified <- function(x, ...) {
-  print_report(
-    x,
-    describe_simplified(x),
-    shorten(deparse1(x$formula[[2]], collapse = ""), 15 * getOption("width"))
-  )
-}
-
-#' @export
-summary.occam_simplified <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_simplified(object), terms = plain_frame(tidy(object)))
 }
 
 #' @export

@@ -1,3 +1,5 @@
+# Principal components: from rows here, and from a covariance matrix in pca-covariance.R.
+
 #' Principal component analysis
 #'
 #' Finds the uncorrelated directions of greatest variance, in tall or wide data.
@@ -153,10 +155,6 @@ max_rank <- function(encoder, rows, center) {
   }
   factors <- sum(encoder$sizes[unique(varying)] > 0)
   min(rows - center, length(varying) - center * factors)
-}
-
-component_names <- function(rank, prefix = "PC") {
-  paste0(prefix, seq_len(rank))
 }
 
 new_pca <- function(result, encoder, centered, ...) {

@@ -1,68 +1,6 @@
-#' Plots of a PCA
-#'
-#' `biplot()` draws the rows' scores, on the bottom and left axes, and the
-#' loadings as arrows, on the top and right axes in their true units. `plot()`
-#' draws the [scree()], the scores alone, or the largest loadings as bars.
-#'
-#' Past 5,000 rows, shading shows their density. Labels never overlap: one that
-#' finds no room is left out.
-#'
-#' @param x A result of [fit_pca()].
-#' @param choices Two whole numbers: the components to draw.
-#' @param color `NULL`, or a vector with a group for each row. Numbers with more
-#'   than 12 values are cut into fifths.
-#' @param arrows A whole number: the most arrows to draw, longest first.
-#' @param type A string: `"scree"`, `"scores"` or `"loadings"`.
-#' @param ... `main`, `sub`, `xlab`, `ylab`, `xlim`, `ylim`, and parameters of
-#'   [par()].
-#' @return What was drawn, invisibly: a data frame, or for scores a list of the
-#'   data frames `scores` and `loadings`.
-#' @examples
-#' pca <- fit_pca(USArrests)
-#' biplot(pca, color = state.region)
-#' plot(pca)
-#' plot(pca, type = "loadings")
-#' @export
-plot.occam_pca <- function(
-  x,
-  type = c("scree", "scores", "loadings"),
-  choices = 1:2,
-  color = NULL,
-  ...
-) {
-  switch(
-    check_choice(type, c("scree", "scores", "loadings"), "type"),
-    scree = scree(x, ...),
-    scores = biplot(x, choices, color, arrows = 0, ...),
-    loadings = draw_loadings(x$rotation, choices, component_axes(x), ...)
-  )
-}
-
-#' @rdname plot.occam_pca
-#' @export
-biplot.occam_pca <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
-  draw_colored(
-    component_view(drawable(x), choices, arrows),
-    color,
-    if (arrows > 0) "Scores and loadings" else "Scores",
-    ...
-  )
-}
-
 draw_colored <- function(view, color, title, ...) {
   view$scores$group <- as_groups(color, nrow(view$scores))
   draw_view(view, title, FALSE, ...)
-}
-
-component_axes <- function(fit) {
-  shares <- format_share(component_variance(fit)$share)
-  paste0(
-    colnames(components_of(fit)$loadings),
-    " (",
-    shares,
-    if (inherits(fit, "prcomp")) " of variance",
-    ")"
-  )
 }
 
 # The default, the first two, also serves a fit with only one.
@@ -74,10 +12,6 @@ check_components <- function(choices, rank) {
     stop_argument(choices, "choices", paste("component numbers from 1 to", rank))
   }
   choices
-}
-
-component_view <- function(fit, choices, arrows, scores = .subset2(fit, "x")) {
-  new_view(scores, components_of(fit)$loadings, component_axes(fit), choices, arrows)
 }
 
 # What a biplot draws: `scores` and `loadings`, with `x`, `y` and `label`, and
@@ -95,7 +29,7 @@ new_view <- function(scores, loadings, axes, choices, arrows) {
       label = labels
     )
   }
-  loadings <- as_frame(loadings, if (!is.null(loadings)) loading_names(loadings))
+  loadings <- as_frame(loadings, if (!is.null(loadings)) row_labels(loadings))
   lengths <- loadings$x^2 + (loadings$y %||% 0)^2
   longest <- utils::head(order(-lengths), check_count(arrows, "arrows", 0))
   # Short arrows crowd the middle, unless there are few in all.
@@ -191,17 +125,16 @@ draw_arrows <- function(tips, stretch, title) {
   for (side in 3:4) {
     ticks <- pretty(usr[if (side == 3) 1:2 else 3:4] / stretch)
     ticks <- ticks[abs(ticks) <= max(1, 1.2 * abs(unlist(tips)) / stretch)]
-    graphics::axis(
+    style_axis(
       side,
       ticks * stretch,
       format_ticks(ticks),
-      lwd = 0,
+      1,
+      0.35,
+      0.75,
+      ink$text,
       lwd.ticks = 1,
-      tcl = -0.2,
-      las = 1,
-      cex.axis = 0.75,
-      col.axis = ink$text,
-      mgp = c(3, 0.35, 0)
+      tcl = -0.2
     )
   }
   graphics::mtext(title, 3, 1.3, cex = 0.75 * graphics::par("cex"), col = ink$text)
@@ -213,9 +146,9 @@ mark_groups <- function(scores, weights) {
     return(no_boxes)
   }
   group <- as.integer(scores$group)
-  mass <- cluster_sums(group, k, weights)
-  x <- cluster_sums(group, k, scores$x * (weights %||% 1)) / mass
-  y <- cluster_sums(group, k, scores$y * (weights %||% 1)) / mass
+  mass <- group_sums(group, k, weights)
+  x <- group_sums(group, k, scores$x * (weights %||% 1)) / mass
+  y <- group_sums(group, k, scores$y * (weights %||% 1)) / mass
   labels <- shorten(levels(scores$group))
   shown <- mass > 0
   if (all(nchar(labels) <= 2, na.rm = TRUE)) {
@@ -233,19 +166,16 @@ draw_loadings <- function(loadings, choices, axes, ...) {
   top <- top[order(chosen[top, 1])]
   bars <- new_frame(
     component = rep(choices, each = length(top)),
-    variable = rep(loading_names(loadings)[top], length(choices)),
+    variable = rep(row_labels(loadings)[top], length(choices)),
     loading = as.vector(chosen[top, ])
   )
-  rows <- stats::setNames(seq_along(top), shorten(loading_names(loadings)[top]))
-  local_par(list(mar = c(5, 1.5 + lines_for(names(rows)), 4, 1)))
-  open_plot(
+  rows <- stats::setNames(seq_along(top), shorten(row_labels(loadings)[top]))
+  open_rows(
     settings,
+    rows,
     xlim = range(0, bars$loading),
-    ylim = c(0.5, length(top) + 0.5),
-    y_axis = rows,
     main = "Largest loadings",
-    xlab = "Loading",
-    title_line = 2.4
+    xlab = "Loading"
   )
   slot <- 0.8 / length(choices)
   series <- rep(seq_along(choices), each = length(top))

@@ -18,17 +18,7 @@ draw_grid <- function(shade, text, settings, ..., ylab = NULL, key = NULL) {
     y_axis = rows,
     title_line = if (is.null(key)) 1 else 2.2
   )
-  graphics::axis(
-    1,
-    columns,
-    names(columns),
-    lwd = 0,
-    padj = 1,
-    cex.axis = 0.85,
-    col.axis = ink$faint,
-    line = -0.6,
-    mgp = c(3, 0, 0)
-  )
+  style_axis(1, columns, names(columns), 0, 0, padj = 1, line = -0.6)
   graphics::title(ylab = ylab, line = graphics::par("mar")[2] - 1.2, col.lab = ink$text)
   x <- col(shade)
   y <- rows[row(shade)]
@@ -48,7 +38,7 @@ draw_components <- function(loadings, choices, title, ...) {
     choices %||% as.double(seq_len(min(ncol(loadings), 12))),
     ncol(loadings)
   )
-  rownames(loadings) <- loading_names(loadings)
+  rownames(loadings) <- row_labels(loadings)
   loadings <- loadings[, choices, drop = FALSE]
   relative <- t(t(loadings) / pmax(apply(abs(loadings), 2, max), 1e-300))
   each <- if (nrow(loadings) <= 24) nrow(loadings) else max(2, 24 %/% length(choices))

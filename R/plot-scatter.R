@@ -81,10 +81,12 @@ draw_density <- function(x, y, group, colors) {
   )
   outside <- length(x) - length(shown)
   graphics::mtext(
-    paste0(
-      format_count(length(x)),
-      " rows, darker where there are more",
-      if (outside) paste0("; ", format_count(outside), " lie beyond the axes")
+    paste(
+      say(
+        "{length(x)} rows, darker where there are more",
+        if (outside) "{outside} lie beyond the axes"
+      ),
+      collapse = "; "
     ),
     side = 1,
     line = 3.8,
@@ -96,7 +98,7 @@ draw_density <- function(x, y, group, colors) {
 
 # For rows with a single coordinate.
 draw_histogram <- function(values, groups, settings, ...) {
-  check_drawable(scatter_limits(values))
+  check_plottable(scatter_limits(values))
   breaks <- histogram_breaks(values)
   bin <- findInterval(values, breaks, all.inside = TRUE)
   k <- max(nlevels(groups), 1)

@@ -26,13 +26,10 @@ frame_settings <- c("main", "sub", "xlab", "ylab", "xlim", "ylim")
 plot_settings <- function(..., .envir = parent.frame()) {
   given <- list(...)
   names <- rlang::names2(given)
-  unknown <- setdiff(names, c(frame_settings, names(graphics::par(no.readonly = TRUE))))
-  if (length(unknown)) {
-    stop_occam(
-      "Unknown argument{?s} {.arg {replace(unknown, unknown == '', '(unnamed)')}}.",
-      i = "A plot takes {.arg {frame_settings}}, and the parameters of {.fn par}."
-    )
-  }
+  fix <- say(
+    "A plot takes {encodeString(frame_settings, quote = '`')}, and the parameters of `par()`."
+  )
+  check_known(names, c(frame_settings, names(graphics::par(no.readonly = TRUE))), fix)
   local_par(given[!names %in% frame_settings], .envir)
   given[names %in% frame_settings]
 }
@@ -58,8 +55,8 @@ lines_for <- function(labels, cex = 0.85) {
 # positions, which may be named.
 open_plot <- function(settings, ..., x_axis = TRUE, y_axis = TRUE, asp = NA, title_line = 1) {
   frame <- utils::modifyList(list(...), settings)
-  check_drawable(frame$xlim)
-  check_drawable(frame$ylim)
+  check_plottable(frame$xlim)
+  check_plottable(frame$ylim)
   graphics::plot.new()
   graphics::plot.window(frame$xlim, frame$ylim, asp = asp)
   draw_axis(1, x_axis)
@@ -67,29 +64,29 @@ open_plot <- function(settings, ..., x_axis = TRUE, y_axis = TRUE, asp = NA, tit
   graphics::title(xlab = frame$xlab, ylab = frame$ylab, line = 2.7, col.lab = ink$text)
   graphics::title(sub = frame$sub, line = 3.8, cex.sub = 0.8, col.sub = ink$faint)
   # A title starts at the left of the plot, and shrinks to stay in the figure.
-  room <- graphics::par("fin")[1] - graphics::par("mai")[2] - 0.1
+  width_left <- graphics::par("fin")[1] - graphics::par("mai")[2] - 0.1
   width <- graphics::strwidth(frame$main %||% "", "inches", font = 2)
   graphics::title(
     main = frame$main,
     line = title_line,
     adj = 0,
     col.main = ink$text,
-    cex.main = min(1.1, room / width)
+    cex.main = min(1.1, width_left / width)
   )
 }
 
-is_drawable <- function(limits) {
+is_plottable <- function(limits) {
   reach <- max(abs(as.double(limits)))
   is.finite(reach) && (reach == 0 || reach >= 1e-300)
 }
 
-check_drawable <- function(limits) {
-  if (!is_drawable(limits)) {
-    stop_undrawable()
+check_plottable <- function(limits) {
+  if (!is_plottable(limits)) {
+    stop_unplottable()
   }
 }
 
-stop_undrawable <- function() {
+stop_unplottable <- function() {
   stop_occam(
     "These numbers are too large, too small or too close together to draw.",
     i = "Change their units, or subtract a round amount."
@@ -106,16 +103,7 @@ draw_axis <- function(side, axis) {
   if (is.null(names(axis))) {
     do.call(graphics::abline, c(lines, col = ink$grid))
   }
-  graphics::axis(
-    side,
-    at,
-    labels,
-    lwd = 0,
-    las = 1,
-    cex.axis = 0.85,
-    col.axis = ink$faint,
-    mgp = c(3, 0.5, 0)
-  )
+  style_axis(side, at, labels)
 }
 
 # Short enough to stand beside an axis: 1.5M for 1,500,000.
@@ -170,4 +158,24 @@ top_legend <- function(labels, ...) {
     cex = 0.85,
     text.col = ink$text
   )
+}
+
+style_axis <- function(side, at, labels, las = 1, gap = 0.5, cex = 0.85, color = ink$faint, ...) {
+  graphics::axis(
+    side,
+    at,
+    labels,
+    lwd = 0,
+    las = las,
+    cex.axis = cex,
+    col.axis = color,
+    mgp = c(3, gap, 0),
+    ...
+  )
+}
+
+# Opens a plot with a labelled row at each of `at`.
+open_rows <- function(settings, at, ..., bottom = 5) {
+  local_par(list(mar = c(bottom, 1.5 + lines_for(names(at)), 4, 1)), parent.frame())
+  open_plot(settings, ylim = range(at) + c(-0.5, 0.5), y_axis = at, title_line = 2.2, ...)
 }

@@ -113,25 +113,13 @@ predict.occam_ppr <- function(object, newdata = NULL, type = c("response", "scor
   }
 }
 
-describe_ppr <- function(fit) {
-  c(
-    describe_supervised(
-      paste("Projection pursuit with", count_of(ncol(fit$directions), "term")),
-      state_of(fit)
-    ),
-    paste0("It explains ", format_share(fit$explained), " of the variance in those rows.")
+#' @export
+report_of.occam_ppr <- function(x, brief) {
+  description <- c(
+    describe_supervised(say("Projection pursuit with {ncol(x$directions)} term{?s}"), state_of(x)),
+    say("It explains {format_share(x$explained)} of the variance in those rows.")
   )
-}
-
-#' @export
-print.occam_ppr <- function(x, ...) {
-  print_components(x, describe_ppr(x))
-}
-
-#' @export
-summary.occam_ppr <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_ppr(object), terms = component_rows(object))
+  new_report(description = description, terms = component_table(x, brief))
 }
 
 #' @export
@@ -145,12 +133,6 @@ glance.occam_ppr <- function(x, ...) {
   check_dots(...)
   rows <- unkept_rows(x)$rows %||% state_of(x)$data$rows
   as_tidy(list(nobs = rows, terms = ncol(x$directions), explained = x$explained))
-}
-
-#' @export
-augment.occam_ppr <- function(x, data = NULL, newdata = NULL, ...) {
-  check_dots(...)
-  augment_predictions(x, data, newdata)
 }
 
 #' @export
@@ -176,10 +158,8 @@ plot.occam_ppr <- function(x, ...) {
       settings,
       xlim = range(steps[, m]),
       ylim = range(apply(partial, 2, scatter_limits)),
-      main = paste0(
-        colnames(scores)[m],
-        ": ",
-        leading_terms(x$directions[, m], loading_names(x$directions), 36)
+      main = say(
+        "{colnames(scores)[m]}: {leading_terms(x$directions[, m], row_labels(x$directions), 36)}"
       ),
       xlab = "Projection",
       ylab = paste("Effect on", shorten(state$outcome))

@@ -35,10 +35,8 @@ practice <- function(topic, ...) {
 }
 
 #' @export
-print.occam_practice <- function(x, ...) {
-  print(x$question)
-  cat("\nWhen you are ready, look at $answer and $working.\n")
-  invisible(x)
+report_of.occam_practice <- function(x, brief) {
+  new_report(!!!x$question, "When you are ready, look at $answer and $working.")
 }
 
 # No two share a coordinate.
@@ -83,11 +81,7 @@ questions <- list(
     d <- name_matrix(matrix(0L, 5, 5), LETTERS[1:5], LETTERS[1:5])
     # None is over twice another, so they obey the triangle inequality.
     d[lower.tri(d)] <- sample(12:24, 10)
-    text <- paste(
-      "Build the tree of these distances with",
-      linkage,
-      "linkage. What are its heights?"
-    )
+    text <- say("Build the tree of these distances with {linkage} linkage. What are its heights?")
     about_points(text, d + t(d), linkage = linkage)
   },
   pca = function() {
@@ -105,11 +99,9 @@ questions <- list(
   },
   scores = function() {
     first <- sample(c(0.28, 0.6, 0.8, 0.96), 1) * sample(c(-1, 1), 1)
-    text <- paste0(
-      "A component loads ",
-      first,
-      " on x1, and positively on x2. ",
-      "Centre the columns, and find each point's score."
+    text <- say(
+      "A component loads {first} on x1, and positively on x2. Centre the columns, and find each
+      point's score."
     )
     about_points(text, draw_points(4), loadings = c(first, NA))
   },
@@ -117,7 +109,7 @@ questions <- list(
   knn = function() {
     y <- sample(rep(c("claim", "none"), 3))
     query <- sample(2:7, 2)
-    text <- paste0("Classify ", tuple(query), " by its 3 nearest neighbours, without scaling.")
+    text <- say("Classify {tuple(query)} by its 3 nearest neighbours, without scaling.")
     about_points(text, draw_points(6), y = y, query = query, k = 3, shown = list(class = y))
   },
   lda = function() {
@@ -128,17 +120,14 @@ questions <- list(
       prior = c(0, 1) + c(1, -1) * sample(2:8, 1) / 10
     )
     list(
-      text = paste0(
-        "In each class x is normal with variance ",
-        given$covariance,
-        ". Find the posterior probabilities at x = ",
-        given$query,
-        "."
+      text = say(
+        "In each class x is normal with variance {given$covariance}. Find the posterior
+        probabilities at x = {given$query}."
       ),
       table = new_frame(
         class = names(given$means),
         mean = given$means,
-        prior = figure(given$prior)
+        prior = shown_number(given$prior)
       ),
       given = given
     )

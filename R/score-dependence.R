@@ -12,9 +12,7 @@ filter_data <- function(formula, data, weights, exposure) {
 
 scored_features <- function(training, bins) {
   bins <- check_count(bins %||% max(2, min(10, floor(sqrt(training$data$rows / 2)))), "bins", 2)
-  if (bins > 1000) {
-    stop_occam("{.arg bins} must be at most 1,000.")
-  }
+  check_bins(bins)
   weights <- training$weights
   if (!is.null(training$units)) {
     training$weights <- relative_weights(training$units * weights %||% 1, training$data$rows)
@@ -143,7 +141,7 @@ exposed_scores <- function(data, y, exposure, weights, mass, bins) {
   list(scores = scores)
 }
 
-# Between factors the cross tables have given all but a 2 by 2's sign.
+# Between two factors, the cross table gives Cramer's V. A 2 by 2 table also needs a sign.
 outcome_correlations <- function(data, outcome, weights, found, first) {
   freedom <- found$levels[first] - 1
   least <- pmax(pmin(freedom, found$classes - 1), 1)

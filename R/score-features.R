@@ -55,8 +55,17 @@ score_features <- function(formula, data, weights = NULL, bins = NULL, exposure 
   )
 }
 
-feature_score_rows <- function(x) {
-  new_frame(
+#' @export
+report_of.occam_feature_scores <- function(x, brief) {
+  state <- attr(x, "occam")
+  scale <- say(
+    if (is.null(state$entropy)) {
+      " per unit of exposure"
+    } else {
+      ", whose entropy is {format_numbers(state$entropy)} nats"
+    }
+  )
+  scores <- new_frame(
     feature = shorten(x$feature, 20),
     correlation = x$correlation,
     information = x$mutual_information,
@@ -64,34 +73,12 @@ feature_score_rows <- function(x) {
     adjusted = x$adjusted,
     p_value = format.pval(x$p_value, 2, 1e-4)
   )
-}
-
-describe_feature_scores <- function(x) {
-  state <- attr(x, "occam")
-  paste0(
-    "What each feature tells of ",
-    shorten(state$outcome, 30),
-    if (is.null(state$entropy)) {
-      " per unit of exposure"
-    } else {
-      paste(", whose entropy is", format_numbers(state$entropy), "nats")
-    },
-    ", in ",
-    count_of(state$rows, "row"),
-    "."
+  new_report(
+    description = say(
+      "What each feature tells of {shorten(state$outcome, 30)}{scale}, in {state$rows} row{?s}."
+    ),
+    scores = screen_table(scores, brief, 15)
   )
-}
-
-#' @export
-print.occam_feature_scores <- function(x, ...) {
-  screen <- screen_table(feature_score_rows(x), 15)
-  print_report(x, describe_feature_scores(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_feature_scores <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_feature_scores(object), scores = feature_score_rows(object))
 }
 
 #' @export
@@ -112,14 +99,12 @@ draw_information <- function(features, information, groups, key, outcome, ...) {
   shown <- seq_len(min(length(features), 25))
   at <- stats::setNames(rev(shown), shorten(features[shown]))
   colors <- c(ink$main, "grey70", "#E69F00")
-  local_par(list(mar = c(5, 1.5 + lines_for(names(at)), 4, 1)))
-  open_plot(
+  title <- say("Information about {shorten(outcome)}")
+  open_rows(
     settings,
+    at,
     xlim = range(0, information[shown]),
-    ylim = range(at) + c(-0.5, 0.5),
-    y_axis = at,
-    title_line = 2.2,
-    main = paste("Information about", shorten(outcome)),
+    main = title,
     xlab = "Mutual information beyond chance, in nats"
   )
   graphics::rect(

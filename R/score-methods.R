@@ -12,37 +12,24 @@ confusion_rows <- function(x) {
   frame_of(c(list("predicted, by truth" = shorten(rownames(counts))), matrix_columns(counts)))
 }
 
-scores_report <- function(x) {
+#' @export
+report_of.occam_scores <- function(x, brief) {
+  state <- state_of(x)
   classes <- colnames(x$confusion)
-  measures <- Filter(Negate(is.na), single_measures(x))
-  list(
-    description = c(
-      paste0("Predictions for ", count_of(state_of(x)$rows, "row"), "."),
-      if (length(classes) == 2) paste0("The event is ", shorten(classes[2]), "."),
-      if (isTRUE(state_of(x)$exposed)) "Rows are ranked by rate, and count by their exposure.",
-      if (isTRUE(state_of(x)$zeros > 0)) {
-        paste0("The true class had no probability in ", count_of(state_of(x)$zeros, "row"), ".")
-      }
+  new_report(
+    description = say(
+      "Predictions for {state$rows} row{?s}.",
+      if (length(classes) == 2) "The event is {shorten(classes[2])}.",
+      if (isTRUE(state$exposed)) "Rows are ranked by rate, and count by their exposure.",
+      if (isTRUE(state$zeros > 0)) "The true class had no probability in {state$zeros} row{?s}."
     ),
-    measures = frame_of(measures),
-    confusion = if (length(classes)) confusion_rows(x),
-    classes = if (length(classes) > 2) {
+    measures = frame_of(Filter(Negate(is.na), single_measures(x))),
+    confusion = if (length(classes)) screen_table(confusion_rows(x), brief, 12),
+    classes = if (length(classes) > 2 && !brief) {
       new_frame(class = classes, sensitivity = x$sensitivity, specificity = x$specificity)
-    }
+    },
+    lift = if (!brief) state$lift
   )
-}
-
-#' @export
-print.occam_scores <- function(x, ...) {
-  report <- scores_report(x)
-  screen <- if (!is.null(report$confusion)) screen_table(report$confusion, 12)
-  print_report(x, report$description, report$measures, screen$table, screen$note)
-}
-
-#' @export
-summary.occam_scores <- function(object, ...) {
-  check_dots(...)
-  do.call(new_report, c(scores_report(object), list(lift = state_of(object)$lift)))
 }
 
 #' @export
@@ -74,14 +61,14 @@ plot.occam_scores <- function(x, type = NULL, ...) {
     roc = draw_shares(
       state$roc,
       settings,
-      main = paste("ROC curve: AUC", formatC(x$auc, digits = 3, format = "f")),
+      main = paste("ROC curve: AUC", format_fixed(x$auc, 3)),
       xlab = "False positives (1 - specificity)",
       ylab = "True positives (sensitivity)"
     ),
     lorenz = draw_shares(
       list(state$lorenz),
       settings,
-      main = paste("Lorenz curve: Gini", formatC(x$gini, digits = 3, format = "f")),
+      main = paste("Lorenz curve: Gini", format_fixed(x$gini, 3)),
       xlab = if (isTRUE(state$exposed)) {
         "Exposure, lowest rates first"
       } else {

@@ -71,15 +71,8 @@ score_predictions <- function(
   } else {
     score_numbers(truth, estimate, weights, exposure)
   }
-  if (is.null(family)) {
-    return(scores)
-  }
-  deviance <- mean_deviance(truth, estimate, weights, exposure, family)
-  new_fit(
-    c(unclass(scores)[names(scores) != "occam"], deviance = deviance),
-    "occam_scores",
-    !!!scores$occam[-1]
-  )
+  scores$deviance <- if (!is.null(family)) mean_deviance(truth, estimate, weights, exposure, family)
+  scores
 }
 
 mean_deviance <- function(truth, estimate, weights, exposure, family) {
@@ -248,7 +241,7 @@ score_classes <- function(truth, estimate, weights, cutoff, declared, exposure) 
   actual <- match(levels(truth), classes)[truth]
   cells <- match(levels(predicted), classes)[predicted] + size * (actual - 1L)
   confusion <- matrix(
-    cluster_sums(cells, size^2, weights),
+    group_sums(cells, size^2, weights),
     size,
     dimnames = list(predicted = classes, truth = classes)
   )
@@ -294,8 +287,4 @@ score_classes <- function(truth, estimate, weights, cutoff, declared, exposure) 
 without_zeros <- function(prob) {
   zero <- prob < 1e-15
   replace(prob, zero, min(prob[!zero], 0.5 / length(prob)))
-}
-
-ratio_or_na <- function(above, below) {
-  replace(above / below, below <= 0, NA)
 }

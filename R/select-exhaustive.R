@@ -18,7 +18,7 @@ select_exhaustive <- function(
   criterion <- check_choice(criterion, c("bic", "aic"), "criterion")
   problem <- selection_problem(formula, data, family, weights, exposure)
   count <- length(problem$labels)
-  if (count > if (problem$linear) 100 else 30) {
+  if (count > max_subset_terms[[if (problem$linear) "linear" else "other"]]) {
     stop_too_many_subsets(count)
   }
   max_size <- min(check_count(max_size %||% count, "max_size"), count)
@@ -56,16 +56,19 @@ select_exhaustive <- function(
   path$chosen <- colSums(models != best) == 0
   new_model_selection(
     problem,
-    best,
-    fits$coefficients[, path$chosen],
+
     "occam_exhaustive",
     path,
-    path_coefficients(problem, models, fits),
+    models,
+    fits,
     criterion = toupper(criterion),
     method = "Exhaustive",
     models = found$models
   )
 }
+
+# Beyond these, branch and bound cannot finish. A GLM has weaker bounds than a linear model.
+max_subset_terms <- c(linear = 100, other = 30)
 
 search_subsets <- function(problem, criterion, max_size, full) {
   limits <- function(model) {

@@ -22,13 +22,14 @@ select_filter <- function(
   labels <- feature_labels_of(scores$feature, training$design)
   reasons <- ifelse(
     scores$p_value > alpha,
-    paste0("independent of the outcome (p = ", signif(scores$p_value, 2), ")"),
+    sprintf("independent of the outcome (p = %s)", signif(scores$p_value, 2)),
     NA
   )
-  identifier <- scored$data$sizes[scored$order] > max(45, 0.9 * scored$data$rows)
+  identifier <- scored$data$sizes[scored$order] >
+    identifier_share * max(identifier_rows, scored$data$rows)
   reasons[identifier] <- "independent of the outcome (an identifier)"
   dependent <- which(is.na(reasons))
-  compared <- dependent[scored$data$sizes[scored$order[dependent]] <= 1000]
+  compared <- dependent[scored$data$sizes[scored$order[dependent]] <= max_levels]
   survivors <- table_columns(scored$data, scored$order[compared])
   check_memory(
     6 * length(feature_columns(survivors))^2,
@@ -40,12 +41,9 @@ select_filter <- function(
   for (i in dependent) {
     rivals <- if (i %in% compared) alike[match(i, compared), ] * kept[compared] else 0
     reasons[i] <- if (max(rivals) > max_correlation + 1e-12) {
-      paste0(
-        "redundant with ",
-        scores$feature[compared[which.max(rivals)]],
-        " (correlation ",
-        signif(max(rivals), 2),
-        ")"
+      say(
+        "redundant with {scores$feature[compared[which.max(rivals)]]} (correlation
+         {signif(max(rivals), 2)})"
       )
     } else if (sum(kept) >= most) {
       "beyond max_features"
@@ -85,38 +83,21 @@ feature_labels_of <- function(features, design) {
   labels
 }
 
-describe_filter <- function(x) {
+#' @export
+report_of.occam_filter <- function(x, brief) {
   state <- state_of(x)
-  c(
-    paste0(
-      "Filter selection for ",
-      shorten(state$outcome, 30),
-      " (",
-      count_of(state$rows, "row"),
-      ")."
-    ),
-    describe_kept(x, nrow(x$path))
-  )
-}
-
-filter_rows <- function(x) {
-  new_frame(
+  features <- new_frame(
     feature = shorten(x$path$feature, 20),
     " " = ifelse(x$path$kept, "keep", "drop"),
     reason = format(shorten(x$path$reason, getOption("width") - 28))
   )
-}
-
-#' @export
-print.occam_filter <- function(x, ...) {
-  screen <- screen_table(filter_rows(x), 14)
-  print_report(x, describe_filter(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_filter <- function(object, ...) {
-  check_dots(...)
-  new_report(description = describe_filter(object), features = filter_rows(object))
+  new_report(
+    description = c(
+      say("Filter selection for {shorten(state$outcome, 30)} ({state$rows} row{?s})."),
+      describe_kept(x, nrow(x$path))
+    ),
+    features = screen_table(features, brief, 14)
+  )
 }
 
 #' @export
@@ -134,13 +115,7 @@ plot.occam_filter <- function(x, ...) {
   invisible(path)
 }
 
-#' @export
-coef.occam_filter <- function(object, ...) {
+#' @evalNamespace sprintf("S3method(%s, occam_filter, no_model)", c("coef", "fitted", "residuals"))
+no_model <- function(object, ...) {
   stop_occam("A filter fits no model.", i = "Fit one to {.code formula(selection)}.")
 }
-
-#' @export
-fitted.occam_filter <- coef.occam_filter
-
-#' @export
-residuals.occam_filter <- coef.occam_filter

@@ -44,11 +44,11 @@ select_lasso <- function(
   )
   new_model_selection(
     problem,
-    models[, path$chosen],
-    fits$coefficients[, path$chosen],
+
     "occam_lasso",
     path,
-    path_coefficients(problem, models, fits),
+    models,
+    fits,
     criterion = "BIC",
     method = "Lasso"
   )
@@ -96,10 +96,10 @@ validated_lasso <- function(problem, used, given) {
 simplest_penalty <- function(problem, lasso) {
   family <- problem$family
   folds <- value_groups(lasso$foldid, "foldid")
-  mass <- cluster_sums(folds, max(folds), problem$weights)
+  mass <- group_sums(folds, max(folds), problem$weights)
   losses <- vapply(seq_along(lasso$lambda), FUN.VALUE = mass, function(i) {
     means <- family$linkinv(lasso$fit.preval[, i])
-    cluster_sums(
+    group_sums(
       folds,
       max(folds),
       suppressWarnings(family$dev.resids(problem$y, means, problem$weights))
@@ -117,13 +117,10 @@ lasso_arguments <- function(...) {
     c(names(formals(glmnet::cv.glmnet)), names(formals(glmnet::glmnet))),
     c("x", "y", "offset", "intercept", "relax", "gamma", "...")
   )
-  unknown <- setdiff(rlang::names2(given), known)
-  if (length(unknown)) {
-    stop_occam(
-      "Unknown argument{?s} {.arg {sub('^$', '(unnamed)', unknown)}}.",
-      i = "Give those of {.fn glmnet::cv.glmnet} in full. An offset goes in the formula, and the
-           model always has an intercept and is fitted again without the penalty."
-    )
-  }
+  fix <- paste(
+    "Give those of `glmnet::cv.glmnet()` in full. An offset goes in the formula, and the model",
+    "always has an intercept and is fitted again without the penalty."
+  )
+  check_known(rlang::names2(given), known, fix)
   given
 }

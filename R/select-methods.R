@@ -60,36 +60,31 @@ glance.occam_model_selection <- function(x, ...) {
 }
 
 describe_kept <- function(x, total) {
-  kept <- if (length(x$selected)) {
-    paste0(": ", toString(shorten(x$selected), width = 3 * getOption("width")))
-  }
-  paste0("It keeps ", length(x$selected), " of ", count_of(total, "term"), kept, ".")
+  kept <- say(
+    if (length(x$selected)) {
+      ": {toString(shorten(x$selected), width = 3 * getOption('width'))}"
+    } else {
+      ""
+    }
+  )
+  say("It keeps {length(x$selected)} of {total} term{?s}{kept}.")
 }
 
 describe_selection <- function(x) {
   state <- state_of(x)
   by <- if (state$method != "Lasso") paste(" by", state$criterion)
+  dispersion <- state$search_dispersion
   c(
-    paste0(
-      state$method,
-      " selection",
-      by,
-      " for ",
-      shorten(deparse1(state$formula[[2]]), 30),
-      " (",
-      traits_of(state$family)$name,
-      ", ",
-      count_of(state$nobs, "row"),
-      ")."
+    say(
+      "{state$method} selection{by} for {shorten(deparse1(state$formula[[2]]), 30)}
+      ({traits_of(state$family)$name}, {state$nobs} row{?s})."
     ),
     describe_kept(x, length(state$design$labels)),
-    if (!is.null(state$models)) {
-      paste0("That is proved best, from ", count_of(state$models, "model"), " examined.")
-    },
-    if (!is.null(state$search_dispersion)) {
-      paste0("The criterion uses a dispersion of ", format_value(state$search_dispersion), ".")
-    } else {
+    say(if (!is.null(state$models)) "That is proved best, from {state$models} model{?s} examined."),
+    if (is.null(dispersion)) {
       describe_dispersion(x)
+    } else {
+      say("The criterion uses a dispersion of {format_value(dispersion)}.")
     },
     describe_aliased(state)
   )
@@ -97,27 +92,21 @@ describe_selection <- function(x) {
 
 # What each row of the path changes from the one before.
 path_words <- function(x) {
-  labels <- state_of(x)$design$labels
-  sets <- lapply(x$path$terms, function(terms) {
-    labels[vapply(
-      labels,
-      function(label) grepl(paste0(" + ", label, " + "), paste0(" + ", terms, " + "), fixed = TRUE),
-      TRUE
-    )]
-  })
-  words <- Map(sets, c(list(character()), sets[-length(sets)]), f = function(now, before) {
+  state <- state_of(x)
+  models <- state$path_models
+  before <- cbind(FALSE, models[, -ncol(models), drop = FALSE])
+  words <- vapply(seq_len(ncol(models)), FUN.VALUE = "", function(i) {
+    added <- toString(state$design$labels[models[, i] & !before[, i]])
+    dropped <- toString(state$design$labels[before[, i] & !models[, i]])
     paste(
-      c(
-        if (length(setdiff(now, before))) paste("add", toString(setdiff(now, before))),
-        if (length(setdiff(before, now))) paste("drop", toString(setdiff(before, now)))
-      ),
+      say(if (nzchar(added)) "add {added}", if (nzchar(dropped)) "drop {dropped}"),
       collapse = "; "
     )
   })
   if (inherits(x, "occam_stepwise") || x$path$size[1] == 0) {
-    words[[1]] <- paste("start with", if (x$path$size[1] == 0) "none" else "all")
+    words[1] <- if (x$path$size[1] == 0) "start with none" else "start with all"
   }
-  unlist(words)
+  words
 }
 
 path_rows <- function(x) {
@@ -133,15 +122,13 @@ path_rows <- function(x) {
 }
 
 #' @export
-print.occam_model_selection <- function(x, ...) {
-  screen <- nearest_rows(path_rows(x), abs(seq_len(nrow(x$path)) - which(x$path$chosen)), 12)
-  print_report(x, describe_selection(x), screen$table, screen$note)
-}
-
-#' @export
-summary.occam_model_selection <- function(object, ...) {
-  check_dots(...)
-  glm_summary(object, description = describe_selection(object), path = path_rows(object))
+report_of.occam_model_selection <- function(x, brief) {
+  path <- nearest_rows(path_rows(x), brief, abs(seq_len(nrow(x$path)) - which(x$path$chosen)), 12)
+  new_report(
+    description = describe_selection(x),
+    path = path,
+    coefficients = if (!brief) coefficient_rows(x)
+  )
 }
 
 #' @rdname formula.occam_selection

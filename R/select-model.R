@@ -37,19 +37,17 @@ check_enough_rows <- function(problem, rank, fix) {
   }
 }
 
-# The coefficients of each of the `models`.
-path_coefficients <- function(problem, models, fits) {
-  lapply(seq_len(ncol(models)), function(i) original_coefficients(problem, models[, i], fits, i))
-}
-
-# `each` has the coefficients of each model on the `path`.
-new_model_selection <- function(problem, model, near, class, path, each, ...) {
-  fit <- new_glm(problem, model, near)
-  state <- fit$occam
+# `visited` has a model for each row of the `path`, and `fits` is what score_models() gave for them.
+new_model_selection <- function(problem, class, path, visited, fits, ...) {
+  fit <- new_glm(problem, visited[, path$chosen], fits$coefficients[, path$chosen])
+  each <- lapply(seq_len(ncol(visited)), function(i) {
+    original_coefficients(problem, visited[, i], fits, i)
+  })
   new_fit(
-    c(list(selected = problem$labels[model], path = path), fit["coefficients"]),
+    c(list(selected = problem$labels[visited[, path$chosen]], path = path), fit["coefficients"]),
     c(class, "occam_model_selection", "occam_selection", "occam_glm"),
-    !!!state[names(state) != "version"],
+    !!!fit$occam[names(fit$occam) != "version"],
+    path_models = visited,
     path_coefficients = replace(each, path$chosen, list(fit$coefficients)),
     search_dispersion = problem$criterion$dispersion,
     ...

@@ -75,22 +75,23 @@ select_stepwise <- function(
     stop_occam("{.arg min_size} is above {.arg max_size}, or the formula's {count} term{?s}.")
   }
   problem <- with_criterion(problem, dispersion, function(problem) {
-    walk_models(problem, direction, "bic", sizes)$model
+    models <- walk_models(problem, direction, "bic", sizes)$models
+    models[, ncol(models)]
   })
   found <- walk_models(problem, direction, criterion, sizes)
   new_model_selection(
     problem,
-    found$model,
-    found$near,
+
     "occam_stepwise",
     found$path,
-    found$each,
+    found$models,
+    found$fits,
     criterion = toupper(criterion),
     method = c(backward = "Backward", forward = "Forward", both = "Stepwise")[[direction]]
   )
 }
 
-# The `path`, the coefficients of `each` model on it, and the last `model`.
+# The `path`, with its `models` and their `fits`.
 walk_models <- function(problem, direction, criterion, sizes) {
   count <- length(problem$labels)
   model <- rep(direction != "forward", count)
@@ -100,32 +101,38 @@ walk_models <- function(problem, direction, criterion, sizes) {
     fit$rank,
     'Use `direction = "forward"`, select_lasso() or select_filter().'
   )
-  move <- list(term = NA_integer_)
-  rows <- each <- list()
+  moves <- list(list(term = NA_integer_, model = model, fit = fit))
   report <- progress_reporter(environment())
-  while (!is.null(move)) {
-    action <- if (is.na(move$term)) {
-      "start"
-    } else if (model[move$term]) {
-      "add"
-    } else {
-      "drop"
+  penalty <- criterion_penalty(problem, criterion)
+  repeat {
+    report(paste("Step", length(moves)), min(length(moves) / count, 1))
+    move <- next_move(problem, model, fit, direction, penalty, sizes)
+    if (is.null(move)) {
+      break
     }
-    row <- cbind(
-      action,
-      term = problem$labels[move$term],
-      model_rows(problem, as.matrix(model), fit)
-    )
-    rows <- c(rows, list(row))
-    each <- c(each, list(original_coefficients(problem, model, fit)))
-    report(paste("Step", length(rows)), min(length(rows) / count, 1))
-    move <- next_move(problem, model, fit, direction, criterion_penalty(problem, criterion), sizes)
     model[move$term] <- !model[move$term]
-    fit <- move$fit %||% fit
+    fit <- move$fit
+    moves <- c(moves, list(c(move, list(model = model))))
   }
-  path <- vctrs::vec_rbind(!!!rows)
-  path$chosen <- seq_len(nrow(path)) == nrow(path)
-  list(path = path, each = each, model = model, near = fit$coefficients[, 1])
+  models <- do.call(cbind, lapply(moves, `[[`, "model"))
+  terms <- vapply(moves, `[[`, 0L, "term")
+  fits <- lapply(
+    stats::setNames(nm = c("coefficients", "steps", "rank", "deviance", "neg2_loglik")),
+    function(name) {
+      do.call(
+        if (is.matrix(fit[[name]])) cbind else c,
+        lapply(moves, function(move) move$fit[[name]])
+      )
+    }
+  )
+  action <- c("start", ifelse(models[cbind(terms, seq_along(terms))], "add", "drop")[-1])
+  path <- new_frame(
+    action = action,
+    term = problem$labels[terms],
+    !!!model_rows(problem, models, fits),
+    chosen = seq_along(terms) == length(terms)
+  )
+  list(path = path, models = models, fits = fits)
 }
 
 # The terms that may be dropped, and then those that may be added.

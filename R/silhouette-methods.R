@@ -16,10 +16,6 @@ silhouette_parts <- function(x) {
   )
 }
 
-format_width <- function(width) {
-  formatC(width, digits = 2, format = "f")
-}
-
 # Kaufman and Rousseeuw's reading of a mean width.
 width_verdict <- function(width) {
   c("no clear clusters", "weak clusters", "clear clusters", "strong clusters")[
@@ -28,7 +24,7 @@ width_verdict <- function(width) {
 }
 
 #' @export
-print.occam_silhouette <- function(x, ...) {
+report_of.occam_silhouette <- function(x, brief) {
   parts <- silhouette_parts(x)
   k <- length(parts$levels)
   clusters <- new_frame(
@@ -37,21 +33,12 @@ print.occam_silhouette <- function(x, ...) {
     "mean width" = parts$clusters,
     negative = tabulate(parts$labels[parts$widths < 0], k)
   )
-  description <- c(
-    paste0("Silhouettes of ", count_of(nrow(x), "row"), " in ", count_of(k, "cluster"), "."),
-    if (!is.null(parts$sample)) {
-      paste("Each is measured against a sample of about", format_count(parts$sample), "rows.")
-    },
-    paste0(
-      "The mean width is ",
-      format_width(parts$overall),
-      ": ",
-      width_verdict(parts$overall),
-      "."
-    )
+  description <- say(
+    "Silhouettes of {nrow(x)} row{?s} in {k} cluster{?s}.",
+    if (!is.null(parts$sample)) "Each is measured against a sample of about {parts$sample} rows.",
+    "The mean width is {format_width(parts$overall)}: {width_verdict(parts$overall)}."
   )
-  screen <- screen_table(clusters, 15, "cluster")
-  print_report(x, description, screen$table, screen$note)
+  new_report(description, screen_table(clusters, brief, 15, "cluster"))
 }
 
 #' @export
@@ -74,20 +61,9 @@ summary.occam_silhouette <- function(object, ...) {
 }
 
 #' @export
-print.summary.occam_silhouette <- function(x, ...) {
-  print(silhouette_report(x))
-  invisible(x)
-}
-
-silhouette_report <- function(x) {
+report_of.summary.occam_silhouette <- function(x, brief) {
   new_report(
-    paste0(
-      "Silhouettes of ",
-      count_of(sum(x$clus.sizes), "row"),
-      ", with mean width ",
-      format_width(x$avg.width),
-      "."
-    ),
+    say("Silhouettes of {sum(x$clus.sizes)} row{?s}, with mean width {format_width(x$avg.width)}."),
     new_frame(
       cluster = names(x$clus.sizes),
       rows = as.vector(x$clus.sizes),

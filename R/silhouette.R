@@ -92,7 +92,7 @@ cluster_gaps <- function(pairwise, labels, k) {
   if (anyNA(gaps$own) || anyNA(gaps$other)) {
     stop_unmeasurable()
   }
-  gaps$mass <- cluster_sums(labels, k, weights)
+  gaps$mass <- group_sums(labels, k, weights)
   counted <- if (is.null(weights)) TRUE else weights > 0
   alone <- tabulate(labels[counted], k)[labels] - counted == 0
   own <- gaps$own / (gaps$mass[labels] - weights %||% 1)
@@ -102,8 +102,8 @@ cluster_gaps <- function(pairwise, labels, k) {
 }
 
 mean_widths <- function(widths, labels, weights) {
-  mass <- cluster_sums(labels, max(labels), weights)
-  sums <- cluster_sums(labels, max(labels), widths * weights %||% 1)
+  mass <- group_sums(labels, max(labels), weights)
+  sums <- group_sums(labels, max(labels), widths * weights %||% 1)
   list(clusters = sums / mass, overall = sum(sums) / sum(mass))
 }
 

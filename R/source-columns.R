@@ -3,7 +3,7 @@
 # As doubles, with NULL for what is not a number.
 read_sql_numbers <- function(query, names) {
   casts <- query$dialect$casts
-  kinds <- vapply(query$first[names], number_kind, "")
+  kinds <- vapply(query$first[names], kind_of_column, "")
   sprintf(casts[match(kinds, names(casts), match("other", names(casts)))], query$sql[names])
 }
 
@@ -44,14 +44,14 @@ read_sql_weight <- function(query, weights) {
   if (!is_column_name(weights)) {
     stop_argument(weights, "weights", "the name of a column, for a table in a database")
   }
-  if (!number_kind(named_column(query$first, weights, "weights")) %in% c("number", "logical")) {
+  if (!kind_of_column(named_column(query$first, weights, "weights")) %in% c("number", "logical")) {
     stop_occam("{.arg weights} must name a column of numbers.")
   }
   read_sql_numbers(query, weights)
 }
 
 database_kind <- function(name, query) {
-  kind <- number_kind(query$first[[name]])
+  kind <- kind_of_column(query$first[[name]])
   if (!kind %in% c("number", "logical", "factor", "date", "date-time")) {
     stop_occam(
       "In a database, column {.field {name}} must hold numbers, dates or text.",
@@ -88,7 +88,7 @@ may_be_rounded <- function(values) {
 # The code of each of the column's `values`, and NULL for any other.
 sql_codes <- function(query, name, values, codes) {
   known <- !is.na(codes)
-  if (is_categorical(number_kind(values))) {
+  if (is_categorical(kind_of_column(values))) {
     sql_case(query, query$sql[[name]], sql_text(query, values[known]), codes[known])
   } else {
     sql_case(query, read_sql_numbers(query, name), sql_numbers(query, values[known]), codes[known])
@@ -98,7 +98,7 @@ sql_codes <- function(query, name, values, codes) {
 # The column's distinct values, and any `levels` that it may have by the time that the query runs.
 known_values <- function(query, name, levels) {
   values <- distinct_values(query, name)
-  if (is_categorical(number_kind(values))) union(as.character(values), levels) else values
+  if (is_categorical(kind_of_column(values))) union(as.character(values), levels) else values
 }
 
 # As match_codes().

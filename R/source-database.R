@@ -1,5 +1,5 @@
 # A source in a database: the methods of source.R, by SQL.
-#   query        with a `weight` for each row, and `columns`: a number or a code for each of the shape's
+#   query        with a `weight` for each row, and `columns`: its number or code in each column
 #   shape        a table like as_table()'s, with no values
 #   weight_name  NULL without weights
 #   outcome      the outcome's name, if there is one; with its `classes`, and its `class_column`
@@ -102,7 +102,8 @@ source_sample.database_source <- function(source, size, spread = FALSE) {
   c(sample, list(fitted = weighted_part(sample)))
 }
 
-# Half of a sample goes by weight and half by distance from the mean, so that no far cluster is missed.
+# Half of a sample goes by weight and half by distance from the mean, so that no far cluster is
+# missed.
 spread_share <- function(source) {
   query <- source$query
   features <- sql_features(query, source$encoder)

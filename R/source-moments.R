@@ -63,8 +63,8 @@ database_moments <- function(source, cross) {
   moments
 }
 
-# The first pass, which also refuses what is not finite. `fitted` counts the rows with weight, `mass`
-# sums the weights, and `squares` their squares.
+# The first pass, which also refuses what is not finite. `fitted` counts the rows with weight,
+# `mass` sums the weights, and `squares` their squares.
 database_ranges <- function(query, weight_name, numbers = NULL, names = NULL) {
   weight <- query$weight
   columns <- c(weight, numbers)

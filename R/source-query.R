@@ -88,7 +88,8 @@ run_aggregates <- function(query, values, by = character()) {
 }
 
 # From here on, every pass also counts the rows and adds up a checksum of them, so that a table that
-# changes shows it. Each of the `numbers` has a like part in that sum, by the scale of its `examples`.
+# changes shows it. Each of the `numbers` has a like part in that sum, by the scale of its
+# `examples`.
 with_checksum <- function(query, numbers, examples) {
   ends <- vapply(examples, FUN.VALUE = numeric(2), function(values) {
     values <- Filter(function(value) isTRUE(abs(value) <= largest_number), as.double(values))

@@ -54,7 +54,8 @@ scored_table <- function(query, added) {
   )
 }
 
-# A name that the engine cannot take is changed, and so is one that repeats another but for its case.
+# A name that the engine cannot take is changed, and so is one that repeats another but for its
+# case.
 as_lazy_table <- function(query, columns) {
   for (marks in query$dialect$name_marks) {
     names(columns) <- gsub(marks, "_", names(columns))
@@ -123,4 +124,17 @@ with_scores <- function(query, scores) {
 # The one of `results` whose score is least.
 sql_best <- function(query, results = seq_along(query$scores)) {
   sql_case(query, query$least, query$scores, results)
+}
+
+project_table <- function(encoder, loadings, data) {
+  check_memory(
+    as.double(data$rows) * NCOL(loadings),
+    "Scoring these rows",
+    "Score a part of them at a time."
+  )
+  scores <- on_complete_rows(data, function(rows) {
+    .Call(C_project, encode(encoder, rows), loadings, job())
+  })
+  dimnames(scores) <- list(data$row_names, colnames(loadings))
+  scores
 }

@@ -92,7 +92,8 @@ sql_least <- function(query, terms) {
   if (length(terms) == 1) terms else paste0(query$dialect$least, "(", toString(terms), ")")
 }
 
-# A `formula` of one aggregate, for each row over the rows of its group, or those up to it in `order`.
+# A `formula` of one aggregate, for each row over the rows of its group, or those up to it in
+# `order`.
 sql_over <- function(query, formula, groups, order = NULL) {
   aggregate <- sub("^[(](.*)[)]$", "\\1", translate(query, formula))
   paste0(

@@ -40,8 +40,9 @@ as_class_source <- function(x, y, ..., weights) {
   class_training(training)
 }
 
-# The source with its `encoder`, and its `count` of rows, and that of those with weight, `observed`. With
-# `cross`, a source that cannot hand over its rows adds their `scatter`: the centred cross-products.
+# The source with its `encoder`, and its `count` of rows, and that of those with weight, `observed`.
+# With `cross`, a source that cannot hand over its rows adds their `scatter`: the centred
+# cross-products.
 measure_source <- function(source, scaling, center = TRUE, cross = FALSE) {
   UseMethod("measure_source")
 }
@@ -66,8 +67,8 @@ source_sample.default <- function(source, size, spread = FALSE) {
 }
 
 # The source with its `encoder`, and each class's `counts`, `mass`, `freedom`, `means` and scaled
-# `scatter`, which may be `pooled`. Wide data gives its `residuals` instead of a scatter. The means are
-# about the encoder's centre, where a large offset cannot round them.
+# `scatter`, which may be `pooled`. Wide data gives its `residuals` instead of a scatter. The means
+# are about the encoder's centre, where a large offset cannot round them.
 class_moments <- function(source, pooled) {
   UseMethod("class_moments")
 }
@@ -100,7 +101,7 @@ class_moments.default <- function(source, pooled) {
     found$residuals <- residuals * sqrt(fitted$weights %||% 1)
   }
   found$counts <- stats::setNames(tabulate(fitted$y), levels(fitted$y))
-  found$mass <- cluster_sums(fitted$y, classes, fitted$weights)
+  found$mass <- group_sums(fitted$y, classes, fitted$weights)
   c(source, found, list(encoder = encoder))
 }
 

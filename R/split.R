@@ -59,24 +59,6 @@ split_folds <- function(data, folds = 10, strata = NULL, group = NULL, ...) {
   deal_rows(data, rep(1 / folds, min(folds, nrow(data) + 1)), strata, group)
 }
 
-# A vector with a value for each row, or the name of such a column.
-row_values <- function(values, data, arg) {
-  if (is_column_name(values)) {
-    values <- named_column(data, values, arg)
-  }
-  if (!is.null(values) && (!is.atomic(values) || length(values) != nrow(data))) {
-    stop_argument(values, arg, paste("the name of a column, or a vector of", nrow(data), "values"))
-  }
-  values <- plain_values(values) %||% values
-  if (anyNA(values)) {
-    stop_occam(
-      "{.arg {arg}} is NA in row {which(is.na(values))[1]}.",
-      i = "Give every row a value."
-    )
-  }
-  values
-}
-
 # Units, which are groups or else rows, are lined up by stratum and size, at random
 # within those, and dealt out in turn.
 deal_rows <- function(data, shares, strata, group) {
@@ -87,8 +69,8 @@ deal_rows <- function(data, shares, strata, group) {
   units <- if (is.null(group)) nrow(data) else max(unit, 0L)
   if (units < length(shares)) {
     stop_occam(
-      "The data has only {count_of(units, if (is.null(group)) 'row' else 'group')}: too few for
-       that many parts."
+      "The data has only {units} {if (is.null(group)) 'row' else 'group'}{cli::qty(units)}{?s}: too
+       few for that many parts."
     )
   }
   if (is.null(strata) && is.null(group)) {

@@ -52,9 +52,7 @@ feat_bin <- function(
 ) {
   check_dots(...)
   method <- check_choice(method, c("weight", "width", "supervised"), "method")
-  if (check_count(bins, "bins") > 1000) {
-    stop_occam("{.arg bins} must be at most 1,000.")
-  }
+  check_bins(check_count(bins, "bins"))
   given <- given_argument(rlang::enquo(given))
   if ((check_flag(monotone, "monotone") || !is.null(given)) && method != "supervised") {
     stop_occam(
@@ -99,17 +97,19 @@ define_number_kind(
     coded_factor(bin_codes(values, state$cuts), bin_labels(state$cuts, state$kind))
   },
   words = function(state) {
-    if (isTRUE(state$constant)) {
-      return("no cut stands out from noise, so it is the constant 0")
-    }
     cuts <- if (state$kind == "date") {
       format(.Date(state$cuts))
     } else {
       vapply(state$cuts, format_value, "")
     }
-    paste0(
-      count_of(length(cuts) + 1, "bin"),
-      if (length(cuts)) paste(", cut after", paste(cuts, collapse = "; "))
+    say(
+      if (isTRUE(state$constant)) {
+        "no cut stands out from noise, so it is the constant 0"
+      } else if (length(cuts)) {
+        "{length(cuts) + 1} bins, cut after {paste(cuts, collapse = '; ')}"
+      } else {
+        "1 bin"
+      }
     )
   },
   table = function(state) {

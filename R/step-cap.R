@@ -30,7 +30,7 @@ define_number_kind(
     pmin.int(pmax.int(values, state$limits[1]), state$limits[2])
   },
   words = function(state) {
-    paste("held between", format_value(state$limits[1]), "and", format_value(state$limits[2]))
+    say("held between {format_value(state$limits[1])} and {format_value(state$limits[2])}")
   },
   table = function(state) new_frame(lower = state$limits[1], upper = state$limits[2]),
   sql = function(query, x, state) {

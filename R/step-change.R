@@ -36,7 +36,7 @@ define_column_kind(
     list(
       uses = uses,
       history = history,
-      kinds = c(number_kind(values), number_kind(context$all[[uses[2]]]))
+      kinds = c(kind_of_column(values), kind_of_column(context$all[[uses[2]]]))
     )
   },
   apply = function(values, name, state, all) {
@@ -58,7 +58,7 @@ define_column_kind(
     change[seq_len(nrow(new))]
   },
   words = function(state) {
-    paste("its change since the previous", state$uses[2], "of the same", state$uses[1])
+    say("its change since the previous {state$uses[2]} of the same {state$uses[1]}")
   },
   table = function(state) new_frame(by = state$uses[1], order = state$uses[2])
 )

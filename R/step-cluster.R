@@ -70,7 +70,7 @@ define_kind(
     }
   },
   words = function(state) {
-    paste0(state$name, ": ", count_of(state$k, "cluster"), " of ", toString(state$columns), ".")
+    say("{state$name}: {state$k} cluster{?s} of {toString(state$columns)}.")
   },
   table = function(state) {
     vctrs::vec_cbind(column = state$name, state$profile)

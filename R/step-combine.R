@@ -25,14 +25,7 @@ define_kind(
     stats::setNames(list(coded_factor(codes, joined_levels(keys))), state$name)
   },
   words = function(state) {
-    paste0(
-      state$name,
-      ": ",
-      count_of(nrow(state$keys), "combination"),
-      " of ",
-      toString(names(state$keys)),
-      "."
-    )
+    say("{state$name}: {nrow(state$keys)} combination{?s} of {toString(names(state$keys))}.")
   },
   table = function(state) {
     new_frame(column = rep(state$name, nrow(state$keys)), level = joined_levels(state$keys))

@@ -44,7 +44,7 @@ feat_impute <- function(plan, cols, method = c("median", "mean", "mode"), indica
 typical_value <- function(values, weights, method) {
   if (method == "mode") {
     keys <- key_groups(list(as.vector(values)))
-    keys$keys[[1]][which.max(cluster_sums(keys$labels, length(keys$keys[[1]]), weights))]
+    keys$keys[[1]][which.max(group_sums(keys$labels, length(keys$keys[[1]]), weights))]
   } else {
     summarize_numbers(list(values), rep(1L, length(values)), 1L, method, weights)[[1]]
   }
@@ -54,7 +54,7 @@ define_column_kind(
   "impute",
   feat_impute,
   learn = function(values, name, step, context) {
-    kind <- number_kind(values)
+    kind <- kind_of_column(values)
     text <- is_categorical(kind)
     if (!text) {
       values <- checked_numbers(values, name, allow_missing = TRUE)
@@ -100,12 +100,8 @@ define_column_kind(
     if (state$indicator) stats::setNames(list(filled, gaps + 0L), c("", "_missing")) else filled
   },
   words = function(state) {
-    paste0(
-      "missing values become the ",
-      state$method,
-      ", ",
-      format_value(if (state$kind == "date") .Date(state$value) else state$value)
-    )
+    value <- format_value(if (state$kind == "date") .Date(state$value) else state$value)
+    say("missing values become the {state$method}, {value}")
   },
   table = function(state) {
     if (is.character(state$value)) {

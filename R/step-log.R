@@ -23,7 +23,7 @@ define_number_kind(
     log(values)
   },
   words = function(state) {
-    paste0("its logarithm", if (state$offset != 0) paste(", after adding", state$offset))
+    say(if (state$offset == 0) "its logarithm" else "its logarithm, after adding {state$offset}")
   },
   table = function(state) new_frame(offset = state$offset),
   allow_missing = TRUE,

@@ -15,7 +15,7 @@ check_no_outcome_summary <- function(values, keys, cells, context) {
   if (is.null(context$y) || sum(!is.na(rows)) < 3) {
     return(invisible())
   }
-  sums <- function(values) cluster_sums(cells$labels, length(rows), values)
+  sums <- function(values) group_sums(cells$labels, length(rows), values)
   totals <- level_sums(cells$labels, length(rows), outcome_matrix(context$y))
   others <- if (nlevels(context$y) <= 2) {
     stats <- c("mean", "median", "sd", "min", "max")
@@ -89,13 +89,9 @@ define_kind(
     })
   },
   words = function(state) {
-    paste0(
-      toString(names(state$keys)),
-      ": replaced by ",
-      toString(names(state$values)),
-      ", from ",
-      count_of(nrow(state$keys), "key"),
-      "."
+    say(
+      "{toString(names(state$keys))}: replaced by {toString(names(state$values))}, from
+       {nrow(state$keys)} key{?s}."
     )
   },
   table = function(state) new_frame(column = names(state$values))

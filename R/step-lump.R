@@ -27,7 +27,7 @@ define_column_kind(
   simpler = "min_share",
   learn = function(values, name, step, context) {
     found <- read_levels(values, name)
-    mass <- cluster_sums(found$codes, length(found$levels), context$mass)
+    mass <- group_sums(found$codes, length(found$levels), context$mass)
     common <- mass > 0 &
       mass >= (step$min_share - 1e-12) * sum(mass) &
       tolower(found$levels) != "other"
@@ -62,22 +62,16 @@ define_column_kind(
     if (isTRUE(state$constant)) 0 * codes else coded_factor(codes, state$lumps)
   },
   words = function(state) {
-    if (isTRUE(state$constant)) {
-      return("no level stands out from noise, so it is the constant 0")
-    }
-    if (state$merged) {
-      return(paste(
-        count_of(length(state$levels), "level"),
-        "merged into",
-        count_of(length(state$lumps), "group"),
-        "of rising rate"
-      ))
-    }
-    paste0(
-      length(state$lumps) - 1,
-      " of ",
-      count_of(length(state$levels), "level"),
-      " kept, and any other is \"other\""
+    say(
+      if (isTRUE(state$constant)) {
+        "no level stands out from noise, so it is the constant 0"
+      } else if (state$merged) {
+        "{length(state$levels)} level{?s} merged into {length(state$lumps)} group{?s} of rising
+         rate"
+      } else {
+        '{length(state$lumps) - 1} of {length(state$levels)} level{?s} kept, and any other is
+         "other"'
+      }
     )
   },
   table = function(state) {

@@ -83,11 +83,9 @@ define_kind(
     as.list(vctrs::vec_slice(vctrs::vec_rbind(!!!parts), order(unlist(held, use.names = FALSE))))
   },
   words = function(state) {
-    paste0(
-      toString(state$data$names),
-      ": the outcome and distance of the nearest ",
-      toString(state$k),
-      " rows; out of fold."
+    say(
+      "{toString(state$data$names)}: the outcome and distance of the nearest {toString(state$k)}
+       rows; out of fold."
     )
   },
   table = function(state) new_frame(k = state$k)

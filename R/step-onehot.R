@@ -43,21 +43,14 @@ define_column_kind(
       check_not_numbers(replace(text$labels, !occurring(text), NA), text$codes, name, TRUE)
     }
     found <- read_levels(values, name, found = text)
-    check_expandable(new_table(
-      list(found$codes),
-      name,
-      "factor",
-      list(found$levels),
-      context$rows,
-      NULL
-    ))
+    check_expandable(code_table(found$codes, length(found$levels), name))
     check_memory(
       context$rows * length(found$levels) / 2,
       "These indicators",
       "Lump the rare levels first."
     )
     base <- if (step$drop_base) {
-      which.max(cluster_sums(found$codes, length(found$levels), context$mass))
+      which.max(group_sums(found$codes, length(found$levels), context$mass))
     } else {
       0L
     }
@@ -69,9 +62,13 @@ define_column_kind(
     stats::setNames(.Call(C_indicators, codes, kept, job()), paste0("_", state$levels)[kept])
   },
   words = function(state) {
-    paste0(
-      count_of(length(state$levels) - (state$base > 0), "indicator"),
-      if (state$base) paste(", against", state$levels[state$base])
+    count <- length(state$levels) - (state$base > 0)
+    say(
+      if (state$base) {
+        "{count} indicator{?s}, against {state$levels[state$base]}"
+      } else {
+        "{count} indicator{?s}"
+      }
     )
   },
   table = function(state) {

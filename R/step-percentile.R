@@ -20,7 +20,7 @@ define_number_kind(
     state$below[findInterval(values, state$values, left.open = TRUE) + 1]
   },
   words = function(state) {
-    paste("its percentile among", count_of(length(state$values), "distinct training value"))
+    say("its percentile among {length(state$values)} distinct training value{?s}")
   },
   table = function(state) {
     shown <- even_positions(length(state$values), 101)

@@ -41,7 +41,7 @@ define_column_kind(
     per <- one_column(step$per, context, "per")
     read_numbers(values, name)
     read_numbers(context$all[[per]], per)
-    list(uses = per, kinds = c(number_kind(values), number_kind(context$all[[per]])))
+    list(uses = per, kinds = c(kind_of_column(values), kind_of_column(context$all[[per]])))
   },
   apply = function(values, name, state, all) {
     per <- read_numbers(all[[state$uses]], state$uses, state$kinds[2])

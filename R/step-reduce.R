@@ -101,12 +101,9 @@ define_kind(
     )
   },
   words = function(state) {
-    paste0(
-      toString(state$columns),
-      ": reduced by ",
-      toupper(sub("occam_", "", class(state$fit)[1])),
-      if (!is.null(state$step)) "; out of fold",
-      "."
+    method <- toupper(sub("occam_", "", class(state$fit)[1]))
+    say(
+      "{toString(state$columns)}: reduced by {method}{if (!is.null(state$step)) '; out of fold'}."
     )
   },
   table = function(state) {

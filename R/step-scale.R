@@ -18,11 +18,13 @@ define_number_kind(
   },
   apply = function(values, state, name) (values - state$center) / state$scale,
   words = function(state) {
-    if (state$scale == Inf) {
-      "constant, so always 0"
-    } else {
-      paste0("less ", format_value(state$center), ", over ", format_value(state$scale))
-    }
+    say(
+      if (state$scale == Inf) {
+        "constant, so always 0"
+      } else {
+        "less {format_value(state$center)}, over {format_value(state$scale)}"
+      }
+    )
   },
   table = function(state) {
     new_frame(mean = state$center, sd = if (state$scale == Inf) 0 else state$scale)

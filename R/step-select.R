@@ -12,7 +12,7 @@ define_kind(
   supervision = "choose",
   settings = function(step) fit_settings(step, NULL),
   learn = function(columns, step, context) {
-    outcome <- names_beside(context$outcome, columns)
+    outcome <- unique_names(context$outcome, columns)
     # A plan passes over the outcome of a row with no exposure.
     y <- context$y
     y[context$exposure == 0] <- if (is.factor(y)) levels(y)[1] else 0
@@ -34,14 +34,8 @@ define_kind(
   apply = function(columns, state, all) columns[state$kept],
   words = function(state) {
     dropped <- setdiff(state$columns, state$kept)
-    paste0(
-      "Keeps ",
-      length(state$kept),
-      " of ",
-      count_of(length(state$columns), "column"),
-      if (length(dropped)) paste(", and drops", toString(dropped)),
-      "."
-    )
+    rest <- if (length(dropped)) say(", and drops {toString(dropped)}")
+    say("Keeps {length(state$kept)} of {length(state$columns)} column{?s}{rest}.")
   },
   table = function(state) new_frame(column = state$columns, kept = state$columns %in% state$kept),
   sql = function(query, inputs, state) unname(query$sql[state$kept])

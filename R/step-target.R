@@ -118,7 +118,8 @@ define_column_kind(
       if (ends[1] >= 0) 0 else -Inf,
       if (ends[2] == 1 && is.null(context$exposure)) 1 else Inf
     )
-    # The other folds' own mean is low where this fold's is high, and so would give that away.
+    # Each fold's rates are shifted to the overall mean. The other folds' own mean is low where this
+    # fold's is high, so without the shift a model could read a row's outcome from its value.
     columns <- lapply(seq_along(state$fits), function(j) {
       gaps <- lapply(fits, function(fit) fit[[j]]$rates[seq_len(count)] - fit[[j]]$rates[count + 1])
       rates <- unlist(gaps) + state$fits[[j]]$rates[count + 1]
@@ -129,15 +130,13 @@ define_column_kind(
   },
   words = function(state) {
     fit <- state$fits[[1]]
-    paste0(
-      "the rate in each of ",
-      count_of(length(state$levels), "level"),
-      ", with credibility from ",
-      format_share(min(fit$credibility), 0),
-      " to ",
-      format_share(max(fit$credibility), 0),
-      if (length(state$fits) == 1) paste(", around", format_value(utils::tail(fit$rates, 1))),
-      "; out of fold"
+    ends <- format_share(range(fit$credibility), 0)
+    overall <- if (length(state$fits) == 1) {
+      say(", around {format_value(utils::tail(fit$rates, 1))}")
+    }
+    say(
+      "the rate in each of {length(state$levels)} level{?s}, with credibility from {ends[1]} to
+      {ends[2]}{overall}; out of fold"
     )
   },
   table = function(state) {

@@ -30,14 +30,7 @@ define_kind(
     ))
   },
   words = function(state) {
-    paste0(
-      state$columns[1],
-      " and ",
-      state$columns[2],
-      ": compared, with ",
-      count_of(length(state$frequencies$terms), "known word"),
-      "."
-    )
+    say("{state$columns}: compared, with {length(state$frequencies$terms)} known word{?s}.")
   },
   table = function(state) {
     new_frame(term = state$frequencies$terms, documents = state$frequencies$found)

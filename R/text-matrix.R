@@ -31,9 +31,7 @@ holds_text <- function(x) {
 
 # As UTF-8.
 as_text <- function(x, arg, allow_missing = FALSE) {
-  if (missing(x)) {
-    stop_occam("{.arg {arg}} is missing: give some text.")
-  }
+  check_given(x, arg, "some text")
   if (is.data.frame(x) && length(x) == 1) {
     x <- x[[1]]
   }
@@ -48,7 +46,7 @@ as_text <- function(x, arg, allow_missing = FALSE) {
     )
   }
   if (!all(utf8::utf8_valid(text), na.rm = TRUE)) {
-    stop_encoding(paste0("Row ", which(!utf8::utf8_valid(text))[1], " of `", arg, "`"))
+    stop_encoding(say("Row {which(!utf8::utf8_valid(text))[1]} of `{arg}`"))
   }
   utf8::as_utf8(text)
 }
@@ -120,7 +118,7 @@ weight_terms <- function(counts, idf) {
   }
   rows <- counts@i + 1L
   values <- counts@x * rep.int(idf, diff(counts@p))
-  lengths <- sqrt(cluster_sums(rows, nrow(counts), values^2))
+  lengths <- sqrt(group_sums(rows, nrow(counts), values^2))
   counts@x <- values / replace(lengths, which(lengths == 0), 1)[rows]
   counts
 }

@@ -38,15 +38,10 @@ work_knn <- function(x, y, query, k, ...) {
     order <- order(d[i, ])
     vote <- neighbor_vote(y, outcome, shares, order, k)
     shared <- sum(inside | last) > k
-    steps <- list(
-      paste0(
-        "Sort the rows by their distance from ",
-        tuple(query[i, ]),
-        ", and count the nearest ",
-        k,
-        "."
-      ),
-      new_frame(
+    steps <- numbered_steps(
+      i,
+      say("Sort the rows by their distance from {tuple(query[i, ])}, and count the nearest {k}."),
+      distances = new_frame(
         row = rownames(points),
         working = apply(points, 1, distance_sum, query[i, ]),
         distance = d[i, ],
@@ -58,7 +53,7 @@ work_knn <- function(x, y, query, k, ...) {
     list(
       answer = vote$answer,
       tied = shared || vote$tied,
-      steps = stats::setNames(steps, c("", paste0("distances_", i), "")),
+      steps = steps,
       scene = scene(
         paste("Neighbours of", tuple(query[i, ])),
         points,
@@ -69,13 +64,7 @@ work_knn <- function(x, y, query, k, ...) {
       )
     )
   })
-  each <- function(part) lapply(done, `[[`, part)
-  new_working(
-    do.call(c, each("answer")),
-    do.call(c, each("steps")),
-    each("scene"),
-    any(unlist(each("tied")))
-  )
+  working_of_stages(do.call(c, lapply(done, `[[`, "answer")), done)
 }
 
 neighbor_vote <- function(y, outcome, shares, order, k) {
@@ -83,21 +72,21 @@ neighbor_vote <- function(y, outcome, shares, order, k) {
   if (is.numeric(y)) {
     answer <- sum(shares * y) / k
     terms <- sum_of(term((shares * y)[counted]))
-    words <- paste0("The prediction is their mean: (", terms, ") / ", k, " = ", figure(answer), ".")
+    words <- say("The prediction is their mean: ({terms}) / {k} = {shown_number(answer)}.")
     return(list(answer = answer, words = words, tied = FALSE))
   }
-  votes <- cluster_sums(outcome$codes, length(outcome$names), shares)
+  votes <- group_sums(outcome$codes, length(outcome$names), shares)
   leading <- which(near(votes, max(votes)))
   winner <- intersect(outcome$codes[counted], leading)[1]
   list(
     answer = outcome$values[winner],
     tied = length(leading) > 1,
-    words = c(
-      paste0("The votes are ", toString(paste(figure(votes), "for", outcome$names)), "."),
+    words = say(
+      "The votes are {toString(paste(shown_number(votes), 'for', outcome$names))}.",
       if (length(leading) > 1) {
         "The vote is a tie, which here goes to the class of the nearest row."
       },
-      paste0("The prediction is ", outcome$names[winner], ".")
+      "The prediction is {outcome$names[winner]}."
     )
   )
 }
@@ -130,26 +119,17 @@ work_lda <- function(query, means, covariance, prior = NULL, ...) {
     scores <- colSums(terms)
     posterior <- exp(scores - max(scores)) / sum(exp(scores - max(scores)))
     best <- classes[near(posterior, max(posterior))]
-    steps <- list(
-      new_frame(
+    steps <- numbered_steps(
+      i,
+      discriminants = new_frame(
         class = classes,
         working = apply(terms, 2, function(each) sum_of(term(each))),
         discriminant = scores,
         posterior = posterior
       ),
-      paste0(
-        "At ",
-        tuple(query[i, ]),
-        " the likeliest class is ",
-        paste(best, collapse = ", tied with "),
-        "."
-      )
+      say("At {tuple(query[i, ])} the likeliest class is {paste(best, collapse = ', tied with ')}.")
     )
-    list(
-      posterior = posterior,
-      tied = length(best) > 1,
-      steps = stats::setNames(steps, c(paste0("discriminants_", i), ""))
-    )
+    list(posterior = posterior, tied = length(best) > 1, steps = steps)
   })
   opening <- c(
     "For a class with mean m, covariance S and prior p, the discriminant of x is",
@@ -167,19 +147,15 @@ work_lda <- function(query, means, covariance, prior = NULL, ...) {
   names(inverses) <- paste0("inverse", if (quadratic) paste0("_", classes))
   posterior <- name_matrix(do.call(rbind, lapply(done, `[[`, "posterior")), NULL, classes)
   best <- max.col(posterior, "first")
-  new_working(
-    posterior,
-    c(list(opening), inverses, do.call(c, lapply(done, `[[`, "steps"))),
-    list(scene(
-      "Each query, and its class's mean",
-      query,
-      best,
-      means,
-      query,
-      means[best, , drop = FALSE]
-    )),
-    any(vapply(done, `[[`, TRUE, "tied"))
+  shown <- scene(
+    "Each query, and its class's mean",
+    query,
+    best,
+    means,
+    query,
+    means[best, , drop = FALSE]
   )
+  working_of_stages(posterior, done, c(list(opening), inverses), scenes = list(shown))
 }
 
 by_class <- function(values, classes, arg) {
@@ -225,34 +201,22 @@ work_information <- function(x, y = NULL, base = exp(1), ...) {
   each <- apply(counts, 1, entropy)
   answer <- c(entropy = entropy(colSums(counts)), conditional_entropy = sum(shares * each))
   answer <- c(answer, mutual_information = max(answer[[1]] - answer[[2]], 0))
-  p <- figure(chances(colSums(counts)))
+  p <- shown_number(chances(colSums(counts)))
+  shown <- vapply(answer, shown_number, "")
   steps <- list(
-    c(
-      paste0(
-        "Entropy is -sum(p log p), here in base ",
-        if (base == exp(1)) "e" else figure(base),
-        "."
-      ),
-      paste0(
-        "From the column totals, H(y) = -(",
-        sum_of(paste(p, "log", p)),
-        ") = ",
-        figure(answer[[1]]),
-        "."
-      ),
+    say(
+      "Entropy is -sum(p log p), here in base {if (base == exp(1)) 'e' else shown_number(base)}.",
+      "From the column totals, H(y) = -({sum_of(paste(p, 'log', p))}) = {shown[1]}.",
       "Do the same within each value of x."
     ),
     counts = matrix_table(counts, "x", share = shares, entropy = each),
-    paste0(
-      "Weight those by their shares: H(y | x) = ",
-      sum_of(paste(figure(shares), "x", figure(each))),
-      " = ",
-      figure(answer[[2]]),
-      "."
+    say(
+      "Weight those by their shares: H(y | x) =
+       {sum_of(paste(shown_number(shares), 'x', shown_number(each)))} = {shown[2]}."
     ),
-    c(
-      "The mutual information is the uncertainty that knowing x removes:",
-      paste0(figure(answer[[1]]), " - ", figure(answer[[2]]), " = ", figure(answer[[3]]), ".")
+    say(
+      "The mutual information is the uncertainty that knowing x removes: {shown[1]} - {shown[2]} =
+      {shown[3]}."
     )
   )
   new_working(answer, steps)

@@ -44,17 +44,12 @@ work_kmeans <- function(x, labels = NULL, centers = NULL, iterations = Inf, ...)
     centers <- last$centers
     if (settled || length(done) >= iterations) break
   }
-  ending <- c(
+  ending <- say(
     if (settled) "No row moved, so this is a local minimum." else "Stopping here, as asked.",
-    paste0("The labels are ", toString(clusters$names[codes]), "."),
+    "The labels are {toString(clusters$names[codes])}.",
     "The textbook's objective, from pairwise distances, is twice the sum of squares that R reports."
   )
-  new_working(
-    clusters$values[codes],
-    c(do.call(c, lapply(done, `[[`, "steps")), list(ending)),
-    lapply(done, `[[`, "scene"),
-    any(vapply(done, `[[`, TRUE, "tied"))
-  )
+  working_of_stages(clusters$values[codes], done, ending = list(ending))
 }
 
 point_means <- function(points, codes, names) {
@@ -71,10 +66,10 @@ kmeans_iteration <- function(points, codes, centers, names, number) {
     means[sizes == 0, ] <- centers[sizes == 0, ]
     centers <- means
     first <- which(sizes > 0)[1]
-    opening <- c(
-      "Each centre is the mean of its rows, which makes their squared distances least:",
-      paste0(colnames(points)[1], " of cluster ", names[first], " is"),
-      paste0(mean_of(points[codes == first, 1]), " = ", figure(centers[first, 1]), "."),
+    opening <- say(
+      "Each centre is the mean of its rows, which makes their squared distances least:
+       {colnames(points)[1]} of cluster {names[first]} is {mean_of(points[codes == first, 1])} =
+       {shown_number(centers[first, 1])}.",
       if (any(sizes == 0)) "An empty cluster keeps its centre."
     )
   }
@@ -86,38 +81,27 @@ kmeans_iteration <- function(points, codes, centers, names, number) {
   tied <- rowSums(nearest) > 1
   within <- function(codes) sum((points - point_means(points, codes, names)[codes, ])^2)
   colnames(d) <- paste("to", names)
-  steps <- list(
-    c(paste0("Iteration ", number, "."), opening),
+  steps <- numbered_steps(
+    number,
+    c(say("Iteration {number}."), opening),
     centers = matrix_table(centers, "cluster", rows = if (!is.null(codes)) sizes),
-    c(
-      "Each row goes to its nearest centre. From row",
-      paste0(rownames(points)[1], " to centre ", names[1], " the distance is"),
-      paste0(distance_sum(points[1, ], centers[1, ]), " = ", figure(d[1, 1]), ".")
+    say(
+      "Each row goes to its nearest centre. From row {rownames(points)[1]} to centre {names[1]} the
+      distance is {distance_sum(points[1, ], centers[1, ])} = {shown_number(d[1, 1])}."
     ),
     distances = matrix_table(d, from = if (!is.null(codes)) names[codes], nearest = names[moved]),
-    c(
+    say(
       if (any(tied)) {
-        c(
-          paste0("Tied: ", toString(rownames(points)[tied]), "."),
-          "A tied row stays if it can, or else takes the first."
-        )
+        "Tied: {toString(rownames(points)[tied])}. A tied row stays if it can, or else takes the
+         first."
       },
       if (!is.null(codes)) {
-        paste0(
-          count_of(sum(moved != codes), "row"),
-          " moved, from a sum of squares of ",
-          figure(within(codes)),
-          "."
-        )
+        "{sum(moved != codes)} row{?s} moved, from a sum of squares of
+         {shown_number(within(codes))}."
       },
-      paste0(
-        "About the new means, the sum of squares within clusters is ",
-        figure(within(moved)),
-        "."
-      )
+      "About the new means, the sum of squares within clusters is {shown_number(within(moved))}."
     )
   )
-  names(steps)[c(2, 4)] <- paste0(names(steps)[c(2, 4)], "_", number)
   list(
     codes = moved,
     centers = centers,
@@ -145,16 +129,17 @@ work_variation <- function(x, labels, ...) {
   own <- centers[codes, , drop = FALSE]
   squares <- rowSums((points - own)^2)
   sizes <- tabulate(codes)
-  within <- cluster_sums(codes, length(sizes), squares)
+  within <- group_sums(codes, length(sizes), squares)
   apart <- colSums((t(centers) - colMeans(points))^2)
   answer <- c(within = sum(within), pairwise = 2 * sum(within), between = sum(sizes * apart))
   answer <- c(answer, total = answer[["within"]] + answer[["between"]])
+  shown <- lapply(answer, shown_number)
   steps <- list(
     "Take each row's squared distance from the mean of its cluster.",
     rows = new_frame(
       row = rownames(points),
       cluster = clusters$names[codes],
-      terms = apply(points - own, 1, function(gaps) sum_of(paste0(term(gaps), "^2"))),
+      terms = apply(points - own, 1, function(gaps) sum_of(squares_of(gaps))),
       square = squares
     ),
     clusters = matrix_table(
@@ -164,22 +149,16 @@ work_variation <- function(x, labels, ...) {
       within = within,
       pairwise = 2 * within
     ),
-    paste0("Within clusters: ", sum_of(figure(within)), " = ", figure(answer[[1]]), "."),
-    c(
-      "The textbook adds the squared distances of all ordered pairs in a cluster, and divides by",
-      "its size. That is always twice the sum within, which is what R reports:",
-      paste0("2 x ", figure(answer[[1]]), " = ", figure(answer[[2]]), ".")
+    say("Within clusters: {sum_of(shown_number(within))} = {shown[['within']]}."),
+    say(
+      "The textbook adds the squared distances of all ordered pairs in a cluster, and divides by its
+      size. That is always twice the sum within, which is what R reports: 2 x {shown[['within']]} =
+      {shown[['pairwise']]}."
     ),
-    c(
-      "Between clusters, each size multiplies its centre's squared distance from the overall mean",
-      paste0(tuple(colMeans(points)), ": ", sum_of(paste(sizes, "x", figure(apart)))),
-      paste0(
-        "= ",
-        figure(answer[[3]]),
-        ". Within and between add up to the total, ",
-        figure(answer[[4]]),
-        "."
-      )
+    say(
+      "Between clusters, each size multiplies its centre's squared distance from the overall mean
+      {tuple(colMeans(points))}: {sum_of(paste(sizes, 'x', shown_number(apart)))} =
+      {shown[['between']]}. Within and between add up to the total, {shown[['total']]}."
     )
   )
   new_working(
@@ -216,14 +195,9 @@ work_silhouette <- function(x, labels, ...) {
       "distance to another cluster. Its width is s = (b - a) / max(a, b), or 0 if it is alone."
     ),
     if (defined[i]) {
-      paste0(
-        "For row ",
-        rownames(d)[i],
-        ", a = ",
-        mean_of(d[i, setdiff(which(codes == codes[i]), i)]),
-        " and b = ",
-        mean_of(d[i, codes == neighbor[i]]),
-        "."
+      say(
+        "For row {rownames(d)[i]}, a = {mean_of(d[i, setdiff(which(codes == codes[i]), i)])} and b =
+        {mean_of(d[i, codes == neighbor[i]])}."
       )
     },
     widths = new_frame(
@@ -234,11 +208,7 @@ work_silhouette <- function(x, labels, ...) {
       b = b,
       s = widths
     ),
-    paste0(
-      "The mean width is ",
-      figure(mean(widths)),
-      ". A row below 0 is nearer to its neighbour."
-    )
+    say("The mean width is {shown_number(mean(widths))}. A row below 0 is nearer to its neighbour.")
   )
   tied <- any(rowSums(near(others, b) & is.finite(others)) > 1)
   new_working(widths, steps, list(scene("Clusters", space$points, codes)), tied)

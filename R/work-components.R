@@ -41,31 +41,17 @@ work_pca <- function(x = NULL, scale = FALSE, covariance = NULL, variances = NUL
       check_spread(diag(covariance), colnames(covariance))
       covariance <- stats::cov2cor(covariance)
     }
-    opening <- list(paste0(
-      "Start from the ",
-      if (scale) "correlation" else "covariance",
-      " matrix S."
-    ))
+    opening <- list(say("Start from the {if (scale) 'correlation' else 'covariance'} matrix S."))
   } else {
     centred <- standardizing(work_points(x, "fit_pca"), TRUE, scale)
     z <- centred$z
     covariance <- crossprod(z) / (nrow(z) - 1)
-    opening <- c(
-      centred$steps,
-      list(c(
-        "Each entry of S adds the products of two such columns, and divides by n - 1. The first is",
-        paste0(
-          "(",
-          sum_of(paste0(term(z[, 1]), "^2")),
-          ") / ",
-          nrow(z) - 1,
-          " = ",
-          figure(covariance[1]),
-          "."
-        ),
-        "Some textbooks divide by n, which changes neither the loadings nor the shares."
-      ))
+    products <- say(
+      "Each entry of S adds the products of two such columns, and divides by n - 1. The first is
+       ({sum_of(squares_of(z[, 1]))}) / {nrow(z) - 1} = {shown_number(covariance[1])}. Some
+       textbooks divide by n, which changes neither the loadings nor the shares."
     )
+    opening <- c(centred$steps, products)
   }
   rownames(covariance) <- colnames(covariance)
   fit <- fit_pca(covariance = covariance, scale = FALSE)
@@ -82,10 +68,9 @@ work_pca <- function(x = NULL, scale = FALSE, covariance = NULL, variances = NUL
   if (is.null(x)) {
     return(new_working(component_variance(fit), steps, tied = tied))
   }
-  singular <- paste0(
-    "The singular values of the centred table are sqrt((n - 1) x eigenvalue): ",
-    toString(figure(sqrt(nrow(z) - 1) * fit$sdev)),
-    "."
+  singular <- say(
+    "The singular values of the centred table are sqrt((n - 1) x eigenvalue):
+    {toString(shown_number(sqrt(nrow(z) - 1) * fit$sdev))}."
   )
   scored <- scoring(z, fit$rotation)
   new_working(component_variance(fit), c(steps, singular, scored$steps), scored$scenes, tied)
@@ -114,63 +99,36 @@ standardizing <- function(points, center, scale) {
   deviations <- setting(scale, "scale", apply(points, 2, stats::sd), 1)
   check_spread(deviations, colnames(points))
   z <- t((t(points) - means) / deviations)
-  words <- c(
-    paste0(
-      "Take ",
-      tuple(means),
-      " from each row",
-      if (isTRUE(center)) ", to centre the columns",
-      "."
-    ),
-    if (!isFALSE(scale)) paste0("Divide by the standard deviations ", tuple(deviations), "."),
+  words <- say(
+    "Take {tuple(means)} from each row{if (isTRUE(center)) ', to centre the columns'}.",
+    if (!isFALSE(scale)) "Divide by the standard deviations {tuple(deviations)}.",
     if (isTRUE(scale)) "These use n - 1, as sd() does; some textbooks use n."
   )
   list(z = z, steps = list(words, centred = matrix_table(z)))
 }
 
 eigen_steps <- function(covariance, fit) {
-  list(
-    c(
-      "The components' variances are the eigenvalues L of S, which solve det(S - L I) = 0.",
-      if (nrow(covariance) == 2) {
-        paste0(
-          "Here that is L^2 - ",
-          figure(sum(diag(covariance))),
-          " L + ",
-          figure(det(covariance)),
-          " = 0."
-        )
-      },
-      paste0("Those above 0 are ", toString(figure(fit$sdev^2)), "."),
-      "The loadings v solve S v = L v, with squares that add up to 1. Their sign is free:",
-      "reversing a whole column gives the same component."
-    ),
-    loadings = matrix_table(fit$rotation, "variable")
+  words <- say(
+    "The components' variances are the eigenvalues L of S, which solve det(S - L I) = 0.",
+    if (nrow(covariance) == 2) {
+      "Here that is L^2 - {shown_number(sum(diag(covariance)))} L + {shown_number(det(covariance))}
+       = 0."
+    },
+    "Those above 0 are {toString(shown_number(fit$sdev^2))}. The loadings v solve S v = L v, with
+     squares that add up to 1. Their sign is free: reversing a whole column gives the same
+     component."
   )
+  list(words, loadings = matrix_table(fit$rotation, "variable"))
 }
 
 share_steps <- function(variances) {
-  list(
-    c(
-      paste0(
-        "The total variance is ",
-        sum_of(figure(variances)),
-        " = ",
-        figure(sum(variances)),
-        "."
-      ),
-      "Components are uncorrelated, so each explains its own variance over the total: the first",
-      paste0(
-        figure(variances[1]),
-        " / ",
-        figure(sum(variances)),
-        " = ",
-        figure(variances[1] / sum(variances)),
-        "."
-      )
-    ),
-    shares = variance_table(variances)
+  total <- shown_number(sum(variances))
+  words <- say(
+    "The total variance is {sum_of(shown_number(variances))} = {total}. Components are uncorrelated,
+     so each explains its own variance over the total: the first {shown_number(variances[1])} /
+     {total} = {shown_number(variances[1] / sum(variances))}."
   )
+  list(words, shares = variance_table(variances))
 }
 
 scoring <- function(z, loadings) {
@@ -219,16 +177,15 @@ work_scores <- function(x, loadings, center = TRUE, scale = FALSE, ...) {
     if (if (any(gap)) squares > 1 else abs(squares - 1) > 0.03) {
       stop_occam(
         "The squares of a component's loadings add up to 1, but those of component {j} give
-         {figure(squares)}."
+         {shown_number(squares)}."
       )
     }
     if (any(gap)) {
       loadings[gap, j] <- sqrt(1 - squares)
-      solved <- c(
-        solved,
-        "The squares of the loadings add up to 1, so the missing one is",
-        paste0("sqrt(1 - ", figure(squares), ") = ", figure(sqrt(1 - squares)), "."),
-        "Its negative would fit too, so check the question."
+      solved[length(solved) + 1] <- say(
+        "The squares of the loadings add up to 1, so the missing one is sqrt(1 -
+         {shown_number(squares)}) = {shown_number(sqrt(1 - squares))}. Its negative would fit too,
+         so check the question."
       )
     }
   }
@@ -254,6 +211,7 @@ work_svd <- function(x, rank = NULL, ...) {
   kept <- seq_len(rank)
   product <- name_matrix(parts$u %*% (parts$d[kept] * t(parts$v)), rownames(x), colnames(x))
   tied <- any(near(parts$d[-1], parts$d[-length(parts$d)]))
+  terms <- sprintf("%s u%d v%2$d'", shown_number(parts$d[kept]), kept)
   steps <- list(
     "In X = U D V', V holds the eigenvectors of X'X, and D the roots of its eigenvalues.",
     cross_product = matrix_table(crossprod(x), " "),
@@ -268,19 +226,9 @@ work_svd <- function(x, rank = NULL, ...) {
       if (tied) "Two singular values tie, so any rotation of their vectors serves as well."
     ),
     u = matrix_table(name_matrix(parts$u, rownames(x), paste0("u", kept))),
-    c(
-      paste0(
-        "The nearest matrix of rank ",
-        rank,
-        " is ",
-        sum_of(paste0(figure(parts$d[kept]), " u", kept, " v", kept, "'")),
-        "."
-      ),
-      paste0(
-        "Its squared error is the sum of the eigenvalues left out, ",
-        figure(sum(parts$d[-kept]^2)),
-        "."
-      )
+    say(
+      "The nearest matrix of rank {rank} is {sum_of(terms)}. Its squared error is the sum of the
+      eigenvalues left out, {shown_number(sum(parts$d[-kept]^2))}."
     ),
     product = matrix_table(product)
   )
@@ -295,13 +243,9 @@ work_svd <- function(x, rank = NULL, ...) {
 square_steps <- function(x) {
   found <- eigen(unname(x))
   if (is.complex(found$values)) {
-    return(list(paste0(
-      "X's own eigenvalues are complex: ",
-      toString(signif(found$values, 5)),
-      "."
-    )))
+    return(list(say("X's own eigenvalues are complex: {toString(signif(found$values, 5))}.")))
   }
-  vectors <- name_matrix(t(found$vectors), figure(found$values), colnames(x))
+  vectors <- name_matrix(t(found$vectors), shown_number(found$values), colnames(x))
   list(
     c(
       "X is square, so it has eigenvectors of its own, which solve X q = L q.",

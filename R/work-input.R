@@ -71,9 +71,7 @@ typed_distances <- function(x) {
 
 # The `distances` between rows, and the `points` if those were given.
 work_space <- function(x, instead, most = 50) {
-  if (missing(x)) {
-    stop_occam("{.arg x} is missing: give points, or the distances between them.")
-  }
+  check_given(x, "x", "points, or the distances between them")
   check_readable(attr(x, "Size") %||% NROW(x), most, "rows", instead)
   d <- if (inherits(x, "dist") || length(dim(x)) == 2) typed_distances(x)
   if (is.null(d)) {
@@ -113,7 +111,7 @@ work_covariance <- function(covariance, instead, size = NROW(covariance), invert
   values <- eigen(covariance, symmetric = TRUE, only.values = TRUE)$values
   if (values[size] <= values[1] * if (invertible) 1e-12 else -1e-9) {
     stop_occam(
-      "{.arg covariance} gives some direction a variance of {figure(values[size])}.",
+      "{.arg covariance} gives some direction a variance of {shown_number(values[size])}.",
       i = "Variances are positive, and a covariance is less than the product of the two deviations."
     )
   }

@@ -1,3 +1,6 @@
+# A working is an answer, with the steps that lead to it as paragraphs and tables. Each work_*()
+# reads its question through work-input.R, and writes its sums with the helpers here.
+
 #' Print, plot and knit a working
 #'
 #' Each `work_*()` function does a calculation as a textbook does, from what an exam question
@@ -32,19 +35,42 @@ new_working <- function(answer, steps, scenes = NULL, tied = FALSE) {
   )
 }
 
+# The steps of one stage of a working. Each table's name gets the stage's number.
+numbered_steps <- function(number, ...) {
+  steps <- list(...)
+  names <- rlang::names2(steps)
+  stats::setNames(steps, ifelse(nzchar(names), paste0(names, "_", number), ""))
+}
+
+# One working from several `stages`, each with its `steps`, any `scene`, and whether it `tied`.
+working_of_stages <- function(
+  answer,
+  stages,
+  opening = NULL,
+  ending = NULL,
+  scenes = lapply(stages, `[[`, "scene")
+) {
+  steps <- c(opening, do.call(c, lapply(stages, `[[`, "steps")), ending)
+  new_working(answer, steps, scenes, any(vapply(stages, `[[`, TRUE, "tied")))
+}
+
 near <- function(a, b) {
   abs(a - b) <= 1e-9 * pmax(abs(a), abs(b))
 }
 
-figure <- function(values) {
+shown_number <- function(values) {
   values <- zapsmall(as.double(values), 12)
   trimws(formatC(values + 0, digits = 5, format = "fg"))
 }
 
 # For use within a formula, where a negative number needs brackets.
 term <- function(values) {
-  shown <- figure(values)
+  shown <- shown_number(values)
   ifelse(startsWith(shown, "-"), paste0("(", shown, ")"), shown)
+}
+
+squares_of <- function(values) {
+  paste0(term(values), "^2")
 }
 
 # A long sum shows its first terms and its last.
@@ -60,7 +86,7 @@ mean_of <- function(values) {
 }
 
 tuple <- function(values) {
-  paste0("(", toString(figure(values)), ")")
+  paste0("(", toString(shown_number(values)), ")")
 }
 
 set_of <- function(names) {
@@ -68,7 +94,7 @@ set_of <- function(names) {
 }
 
 distance_sum <- function(a, b) {
-  paste0("sqrt(", sum_of(paste0("(", figure(a), " - ", term(b), ")^2")), ")")
+  paste0("sqrt(", sum_of(paste0("(", shown_number(a), " - ", term(b), ")^2")), ")")
 }
 
 # A matrix as a table, with its row names under `corner`, and then any further columns.
@@ -78,21 +104,17 @@ matrix_table <- function(x, corner = "row", ...) {
 }
 
 #' @export
-summary.occam_working <- function(object, ...) {
-  check_dots(...)
-  steps <- lapply(state_of(object)$steps, function(step) {
-    if (is.data.frame(step)) {
-      step[] <- lapply(step, function(values) if (is.double(values)) figure(values) else values)
-    }
-    step
-  })
-  do.call(new_report, steps)
-}
-
-#' @export
-print.occam_working <- function(x, ...) {
-  print(summary(x))
-  invisible(x)
+report_of.occam_working <- function(x, brief) {
+  new_report(
+    !!!lapply(state_of(x)$steps, function(step) {
+      if (is.data.frame(step)) {
+        step[] <- lapply(step, function(values) {
+          if (is.double(values)) shown_number(values) else values
+        })
+      }
+      step
+    })
+  )
 }
 
 #' @export

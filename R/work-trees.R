@@ -40,26 +40,15 @@ work_hclust <- function(x, linkage = "complete", ...) {
     )
   } else {
     done <- lapply(seq_along(sides), merge_step, sides, d, linkage, tree$height)
-    opening <- c(
-      paste0(
-        "With ",
-        linkage,
-        " linkage, two clusters are as far apart as ",
-        linkage_rules[[linkage]],
-        "."
-      ),
+    opening <- say(
+      "With {linkage} linkage, two clusters are as far apart as {linkage_rules[[linkage]]}.",
       if (linkage == "centroid") "stats::hclust() needs squared distances for this."
     )
   }
   scenes <- lapply(done, function(step) {
     pair_scene(step$title, space$points, step$pair[[1]], step$pair[[2]])
   })
-  new_working(
-    tree,
-    c(list(opening), do.call(c, lapply(done, `[[`, "steps"))),
-    scenes,
-    any(vapply(done, `[[`, TRUE, "tied"))
-  )
+  working_of_stages(tree, done, list(opening), scenes = scenes)
 }
 
 # Two clusters, and the distances across them.
@@ -83,9 +72,9 @@ linkage_between <- function(d, a, b, linkage) {
   cross <- d[a, b]
   spread <- (mean(d[a, a]^2) + mean(d[b, b]^2)) / 2
   centroid <- sqrt(max(mean(cross^2) - spread, 0))
-  root <- paste0("sqrt(", figure(mean(cross^2)), " - ", figure(spread), ")")
+  root <- sprintf("sqrt(%s - %s)", shown_number(mean(cross^2)), shown_number(spread))
   factor <- 2 * length(a) * length(b) / (length(a) + length(b))
-  listed <- gsub(" +", ",", sum_of(figure(cross)), fixed = TRUE)
+  listed <- gsub(" +", ",", sum_of(shown_number(cross)), fixed = TRUE)
   switch(
     linkage,
     single = list(value = min(cross), sum = paste0("min(", listed, ")")),
@@ -94,7 +83,7 @@ linkage_between <- function(d, a, b, linkage) {
     centroid = list(value = centroid, sum = root),
     ward = list(
       value = sqrt(factor) * centroid,
-      sum = paste0("sqrt(", figure(factor), ") x ", root)
+      sum = paste0("sqrt(", shown_number(factor), ") x ", root)
     )
   )
 }
@@ -123,16 +112,17 @@ merge_step <- function(i, sides, d, linkage, heights) {
   updates <- lapply(Filter(function(rows) !rows[1] %in% joined, clusters), function(rows) {
     linkage_between(d, joined, rows, linkage)
   })
-  steps <- list(
+  steps <- numbered_steps(
+    i,
     distances = matrix_table(apart, " "),
-    c(
-      paste0("Merge ", i, ". The smallest distance is ", figure(heights[i]), ", so"),
-      paste0(name(sides[[i]][[1]]), " and ", name(sides[[i]][[2]]), " merge at that height."),
+    say(
+      "Merge {i}. The smallest distance is {shown_number(heights[i])}, so
+       {vapply(sides[[i]], name, '')} merge at that height.",
       if (tied) "This is a tie: another pair is as close, and taking it could give another tree.",
       if (i > 1 && heights[i] < heights[i - 1] * (1 - 1e-9)) {
         "This is an inversion: it is lower than the merge before."
       },
-      if (i == 1 && linkage %in% c("centroid", "ward")) centroid_note
+      if (i == 1 && linkage %in% c("centroid", "ward")) "{centroid_note}"
     ),
     updates = if (length(updates)) {
       new_frame(
@@ -143,12 +133,12 @@ merge_step <- function(i, sides, d, linkage, heights) {
       )
     }
   )
-  names(steps)[c(1, 3)] <- paste0(names(steps)[c(1, 3)], "_", i)
+
   list(
     steps = steps,
     tied = tied,
     pair = sides[[i]],
-    title = paste("Merge", i, "at", figure(heights[i]))
+    title = paste("Merge", i, "at", shown_number(heights[i]))
   )
 }
 
@@ -181,30 +171,13 @@ split_step <- function(i, sides, d) {
     new <- c(new, rest[best])
   }
   name <- function(rows) set_of(rownames(d)[rows])
-  steps <- list(
-    c(
-      paste0(
-        "Split ",
-        number,
-        ". The greatest distance in ",
-        name(rows),
-        " is ",
-        figure(max(d[rows, rows])),
-        ","
-      ),
-      paste0(
-        "and it splits at that height into ",
-        name(sides[[i]][[1]]),
-        " and ",
-        name(sides[[i]][[2]]),
-        "."
-      ),
-      if (tied) "Two rows tie for a move, and taking the other could give another tree."
-    ),
-    moves
+  words <- say(
+    "Split {number}. The greatest distance in {name(rows)} is {shown_number(max(d[rows, rows]))},
+     and it splits at that height into {vapply(sides[[i]], name, '')}.",
+    if (tied) "Two rows tie for a move, and taking the other could give another tree."
   )
   list(
-    steps = stats::setNames(steps, c("", paste0("moves_", number))),
+    steps = numbered_steps(number, words, moves = moves),
     tied = tied,
     pair = sides[[i]],
     title = paste("Split", number)
@@ -238,10 +211,9 @@ work_linkage <- function(x, a, b, ...) {
       working = vapply(found, `[[`, "", "sum"),
       distance = answer
     ),
-    c(
-      paste0("Single linkage takes the nearest pair: ", deciding(min(cross)), "."),
-      paste0("Complete linkage takes the farthest: ", deciding(max(cross)), "."),
-      centroid_note
+    say(
+      "Single linkage takes the nearest pair: {deciding(min(cross))}. Complete linkage takes the
+       farthest: {deciding(max(cross))}. {centroid_note}"
     )
   )
   new_working(

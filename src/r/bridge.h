@@ -9,7 +9,7 @@
 #include "linalg/distances.h"
 #include "linalg/operand.h"
 
-// job.c: takes what job() makes in R/job.R. Every entry point calls it first.
+// job.c: takes what job() makes in R/base-job.R. Every entry point calls it first.
 void begin_job(SEXP job);
 
 // arguments.c: `name` is what an error calls the value.

@@ -6,7 +6,8 @@ test_that("the present format has a saved object of every class", {
     "saved",
     sprintf("format-%d.rds", asNamespace("occam")$format_version)
   ))
-  printed <- sub("^print[.]", "", ls(asNamespace("occam"), pattern = "^print[.]occam_"))
+  methods <- getNamespaceInfo("occam", "S3methods")
+  printed <- grep("^occam_", unlist(methods[methods[, 1] == "print", 2]), value = TRUE)
   held <- unlist(lapply(saved, function(each) class(each$object)))
   expect_identical(setdiff(printed, held), "occam_report")
 })

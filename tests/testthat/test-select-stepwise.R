@@ -123,3 +123,13 @@ test_that("a long backward search follows step(), with factors among its terms",
   expect_identical(fit$path$term[-1], sub("- ", "", as.character(expected$anova$Step[-1])))
   expect_equal(coef(fit), coef(expected))
 })
+
+test_that("a path names a term that is a sum of others", {
+  fit <- select_stepwise(mpg ~ wt + I(hp + wt + qsec), mtcars, direction = "forward", min_size = 2)
+  expect_identical(
+    trimws(summary(fit)$report$path$step),
+    c("start with none", "add wt", "add I(hp + wt + qsec)")
+  )
+  fit <- select_stepwise(mpg ~ drat + I(100 * wt + drat + hp), mtcars, min_size = 1, max_size = 1)
+  expect_identical(trimws(summary(fit)$report$path$step), c("start with all", "drop drat"))
+})

@@ -1,3 +1,5 @@
+# Errors and warnings. Each has a class, and names the call that the user made.
+
 # Messages are cli templates. Users' text enters them only as an interpolated
 # value, which cli does not interpret.
 stop_occam <- function(..., .envir = parent.frame()) {

@@ -19,10 +19,10 @@
 #' plot(fit_knn(Species ~ ., iris), columns = c("Petal.Length", "Petal.Width"))
 #' @export
 plot.occam_knn <- function(x, columns = NULL, ...) {
-  x <- drawable(x)
+  x <- plotted_fit(x)
   state <- state_of(x)
   title <- if (inherits(x, "occam_knn")) {
-    count_of(x$k, "nearest neighbour")
+    say("{x$k} nearest neighbour{?s}")
   } else {
     toupper(sub("occam_", "", class(x)[1]))
   }
@@ -38,7 +38,7 @@ plot.occam_knn <- function(x, columns = NULL, ...) {
   limits <- lapply(values, function(v) grDevices::extendrange(r = scatter_limits(v), f = 0.04))
   steps <- lapply(limits, function(r) seq(r[1], r[2], length.out = 160))
   if (any(vapply(steps, is.unsorted, TRUE, strictly = TRUE))) {
-    stop_undrawable()
+    stop_unplottable()
   }
   grid <- grid_frame(inputs, columns, expand.grid(steps))
   # A transformed column may have no value on part of the grid.
@@ -87,7 +87,7 @@ plot.occam_qda <- plot.occam_knn
 #' @rdname plot.occam_knn
 #' @export
 biplot.occam_lda <- function(x, choices = 1:2, arrows = 10, ...) {
-  x <- drawable(x)
+  x <- plotted_fit(x)
   view <- component_view(x, choices, arrows, predict(x, type = "scores"))
   draw_colored(view, state_of(x)$y, "Discriminant scores", ...)
 }

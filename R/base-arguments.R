@@ -2,17 +2,20 @@ check_dots <- function(...) {
   if (...length() == 0) {
     return(invisible())
   }
-  given <- ...names()
-  unknown <- given[!is.na(given) & nzchar(given)]
-  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
-  stop_occam(
-    if (length(unknown)) {
-      "Unknown argument{?s} {.arg {unknown}}."
-    } else {
-      "There are too many unnamed arguments."
-    },
-    i = paste0("The arguments are ", toString(paste0("`", known, "`")), ".")
-  )
+  known <- toString(encodeString(
+    setdiff(names(formals(sys.function(sys.parent()))), "..."),
+    quote = "`"
+  ))
+  fix <- say("The arguments are {known}.")
+  check_known(setdiff(...names(), c("", NA)), NULL, fix)
+  stop_occam("There are too many unnamed arguments.", i = "{fix}")
+}
+
+check_known <- function(names, known, fix) {
+  unknown <- sub("^$", "(unnamed)", setdiff(names, known))
+  if (length(unknown)) {
+    stop_occam("Unknown argument{?s} {.arg {unknown}}.", i = "{fix}")
+  }
 }
 
 describe_value <- function(value) {
@@ -38,10 +41,14 @@ is_plain_vector <- function(value) {
   typeof(value) %in% c("logical", "integer", "double", "character")
 }
 
-check_count <- function(value, arg, min = 1) {
+check_given <- function(value, arg, wanted) {
   if (missing(value)) {
-    stop_occam("{.arg {arg}} is missing: give a whole number.")
+    stop_occam("{.arg {arg}} is missing: give {wanted}.")
   }
+}
+
+check_count <- function(value, arg, min = 1) {
+  check_given(value, arg, "a whole number")
   whole <- is_number(value) && abs(value) < 2^31 && value == trunc(value)
   if (!whole || value < min) {
     stop_argument(value, arg, paste("a whole number of at least", min))
@@ -108,4 +115,8 @@ stop_swallowed <- function(arg, name, what = name) {
     "The function in {.arg {arg}} does not use {.arg {name}}, so {what} would be lost.",
     i = "Have it pass {.arg ...} on to the fit."
   )
+}
+
+is_column_name <- function(value) {
+  is.character(value) && length(value) == 1
 }

@@ -1,3 +1,5 @@
+# What every call to C shares: its threads and instruction set, progress, memory and random seed.
+
 instruction_sets <- c("baseline", "avx2", "avx512")
 machine <- new.env(parent = emptyenv())
 
@@ -76,10 +78,6 @@ check_memory <- function(doubles, task, fix) {
     i = "{fix}",
     i = "Or raise the limit with {.code options(occam.max_bytes = )}."
   )
-}
-
-format_bytes <- function(bytes) {
-  format(structure(bytes, class = "object_size"), "auto", standard = "IEC")
 }
 
 # Starts C's random streams from R's generator.

@@ -22,10 +22,10 @@ plot.occam_kmeans <- function(x, choices = 1:2, ...) {
 #' @rdname plot.occam_kmeans
 #' @export
 biplot.occam_kmeans <- function(x, choices = 1:2, arrows = 10, ...) {
-  x <- drawable(x)
+  x <- plotted_fit(x)
   state <- state_of(x)
   view <- cluster_view(state, state$encoder$scaling, predict(x), choices, arrows)
-  draw_view(view, paste("k-means:", count_of(length(x$size), "cluster")), TRUE, ...)
+  draw_view(view, say("k-means: {length(x$size)} cluster{?s}"), TRUE, ...)
 }
 
 #' @rdname plot.occam_kmeans
@@ -41,8 +41,8 @@ plot.occam_pam <- function(x, choices = 1:2, data = NULL, ...) {
 #' @rdname plot.occam_kmeans
 #' @export
 biplot.occam_pam <- function(x, choices = 1:2, arrows = 10, data = NULL, ...) {
-  view <- pairwise_view(state_of(drawable(x)), data, predict(x), choices, arrows)
-  draw_view(view, paste("k-medoids:", count_of(length(x$id.med), "cluster")), TRUE, ...)
+  view <- pairwise_view(state_of(plotted_fit(x)), data, predict(x), choices, arrows)
+  draw_view(view, say("k-medoids: {length(x$id.med)} cluster{?s}"), TRUE, ...)
 }
 
 # `training` has `data` and `weights`.

@@ -1,8 +1,8 @@
 # A formula, a quosure or a function holds on to the environment that it was made in, and saveRDS()
 # writes all of that. These give each a scope of its own, with only what it names.
 
-# The expression with `visit` applied to each of its parts, `from` one on, and without the text of its
-# source file.
+# The expression with `visit` applied to each of its parts, `from` one on, and without the text of
+# its source file.
 map_parts <- function(expression, visit, ..., from = 1) {
   parts <- as.list(expression)
   if (identical(parts[[1]], quote(`function`))) {
@@ -158,3 +158,39 @@ settled_field <- function(call, env) {
   }
   if (is.null(value) || is.language(value)) call else value
 }
+
+# Base R's functions that work row by row, and so need no trial.
+elementwise <- c(
+  "(",
+  "+",
+  "-",
+  "*",
+  "/",
+  "^",
+  "%%",
+  "%/%",
+  "<",
+  "<=",
+  ">",
+  ">=",
+  "==",
+  "!=",
+  "&",
+  "|",
+  "!",
+  "I",
+  "abs",
+  "sqrt",
+  "exp",
+  "log",
+  "log1p",
+  "log2",
+  "log10",
+  "floor",
+  "ceiling",
+  "round",
+  "pmin",
+  "pmax",
+  "ifelse",
+  "is.na"
+)

@@ -1,4 +1,7 @@
-# Raise this when `$occam` changes shape, and migrate older fits in R/object-migration.R.
+# Results. A fit has its base class's fields, and keeps all else in `$occam`, which state_of()
+# reads.
+
+# Raise this when `$occam` changes shape, and migrate older fits in R/migration.R.
 format_version <- 2L
 
 new_fit <- function(fields, class, ...) {
@@ -37,17 +40,12 @@ frame_of <- function(columns = list(), n = NULL, ...) {
 }
 
 new_frame <- function(...) {
-  columns <- Filter(Negate(is.null), list(...))
-  frame_of(lapply(columns, unname))
+  frame_of(lapply(Filter(Negate(is.null), rlang::list2(...)), unname))
 }
 
 # The tidiers return tibbles, as broom's do, without needing the package.
 as_tidy <- function(columns) {
   frame_of(.subset(columns, TRUE), class = c("tbl_df", "tbl"))
-}
-
-matrix_columns <- function(x, names = colnames(x)) {
-  stats::setNames(lapply(seq_len(ncol(x)), function(j) unname(x[, j])), names)
 }
 
 # The result of augment(): `data`, with its row names as a column, and `added`.
@@ -75,7 +73,7 @@ augmented <- function(data, added, row_names = NULL) {
 }
 
 # The user's column `names`, changed where they would repeat those of `own`.
-names_beside <- function(names, own) {
+unique_names <- function(names, own) {
   make.unique(c(names(own), names))[length(names(own)) + seq_along(names)]
 }
 
@@ -103,6 +101,30 @@ tidy.occam_frame <- function(x, ...) {
   as_tidy(x)
 }
 
-as_row_counts <- function(counts) {
-  if (max(counts, 0) <= .Machine$integer.max) as.integer(counts) else counts
+# For roxygen: registers one `method` of a `generic` for each class that matches `classes` and has a
+# method of the `marker` generic, unless it has one of its own.
+shared_methods <- function(generic, method, marker, classes = "occam_") {
+  defined <- ls(parent.env(environment()))
+  classes <- substring(
+    grep(sprintf("^%s[.](%s)", marker, classes), defined, value = TRUE, perl = TRUE),
+    nchar(marker) + 2
+  )
+  classes <- classes[!paste0(generic, ".", classes) %in% defined]
+  sprintf("S3method(%s, %s, %s)", generic, classes, method)
+}
+
+# Something that earlier versions did not compute.
+newer_field <- function(state, name) {
+  state[[name]] %||%
+    stop_occam(
+      "This fit was saved by an earlier version of occam, which did not keep that.",
+      i = "Fit it again."
+    )
+}
+
+# For roxygen: registers the `method` of each of some `generics`, with `%s` as its name, for
+# `classes`.
+methods_for <- function(generics, classes, method) {
+  generics <- rep(generics, each = length(classes))
+  sprintf("S3method(%s, occam_%s, %s)", generics, classes, sprintf(method, generics))
 }

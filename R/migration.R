@@ -1,10 +1,10 @@
 # The state of a fit that an earlier version saved, in the present format.
 
 # A class cannot be migrated, and format 1's selections lack "occam_glm". They get its methods.
-#' @evalNamespace sprintf("S3method(%1$s, occam_model_selection, %1$s.occam_glm)", c(
+#' @evalNamespace methods_for(c(
 #'   "augment", "confint", "deviance", "df.residual", "drop1", "family", "fitted", "logLik", "nobs",
-#'   "predict", "residuals", "sigma", "vcov", "weights"
-#' ))
+#'   "predict", "residuals", "sigma", "summary", "vcov", "weights"
+#' ), "model_selection", "%s.occam_glm")
 NULL
 
 #' @export
@@ -25,7 +25,7 @@ migrate.default <- function(fit, state) {
     state$formula <- portable_formula(state$formula, columns)
   }
   if (inherits(fit, "occam_model_selection")) {
-    state <- migrate_model(state)
+    state <- migrate_model(state, fit$path)
   }
   state$version <- format_version
   state
@@ -68,8 +68,17 @@ migrate_features <- function(state) {
   state[!names(state) %in% c("y", "exposure")]
 }
 
-# Format 1 kept the outcome only for the rows with weight.
-migrate_model <- function(state) {
+# Format 1 kept the outcome only for the rows with weight, and the models of its path only as text.
+migrate_model <- function(state, path) {
+  summands <- function(code) {
+    if (rlang::is_call(code, "+", 2)) {
+      c(summands(code[[2]]), summands(code[[3]]))
+    } else {
+      deparse1(code, backtick = TRUE)
+    }
+  }
+  terms <- lapply(path$terms, function(text) if (nzchar(text)) summands(str2lang(text)))
+  state$path_models <- do.call(cbind, lapply(terms, `%in%`, x = state$design$labels))
   state$design$intercept <- TRUE
   names(state)[names(state) == "badness"] <- "neg2_loglik"
   state$observed <- state$nobs
@@ -81,13 +90,4 @@ migrate_model <- function(state) {
     state$weights <- replace(rows, state$fitted, state$weights)
   }
   state[names(state) != "fitted"]
-}
-
-# Something that earlier versions did not compute.
-newer_field <- function(state, name) {
-  state[[name]] %||%
-    stop_occam(
-      "This fit was saved by an earlier version of occam, which did not keep that.",
-      i = "Fit it again."
-    )
 }

@@ -9,7 +9,7 @@
 #' @param k,h A whole number of clusters, or a height, at which to cut.
 #'   Without either, `biplot()` cuts at the elbow of [scree()].
 #' @param labels A character vector with a label for each row, or `FALSE` for
-#'   none. They are left out when there is no room to read them.
+#'   none. They are left out when there is no fits to read them.
 #' @param hang A number: the share of the tree's height by which leaves hang
 #'   below their merge. If negative, they reach down to zero.
 #' @param data For a tree made from a `dist`, a data frame of its rows.
@@ -49,7 +49,7 @@ plot.occam_hclust <- function(x, k = NULL, h = NULL, labels = NULL, hang = -1, .
     x_axis = FALSE,
     y_axis = ticks[ticks <= top * 1.04],
     ylab = "Height",
-    main = paste0(tree_title(x), if (k > 1) paste(":", k, "clusters")),
+    main = say(if (k > 1) "{tree_title(x)}: {k} clusters" else "{tree_title(x)}"),
     sub = if (rows > max_leaves) {
       paste(format_count(rows), "rows; each wedge is a branch too fine to draw")
     }
@@ -78,6 +78,7 @@ plot.occam_hclust <- function(x, k = NULL, h = NULL, labels = NULL, hang = -1, .
   invisible(branches)
 }
 
+# More leaves than this are closer together than a line is wide.
 max_leaves <- 500
 
 leaf_labels <- function(tree, labels) {
@@ -179,11 +180,11 @@ draw_cut <- function(tree, cut, k, h) {
   local_par(list(xpd = NA))
   taken <- place_markers(middles, rep(bottom, k), seq_len(k), group_colors(k))
   counts <- format_count(sizes)
-  room <- graphics::strwidth(counts, cex = 0.7) < sizes & nrow(taken) == k
+  fits <- graphics::strwidth(counts, cex = 0.7) < sizes & nrow(taken) == k
   graphics::text(
     middles,
     bottom - graphics::yinch(1.1 * graphics::par("csi")),
-    ifelse(room, counts, ""),
+    ifelse(fits, counts, ""),
     cex = 0.7,
     col = ink$faint
   )
@@ -206,5 +207,5 @@ biplot.occam_hclust <- function(
   }
   clusters <- predict(x, k = k, h = h)
   view <- pairwise_view(state_of(x), data, clusters, choices, arrows)
-  draw_view(view, paste0(tree_title(x), ": ", count_of(nlevels(clusters), "cluster")), TRUE, ...)
+  draw_view(view, say("{tree_title(x)}: {nlevels(clusters)} cluster{?s}"), TRUE, ...)
 }

@@ -1,6 +1,4 @@
-# Fits that do not have their training rows: those made in a database, and those that dropped them.
-# Their state's `unkept` has the `reason`, the count of `rows`, whether they were `weighted`, each
-# cluster's `mass`, and in a database the fit to a `sample`, for plots.
+# Each class of fit has a function here that takes its rows out.
 
 #' Drop the training rows from a fit
 #'
@@ -43,14 +41,6 @@ drop_training <- function(fit, ...) {
   fit
 }
 
-# Leaves out some `fields`, and some `parts` of the state.
-without_parts <- function(fit, rows, fields = NULL, parts = NULL) {
-  fit[fields] <- NULL
-  fit$occam[parts] <- NULL
-  fit$occam$unkept$rows <- rows
-  fit
-}
-
 no_rows <- function(data) {
   replace(table_rows(data, integer()), "row_names", list(NULL))
 }
@@ -72,7 +62,7 @@ drop_scores <- function(fit, field) {
 
 drop_pam <- function(fit, state) {
   rows <- length(fit$clustering)
-  fit$occam$unkept$mass <- cluster_sums(fit$clustering, length(fit$id.med), state$weights)
+  fit$occam$unkept$mass <- group_sums(fit$clustering, length(fit$id.med), state$weights)
   if (is.null(state$data)) {
     fit$medoids <- fit$id.med
   } else {
@@ -98,7 +88,7 @@ drop_features <- function(fit, state) {
   for (i in seq_along(state$steps)) {
     kind <- kind_of(state$steps[[i]])
     if (kind$holds_rows(state$steps[[i]]$state)) {
-      stop_needs_rows(paste0("Step ", i, ", ", kind$title, "(),"))
+      stop_needs_rows(say("Step {i}, {kind$title}(),"))
     }
   }
   fit$plan$exposure <- column_names_among(fit$plan$exposure)
@@ -109,7 +99,7 @@ drop_features <- function(fit, state) {
 row_droppers <- list(
   occam_pca = function(fit, state) without_parts(fit, state$rows, "x", "data"),
   occam_kmeans = function(fit, state) {
-    fit$occam$unkept$mass <- cluster_sums(fit$cluster, length(fit$size), state$weights)
+    fit$occam$unkept$mass <- group_sums(fit$cluster, length(fit$size), state$weights)
     without_parts(fit, state$data$rows, "cluster", "data")
   },
   occam_pam = drop_pam,
@@ -146,44 +136,4 @@ predicts_from_rows <- function(fit) {
   !inherits(fit, names(row_droppers)) ||
     inherits(fit, c("occam_knn", "occam_hclust")) ||
     (inherits(fit, "occam_mds") && is.null(state_of(fit)$projection$encoder))
-}
-
-# NULL for a fit that has its rows, or is not ours.
-unkept_rows <- function(fit) {
-  if (is.list(fit) && !is.null(.subset2(fit, "occam"))) state_of(fit)$unkept
-}
-
-# The training rows, of which a fit has a matrix in `field` unless it dropped them.
-row_count <- function(fit, field) {
-  unkept_rows(fit)$rows %||% nrow(fit[[field]])
-}
-
-# The fit whose rows a plot shows.
-drawable <- function(fit) {
-  sample <- unkept_rows(fit)$sample
-  if (is.null(sample)) {
-    check_has_rows(fit)
-  }
-  sample %||% fit
-}
-
-check_has_rows <- function(fit) {
-  reason <- unkept_rows(fit)$reason
-  if (identical(reason, "database")) {
-    stop_occam(
-      "This fit was made in a database, so it has no rows of its own.",
-      i = "Give the table, or some of its rows, to {.code predict(fit, newdata)}."
-    )
-  }
-  if (!is.null(reason)) {
-    stop_occam(
-      "This needs the training rows, which {.fn drop_training} took out of the fit.",
-      i = "Use the fit as it was before."
-    )
-  }
-}
-
-describe_rows <- function(state, encoder = state$encoder, rows = state$data$rows) {
-  unkept <- state$unkept
-  describe_table(encoder, unkept$rows %||% rows, unkept$weighted %||% !is.null(state$weights))
 }

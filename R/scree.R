@@ -96,11 +96,7 @@ draw_scree <- function(spectrum, n, title, axis, ...) {
   graphics::lines(at, shown$cumulative, type = "o", pch = 16, cex = 0.7, col = ink$text)
   elbow <- spectrum[spectrum$elbow, ]
   top_legend(
-    c(
-      "Each",
-      "Cumulative",
-      paste0("Elbow: ", elbow$component, " (", format_share(elbow$cumulative, 0), ")")
-    ),
+    c("Each", "Cumulative", say("Elbow: {elbow$component} ({format_share(elbow$cumulative, 0)})")),
     col = c(ink$main, ink$text, ink$accent),
     pch = c(15, 16, 15)
   )
@@ -130,7 +126,7 @@ scree.hclust <- function(x, n = 20, ...) {
 #' @rdname scree
 #' @export
 scree.occam_kmeans <- function(x, n = 10, ...) {
-  x <- drawable(x)
+  x <- plotted_fit(x)
   state <- state_of(x)
   problem <- kmeans_problem(state[c("data", "weights")], state$encoder$scaling)
   k <- sizes_around(length(x$size), n, problem$fitted$data)
@@ -181,29 +177,6 @@ draw_refits <- function(curve, own, title, ...) {
     also = c("This fit" = own)
   )
   invisible(curve)
-}
-
-# A line through points, with the `chosen` one marked. `also` is a named x to ring.
-draw_curve <- function(x, y, chosen, label, settings, ..., also = NULL) {
-  force(settings)
-  open_plot(
-    settings,
-    ...,
-    xlim = range(x),
-    ylim = range(0, y, finite = TRUE),
-    x_axis = whole_ticks(x),
-    title_line = 2.2
-  )
-  graphics::lines(x, y, type = "o", pch = 16, lwd = 1.5, col = ink$main)
-  graphics::points(x[chosen], y[chosen], pch = 16, cex = 1.6, col = ink$accent)
-  graphics::points(also, y[match(also, x)], cex = 2.4, col = ink$text)
-  keys <- seq_len(1 + length(also))
-  top_legend(
-    paste0(c(label, names(also)), ": ", c(x[chosen], also)),
-    col = c(ink$accent, ink$text)[keys],
-    pch = c(16, 1)[keys],
-    pt.cex = 1.4
-  )
 }
 
 #' @export

@@ -34,31 +34,16 @@ knit_report <- function(report) {
   knitr::asis_output(paste0("\n\n", paste(parts, collapse = "\n\n"), "\n\n"))
 }
 
-# nolint start: object_name_linter, object_length_linter.
+# The results that knit as their whole report.
+#' @evalNamespace shared_methods("knitr::knit_print", "knit_result", "report_of",
+#'   "summary|occam_(glm|profile|stability|working)"
+#' )
+knit_result <- function(x, ...) {
+  knit_report(report_of(x, brief = FALSE))
+}
+
 #' @exportS3Method knitr::knit_print
 knit_print.occam_report <- function(x, ...) knit_report(x)
 
 #' @exportS3Method knitr::knit_print
-knit_print.occam_working <- function(x, ...) knit_report(summary(x))
-
-#' @exportS3Method knitr::knit_print
-knit_print.occam_profile <- function(x, ...) knit_report(summary(x))
-
-#' @exportS3Method knitr::knit_print
 knit_print.occam_practice <- function(x, ...) knit_report(x$question)
-
-#' @exportS3Method knitr::knit_print
-knit_print.summary.occam_pca <- function(x, ...) knit_report(pca_report(x))
-
-#' @exportS3Method knitr::knit_print
-knit_print.summary.occam_silhouette <- function(x, ...) knit_report(silhouette_report(x))
-
-#' @exportS3Method knitr::knit_print
-knit_print.summary.occam_glm <- function(x, ...) knit_report(x$report)
-
-#' @exportS3Method knitr::knit_print
-knit_print.occam_glm <- function(x, ...) knit_report(summary(x)$report)
-
-#' @exportS3Method knitr::knit_print
-knit_print.occam_stability <- function(x, ...) knit_report(summary(x))
-# nolint end
