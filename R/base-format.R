@@ -54,16 +54,20 @@ shorten <- function(labels, width = 24) {
 say <- function(..., .envir = parent.frame()) {
   value_of <- function(code, envir) {
     value <- glue::identity_transformer(code, envir) %||% ""
-    whole <- is_number(value) && !is.object(value) && abs(value) < 1e15 && value == round(value)
-    # A plural asks only whether there is none, one or more.
-    if (whole) {
-      structure(min(abs(value), 2), text = format_count(value), class = "occam_count")
+    large <- is_number(value) && !is.object(value) && abs(value) >= 1000 && abs(value) < 1e15
+    # A plural asks only whether there is more than one.
+    if (large && value == round(value)) {
+      structure(2, text = format_count(value), class = "occam_count")
     } else {
       value
     }
   }
   vapply(gsub("\\s*\n\\s*", " ", c(...)), FUN.VALUE = "", USE.NAMES = FALSE, function(template) {
-    cli::pluralize(template, .envir = .envir, .transformer = value_of)
+    if (grepl("{", template, fixed = TRUE)) {
+      cli::pluralize(template, .envir = .envir, .transformer = value_of)
+    } else {
+      template
+    }
   })
 }
 
@@ -73,5 +77,5 @@ as.character.occam_count <- function(x, ...) {
 }
 
 format_fixed <- function(values, decimals) {
-  formatC(values, digits = decimals, format = "f")
+  sprintf("%.*f", decimals, values)
 }

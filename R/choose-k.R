@@ -43,7 +43,7 @@
 #' * `silhouette`: the mean width, `NA` for one cluster.
 #' * `gap` and `gap_se`, under that rule.
 #' * `chosen`: `TRUE` in one row.
-#' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
+#' @seealso `vignette("databases")`, for a table in a database.
 #' @examples
 #' choice <- choose_k(faithful, k = 1:6)
 #' choice

@@ -26,7 +26,7 @@
 #'   `variance`, `share` and `cumulative` share, for `"cv"` the `mean` held-out
 #'   deviance and its standard error `se`, for `"parallel"` the most variance in `noise`, and
 #'   `chosen`.
-#' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
+#' @seealso `vignette("databases")`, for a table in a database.
 #' @examples
 #' choose_rank(mtcars)
 #' set.seed(1)

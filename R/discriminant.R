@@ -24,7 +24,7 @@
 #'   [MASS::lda()] and [MASS::qda()]: `prior`, `counts`, `means`, `scaling`, `lev`, `N`, and
 #'   `svd` or `ldet`. It [plots][plot.occam_knn] and [tidies][tidy.occam_lda].
 #'   `predict()` gives a factor, or a matrix with a column for each class or score.
-#' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
+#' @seealso `vignette("databases")`, for a table in a database.
 #' @examples
 #' fit <- fit_lda(Species ~ ., iris)
 #' fit

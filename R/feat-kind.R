@@ -76,7 +76,7 @@ supervision_of <- function(step) {
 }
 
 # A kind that treats each column alone, and has a state for each:
-#   learn(values, name, step, context)
+#   learn(values, name, step, context) its state
 #   apply(values, name, state, all)    a vector, or a list of them named by their suffixes
 #   hold_out(values, name, state, context), sql(query, name, state, apply)    the same
 define_column_kind <- function(

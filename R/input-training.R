@@ -3,7 +3,7 @@
 # The features and weights of a fit.
 training_data <- function(x, weights = NULL, allow_missing = FALSE, sparse = FALSE) {
   check_given(x, "x", "a table")
-  name <- column_names_among(weights)
+  name <- if (is_column_name(weights)) weights
   weights <- column_or_values(x, weights, "weights")
   x <- without_columns(x, name)
   data <- as_table(x, "x", sparse)

@@ -32,7 +32,8 @@ frame_columns <- function(frame, columns) {
 
 # Those of some arguments that name a column, and are not a vector of values.
 column_names_among <- function(...) {
-  unlist(Filter(is_column_name, list(...)))
+  given <- list(...)
+  unlist(given[vapply(given, is_column_name, TRUE)])
 }
 
 check_weights <- function(weights, rows, arg = "weights") {

@@ -35,7 +35,7 @@
 #'   [plot][plot.occam_kmeans] and [tidy][tidy.occam_kmeans].
 #' @references Arthur and Vassilvitskii (2007), k-means++: the advantages of
 #'   careful seeding. Fritzke (2020), Breathing k-means.
-#' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
+#' @seealso `vignette("databases")`, for a table in a database.
 #' @examples
 #' set.seed(1)
 #' fit_kmeans(USArrests, k = 4)

@@ -34,7 +34,7 @@
 #' @return A [`prcomp`][stats::prcomp] object of class `occam_pca`. It has
 #'   methods to [predict][predict.occam_pca], [plot][plot.occam_pca] and
 #'   [tidy][tidy.occam_pca].
-#' @seealso [component_variance()], [scree()], and `vignette("databases")` for DuckDB and Spark.
+#' @seealso [component_variance()], [scree()], and `vignette("databases")` for a database.
 #' @examples
 #' pca <- fit_pca(USArrests)
 #' pca

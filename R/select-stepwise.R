@@ -44,7 +44,7 @@
 #'   `chosen`. A stepwise path has each step's `action` and `term`, and a lasso path `lambda`.
 #'   An exhaustive linear path has the least deviance of each size, with Mallows's `Cp` and
 #'   `adj_r_squared`; for another GLM it has the best met at each size.
-#' @seealso `vignette("databases")`, for a table in DuckDB or Spark.
+#' @seealso `vignette("databases")`, for a table in a database.
 #' @examples
 #' steps <- select_stepwise(mpg ~ ., mtcars)
 #' steps

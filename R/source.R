@@ -52,7 +52,9 @@ measure_source.default <- function(source, scaling, center = TRUE, cross = FALSE
   fitted <- source$fitted <- weighted_part(source)
   source$encoder <- learn_encoder(fitted$data, fitted$weights, scaling, center)
   check_magnitude(source$encoder$ranges, fitted$data)
-  c(source, list(count = source$data$rows, observed = fitted$data$rows))
+  source$count <- source$data$rows
+  source$observed <- fitted$data$rows
+  source
 }
 
 # About `size` rows of a measured source, as training_data() gives them, with their `fitted` part.

@@ -50,6 +50,18 @@ typical_value <- function(values, weights, method) {
   }
 }
 
+# Dates and flags have types of their own in each engine, so they are left to memory.
+sql_imputed <- function(query, name, state, apply) {
+  if (is_categorical(state$kind)) {
+    return(sql_by_level(query, name, state, apply))
+  }
+  if (state$kind == "number") {
+    x <- match_sql_numbers(query, name, state$kind)
+    missing <- translate(query, ~ case_when(is.null(x) ~ 1L, TRUE ~ 0L))
+    c(translate(query, ~ coalesce(x, state$value)), if (state$indicator) missing)
+  }
+}
+
 define_column_kind(
   "impute",
   feat_impute,
@@ -110,14 +122,5 @@ define_column_kind(
       new_frame(value = state$value)
     }
   },
-  sql = function(query, name, state, apply) {
-    if (is_categorical(state$kind)) {
-      return(sql_by_level(query, name, state, apply))
-    }
-    if (state$kind == "number") {
-      x <- match_sql_numbers(query, name, state$kind)
-      missing <- translate(query, ~ case_when(is.null(x) ~ 1L, TRUE ~ 0L))
-      c(translate(query, ~ coalesce(x, state$value)), if (state$indicator) missing)
-    }
-  }
+  sql = sql_imputed
 )

@@ -75,5 +75,5 @@ plot(choice)
 choose_k(USArrests, method = "hclust", linkage = "ward", rule = "silhouette")
 }
 \seealso{
-\code{vignette("databases")}, for a table in DuckDB or Spark.
+\code{vignette("databases")}, for a table in a database.
 }

@@ -73,5 +73,5 @@ choice
 plot(choice)
 }
 \seealso{
-\code{vignette("databases")}, for a table in DuckDB or Spark.
+\code{vignette("databases")}, for a table in a database.
 }

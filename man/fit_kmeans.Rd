@@ -76,5 +76,5 @@ Arthur and Vassilvitskii (2007), k-means++: the advantages of
 careful seeding. Fritzke (2020), Breathing k-means.
 }
 \seealso{
-\code{vignette("databases")}, for a table in DuckDB or Spark.
+\code{vignette("databases")}, for a table in a database.
 }

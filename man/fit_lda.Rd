@@ -74,5 +74,5 @@ biplot(fit)
 predict(fit_qda(iris[1:4], iris$Species), iris[c(71, 134), ], type = "prob")
 }
 \seealso{
-\code{vignette("databases")}, for a table in DuckDB or Spark.
+\code{vignette("databases")}, for a table in a database.
 }

@@ -67,5 +67,5 @@ fit_pca(iris, variance = 0.9)
 fit_pca(covariance = cov(USArrests), center = colMeans(USArrests))
 }
 \seealso{
-\code{\link[=component_variance]{component_variance()}}, \code{\link[=scree]{scree()}}, and \code{vignette("databases")} for DuckDB and Spark.
+\code{\link[=component_variance]{component_variance()}}, \code{\link[=scree]{scree()}}, and \code{vignette("databases")} for a database.
 }

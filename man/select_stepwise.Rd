@@ -118,5 +118,5 @@ formula(best)
 plot(select_exhaustive(mpg ~ ., mtcars))
 }
 \seealso{
-\code{vignette("databases")}, for a table in DuckDB or Spark.
+\code{vignette("databases")}, for a table in a database.
 }
