@@ -3,12 +3,6 @@
 #include "r/bridge.h"
 #include "r/routines.h"
 
-// Gower's distance has no value for two rows with no column in common.
-static void mark_unmeasured(SEXP distances, SEXP measure) {
-  const metric used = as_metric(measure);
-  if (used.missing || used.flags) nan_to_na(REAL(distances), XLENGTH(distances));
-}
-
 SEXP call_distances(SEXP encoded, SEXP measure, SEXP job) {
   begin_job(job);
   const pairwise source = as_pairwise(encoded, measure);
