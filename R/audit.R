@@ -245,7 +245,7 @@ audit_rows <- function(x) {
     ifelse(x$type == "date", format(.Date(values), "%Y"), text)
   }
   new_frame(
-    column = shorten(x$column, 14),
+    column = short_names(x$column, 14),
     type = shorten(x$type, 7),
     missing = x$missing,
     values = shorten(
@@ -271,42 +271,57 @@ report_of.occam_audit <- function(x, brief) {
   } else {
     Filter(function(values) !all(is.na(values)), plain_frame(x))
   }
-  new_report(description = description, columns = columns)
+  new_report(
+    description = description,
+    columns = captioned(columns, "Each column, and what to do about it")
+  )
 }
 
 #' @export
 plot.occam_audit <- function(x, ...) {
-  settings <- plot_settings(...)
   shown <- sort(utils::head(order(!nzchar(x$suggestion)), 24))
-  at <- stats::setNames(rev(seq_along(shown)), shorten(x$column[shown]))
-  open_rows(settings, at, xlim = 0:1, x_axis = FALSE, main = "Audit of the columns", bottom = 1)
-  rows <- audit_rows(x)
-  for (i in seq_along(shown)) {
-    shape <- attr(x, "occam")$shapes[[shown[i]]]
-    left <- (seq_along(shape) - 1) / 80
-    color <- if (is.na(x$min[shown[i]])) "#009E73" else ink$main
-    if (length(shape)) {
-      graphics::rect(
-        left,
-        at[i] - 0.4,
-        left + 0.011,
-        at[i] - 0.4 + 0.8 * sqrt(shape / max(shape)),
-        col = color,
-        border = NA
-      )
-    }
-  }
-  cex <- min(
-    0.8,
-    0.46 / max(graphics::strwidth(x$suggestion[shown]), 0.01),
-    0.2 / max(graphics::strwidth(rows$values[shown]), 0.01)
+  at <- rev(seq_along(shown))
+  shapes <- attr(x, "occam")$shapes[shown]
+  row <- rep(seq_along(shown), lengths(shapes))
+  heights <- as.double(unlist(lapply(Filter(length, shapes), function(shape) {
+    0.8 * sqrt(shape / max(shape))
+  })))
+  text <- is.na(x$min[shown])[row]
+  figure <- new_figure(
+    tidy(x),
+    bar_marks(
+      sequence(lengths(shapes)) / 80,
+      at[row] - 0.4 + heights,
+      half = 0.0055,
+      from = at[row] - 0.4,
+      color = group_colors(3)[1 + 2 * text],
+      key = c("Histogram", "Largest levels")[1 + text]
+    ),
+    mark(
+      "text",
+      x = 0.33,
+      y = at,
+      label = audit_rows(x)$values[shown],
+      hjust = 0,
+      color = ink$faint,
+      size = 0.9
+    ),
+    mark(
+      "text",
+      x = 0.56,
+      y = at,
+      label = shorten(x$suggestion[shown], 42),
+      hjust = 0,
+      color = ink$accent,
+      size = 0.9
+    ),
+    title = "Audit of the columns",
+    x = no_axis(limits = 0:1),
+    y = named_axis(x$column[shown], at, width = 24),
+    note = c(
+      "A bar's height is the square root of its count.",
+      part_note(length(shown), nrow(x), "columns", "most troubled")
+    )
   )
-  graphics::text(0.32, at, rows$values[shown], adj = 0, cex = cex, col = ink$faint)
-  graphics::text(0.54, at, x$suggestion[shown], adj = 0, cex = cex, col = ink$accent)
-  top_legend(
-    c("Histogram", "Largest levels", "Heights are square roots"),
-    pch = c(15, 15, NA),
-    col = c(ink$main, "#009E73", NA)
-  )
-  invisible(tidy(x))
+  show_figure(figure, ...)
 }

@@ -48,6 +48,48 @@ shorten <- function(labels, width = 24) {
   labels
 }
 
+sentence_case <- function(text) {
+  paste0(toupper(substr(text, 1, 1)), substring(text, 2))
+}
+
+# Names of at most `width` letters. Where several start alike, each keeps the part that differs.
+short_names <- function(names, width = 24) {
+  names <- enc2utf8(as.character(names))
+  short <- shorten(names, width)
+  cut <- which(short != names)
+  starts <- if (length(cut)) substr(names, 1, width / 2)
+  for (alike in split(cut, as.character(starts[cut]))) {
+    rivals <- unique(names[starts %in% starts[alike[1]]])
+    if (length(rivals) > 1) {
+      short[alike] <- told_apart(rivals, width)[match(names[alike], rivals)]
+    }
+  }
+  short
+}
+
+# What all the `names` start with gives way to dots. If that is not enough, so do their ends or
+# middles.
+told_apart <- function(names, width) {
+  letters <- strsplit(names, "")
+  common <- seq_len(min(lengths(letters)))
+  same <- Reduce(`&`, lapply(letters, function(own) own[common] == letters[[1]][common]))
+  # The cut falls between words, where there are any.
+  start <- substr(names[1], 1, sum(cumprod(same)))
+  word <- nchar(sub("[[:alnum:]]*$", "", start))
+  rest <- substring(
+    names,
+    1 + if (word > nchar(start) - width / 2 && word > 0) word else max(nchar(start) - 3, 0)
+  )
+  room <- width - 3 - max(nchar(rest, "width"))
+  if (room >= 0) {
+    return(paste0(strtrim(start, room), "...", rest))
+  }
+  ends <- paste0("...", shorten(rest, width - 3))
+  half <- (width - 5) %/% 2
+  middles <- paste0("...", substr(rest, 1, half), "..", substring(rest, nchar(rest) - half + 1))
+  if (anyDuplicated(ends)) ifelse(nchar(rest) > width - 3, middles, ends) else ends
+}
+
 # A sentence for each template, with cli's plurals: say("{k} cluster{?s}"). A whole number gets its
 # thousands marked, NULL is nothing, and a line break is a space. A template is always a literal, so
 # users' text enters only as a value, which is not interpreted.

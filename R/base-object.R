@@ -43,9 +43,9 @@ new_frame <- function(...) {
   frame_of(lapply(Filter(Negate(is.null), rlang::list2(...)), unname))
 }
 
-# The tidiers return tibbles, as broom's do, without needing the package.
+# The tidiers return tibbles, as broom's do. Making one loads that package, whose methods it needs.
 as_tidy <- function(columns) {
-  frame_of(.subset(columns, TRUE), class = c("tbl_df", "tbl"))
+  tibble::new_tibble(frame_of(.subset(columns, TRUE)))
 }
 
 # The result of augment(): `data`, with its row names as a column, and `added`.
@@ -109,7 +109,7 @@ shared_methods <- function(generic, method, marker, classes = "occam_") {
     grep(sprintf("^%s[.](%s)", marker, classes), defined, value = TRUE, perl = TRUE),
     nchar(marker) + 2
   )
-  classes <- classes[!paste0(generic, ".", classes) %in% defined]
+  classes <- classes[!paste0(sub(".*::", "", generic), ".", classes) %in% defined]
   sprintf("S3method(%s, %s, %s)", generic, classes, method)
 }
 

@@ -46,7 +46,10 @@ choice_rows <- function(x) {
 #' @export
 report_of.occam_choose_k <- function(x, brief) {
   scores <- nearest_rows(choice_rows(x), brief, abs(seq_len(nrow(x)) - which(x$chosen)), 12)
-  new_report(description = describe_choice(x), scores = scores)
+  new_report(
+    description = describe_choice(x),
+    scores = captioned(scores, "How well each number of clusters fits")
+  )
 }
 
 #' @export
@@ -57,25 +60,27 @@ glance.occam_choose_k <- function(x, ...) {
 
 #' @export
 plot.occam_choose_k <- function(x, ...) {
-  settings <- plot_settings(...)
-  local_par(list(mfrow = c(1, 3), cex = 0.8 * graphics::par("cex"), mar = c(4, 4, 4, 1)))
-  panel <- function(y, ...) draw_curve(x$k, y, x$chosen, "Chosen", settings, xlab = "Clusters", ...)
-  panel(
-    x$explained,
-    main = "Explained",
-    ylab = "Between / total sum of squares",
-    y_axis = percent_ticks
+  curve <- function(y, panel, ...) curve_marks(x$k, y, x$chosen, panel = panel, ...)
+  figure <- new_figure(
+    tidy(x),
+    curve(100 * x$explained, "Explained (%)"),
+    if (is.null(x[["gap"]])) {
+      curve(x$mean_distance, "Mean distance")
+    } else {
+      list(
+        error_marks(x$k, x$gap, x$gap_se, panel = "Gap statistic"),
+        curve(x$gap, "Gap statistic", zero = FALSE)
+      )
+    },
+    guide_rule(y = clear_silhouette[["space"]], panel = "Mean silhouette", key = "Clear clusters"),
+    curve(x$silhouette, "Mean silhouette"),
+    title = say("{attr(x, 'occam')$method}: choosing k by the {attr(x, 'occam')$rule}"),
+    x = whole_axis("Clusters"),
+    y = NULL,
+    note = if (isTRUE(attr(x, "occam")$like_noise)) {
+      "The rule's own choice divides these rows no better than it divides noise."
+    },
+    free = "y"
   )
-  settings$main <- NULL
-  if (is.null(x[["gap"]])) {
-    panel(x$mean_distance, main = "Distance", ylab = "Mean distance to the centre")
-  } else {
-    settings$ylim <- range(x$gap - x$gap_se, x$gap + x$gap_se, finite = TRUE)
-    panel(x$gap, main = "Gap", ylab = "Gap, with one standard error")
-    graphics::segments(x$k, x$gap - x$gap_se, x$k, x$gap + x$gap_se, col = ink$main)
-  }
-  settings$ylim <- range(0, 0.5, x$silhouette, na.rm = TRUE)
-  panel(x$silhouette, main = "Silhouette", ylab = "Mean width")
-  graphics::abline(h = 0.5, lty = 2, col = ink$faint)
-  invisible(tidy(x))
+  show_figure(figure, ...)
 }

@@ -43,7 +43,10 @@ rank_rows <- function(x) {
 #' @export
 report_of.occam_choose_rank <- function(x, brief) {
   ranks <- nearest_rows(rank_rows(x), brief, abs(x$rank - sum(which(x$chosen))), 15)
-  new_report(description = describe_rank(x), ranks = ranks)
+  new_report(
+    description = describe_rank(x),
+    ranks = captioned(ranks, "What each further component adds")
+  )
 }
 
 #' @export
@@ -56,34 +59,41 @@ glance.occam_choose_rank <- function(x, ...) {
 #' @export
 plot.occam_choose_rank <- function(x, ...) {
   state <- attr(x, "occam")
-  settings <- plot_settings(...)
-  curve <- function(y, ...) {
-    draw_curve(x$rank, y, x$chosen, "Chosen", settings, xlab = "Components", ...)
+  curve <- function(y, ..., title, axis) {
+    marks <- curve_marks(x$rank, y, x$chosen, zero = state$rule != "cv")
+    new_figure(tidy(x), ..., marks, title = title, x = whole_axis("Components"), y = axis)
   }
-  if (state$rule == "cv") {
-    shown <- x[is.finite(x$mean + x$se) & x$mean <= 5 * min(x$mean), ]
-    settings$ylim <- settings$ylim %||%
-      range(shown$mean - shown$se, shown$mean + shown$se, x$mean[x$chosen])
-    curve(
-      x$mean,
-      main = "Cross-validation",
-      ylab = "Mean held-out deviance, with one standard error"
-    )
-    graphics::segments(x$rank, x$mean - x$se, x$rank, x$mean + x$se, col = ink$main)
-  } else if (state$rule == "parallel") {
-    settings$ylim <- settings$ylim %||% range(0, x$variance, x$noise)
-    curve(x$variance, main = "Parallel analysis", ylab = "Variance; dashed, the most in noise")
-    graphics::lines(x$rank, x$noise, lty = 2, col = ink$text)
-  } else if (state$rule == "elbow") {
-    curve(
+  figure <- switch(
+    state$rule,
+    cv = {
+      # One rank that fails badly would flatten the rest.
+      shown <- x[is.finite(x$mean + x$se) & x$mean <= 5 * min(x$mean), ]
+      limits <- range(shown$mean - shown$se, shown$mean + shown$se, x$mean[x$chosen])
+      axis <- new_axis("Held-out deviance, with one standard error", limits = limits)
+      curve(x$mean, error_marks(x$rank, x$mean, x$se), title = "Cross-validation", axis = axis)
+    },
+    parallel = {
+      noise <- mark(
+        "line",
+        x = x$rank,
+        y = x$noise,
+        color = ink$text,
+        dashed = TRUE,
+        key = "The most in shuffled columns"
+      )
+      curve(x$variance, noise, title = "Parallel analysis", axis = "Variance")
+    },
+    elbow = curve(
       x$share,
-      main = "Variance by component",
-      ylab = "Share of variance",
-      y_axis = percent_ticks
+      title = "Variance by component",
+      axis = percent_axis("Share of variance")
+    ),
+    variance = curve(
+      x$cumulative,
+      guide_rule(y = state$variance, key = "The share asked for"),
+      title = "Variance kept",
+      axis = percent_axis("Cumulative share")
     )
-  } else {
-    curve(x$cumulative, main = "Variance kept", ylab = "Cumulative share", y_axis = percent_ticks)
-    graphics::abline(h = state$variance, lty = 2, col = ink$faint)
-  }
-  invisible(tidy(x))
+  )
+  show_figure(figure, ...)
 }

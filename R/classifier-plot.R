@@ -3,7 +3,8 @@
 #' `plot()` shades the plane of two numeric columns by the class predicted there, and
 #' adds the training rows. Any other columns are held at their mean or most common
 #' level. With one numeric column it draws the probabilities along it, and with none,
-#' or a numeric outcome, the predictions against the truth.
+#' or a numeric outcome, the predictions against the truth. Where one class is the likeliest almost
+#' everywhere, as it is when claims are rare, the shades show the probability of the rarest instead.
 #'
 #' For LDA, `biplot()` draws the rows on the discriminants, with loadings per standard
 #' deviation within classes, and [scree()] each discriminant's share of the separation.
@@ -33,7 +34,7 @@ plot.occam_knn <- function(x, columns = NULL, ...) {
   if (length(columns) == 0) {
     return(plot(score_predictions(state$y, predict(x), state$weights), ...))
   }
-  settings <- plot_settings(...)
+
   values <- lapply(columns, function(j) as.double(table_column(inputs, j)))
   limits <- lapply(values, function(v) grDevices::extendrange(r = scatter_limits(v), f = 0.04))
   steps <- lapply(limits, function(r) seq(r[1], r[2], length.out = 160))
@@ -43,37 +44,54 @@ plot.occam_knn <- function(x, columns = NULL, ...) {
   grid <- grid_frame(inputs, columns, expand.grid(steps))
   # A transformed column may have no value on part of the grid.
   prob <- suppressWarnings(predict(x, grid, "prob"))
-  key <- shorten(levels(state$y))
-  local_par(list(
-    mar = c(5, 4, 2.5, 2.5 + lines_for(c(key, state$outcome))),
-    xaxs = "i",
-    yaxs = "i"
-  ))
-  labels <- column_label(inputs, columns)
-  open_plot(
-    settings,
-    xlim = limits[[1]],
-    ylim = if (length(columns) == 2) limits[[2]] else c(-0.02, 1.02),
-    main = title,
-    xlab = labels[1],
-    ylab = c(labels, "Probability")[2],
-    sub = if (length(inputs$sizes) > length(columns) && inputs$rows <= max_points) {
-      "The other columns are held at typical values"
-    }
-  )
-  colors <- group_colors(nlevels(state$y))[match(colnames(prob), levels(state$y))]
   grid$.class <- choose_class(prob)
-  if (length(columns) == 2) {
-    draw_regions(steps, grid$.class, colors, function() draw_rows(values[[1]], values[[2]], y))
-  } else {
-    graphics::matlines(steps[[1]], prob, col = colors, lty = 1, lwd = 2)
+  labels <- column_label(inputs, columns)
+  held <- if (length(inputs$sizes) > length(columns)) {
+    "The other columns are held at typical values."
   }
-  side_legend(
-    utils::head(key, 16),
-    utils::head(group_colors(length(key)), 16),
-    shorten(state$outcome)
+  figure <- function(..., y, note = NULL) {
+    across <- new_axis(labels[1], limits = limits[[1]], tight = TRUE)
+    new_figure(
+      grid,
+      ...,
+      title = title,
+      x = across,
+      y = y,
+      note = c(note, held),
+      key_title = shorten(state$outcome),
+      legend = nlevels(state$y) <= 20
+    )
+  }
+  class <- match(colnames(prob), levels(state$y))
+  colors <- group_colors(nlevels(state$y))[class]
+  if (length(columns) == 1) {
+    curves <- mark(
+      "line",
+      x = steps[[1]],
+      y = c(prob),
+      group = c(col(prob)),
+      color = colors[col(prob)],
+      key = group_keys(state$y)[class][col(prob)],
+      size = 1.3
+    )
+    return(show_figure(
+      figure(mark("blank", x = steps[[1]][1], y = 0), curves, y = percent_axis("Probability")),
+      ...
+    ))
+  }
+  # Each class gets a like number of points, so that a rare one shows.
+  each <- if (length(y) > max_points) max_points %/% 2 %/% nlevels(y) else Inf
+  rows <- unlist(
+    lapply(split(seq_along(y), y), function(rows) rows[spread_rows(length(rows), each)]),
+    use.names = FALSE
   )
-  invisible(grid)
+  regions <- region_marks(steps, prob, colors)
+  note <- say(if (each < Inf) "Up to {each} rows of each class are shown.")
+  up <- new_axis(labels[2], limits = limits[[2]], tight = TRUE)
+  show_figure(
+    figure(regions, row_marks(values[[1]][rows], values[[2]][rows], y[rows]), y = up, note = note),
+    ...
+  )
 }
 
 #' @rdname plot.occam_knn
@@ -86,10 +104,11 @@ plot.occam_qda <- plot.occam_knn
 
 #' @rdname plot.occam_knn
 #' @export
-biplot.occam_lda <- function(x, choices = 1:2, arrows = 10, ...) {
+biplot.occam_lda <- function(x, choices = 1:2, arrows = 10, color = NULL, ...) {
   x <- plotted_fit(x)
   view <- component_view(x, choices, arrows, predict(x, type = "scores"))
-  draw_colored(view, state_of(x)$y, "Discriminant scores", ...)
+  view$key_title <- if (is.null(color)) shorten(state_of(x)$outcome)
+  show_view(view, "Discriminant scores", ..., color = color %||% state_of(x)$y)
 }
 
 boundary_columns <- function(inputs, y, columns) {
@@ -125,32 +144,70 @@ grid_frame <- function(inputs, columns, points) {
   grid
 }
 
-draw_regions <- function(steps, classes, colors, draw_points) {
-  cells <- matrix(as.integer(classes), length(steps[[1]]))
-  fill <- tint(colors, 0.16)
-  graphics::image(
-    steps[[1]],
-    steps[[2]],
-    cells,
-    breaks = 0:length(colors) + 0.5,
-    col = fill,
-    add = TRUE,
-    # Far from zero, rounding makes the steps uneven.
-    useRaster = max(abs(unlist(steps))) < 1e4 * min(vapply(steps, function(at) diff(range(at)), 0))
-  )
-  draw_points()
-  for (class in unique(cells[!is.na(cells)])) {
-    inside <- (cells == class) + 0
-    if (min(inside, na.rm = TRUE) == 0) {
-      graphics::contour(
-        steps[[1]],
-        steps[[2]],
-        inside,
-        levels = 0.5,
-        drawlabels = FALSE,
-        add = TRUE,
-        col = ink$faint
-      )
+# Each class's region and their borders. Where one class wins nearly everywhere, that would show
+# nothing, so the shades are then bands of the probability of the least likely class.
+region_marks <- function(steps, prob, colors) {
+  cells <- max.col(prob, "first")
+  fills <- tint(colors, 0.18)
+  keys <- NULL
+  rare <- which.min(colMeans(prob, na.rm = TRUE))
+  if (
+    max(tabulate(cells)) > 0.98 * sum(!is.na(cells)) &&
+      isTRUE(diff(range(prob[, rare], finite = TRUE)) > 1e-6)
+  ) {
+    breaks <- pretty(stats::quantile(prob[, rare], c(0.02, 0.9), na.rm = TRUE), 4)
+    breaks <- if (length(breaks) > 2) {
+      breaks[-c(1, length(breaks))]
+    } else {
+      mean(range(prob[, rare], finite = TRUE))
     }
+    cells <- findInterval(prob[, rare], breaks) + 1L
+    fills <- tint(ink$faint, seq(0.04, 0.6, length.out = length(breaks) + 1))
+    ends <- percent_ticks(signif(breaks, 3))
+    keys <- key_mark(
+      sprintf(
+        "P(%s) %s",
+        shorten(colnames(prob)[rare], 12),
+        c(paste("<", ends[1]), paste(">", ends))
+      ),
+      fills
+    )
   }
+  cells <- matrix(cells, length(steps[[1]]))
+  half <- vapply(steps, function(at) (at[2] - at[1]) / 2, 0)
+  # A run of like cells in a row is one rectangle.
+  runs <- rle(c(replace(cells, is.na(cells), 0L) + (length(fills) + 1L) * col(cells)))
+  last <- cumsum(runs$lengths)
+  last <- last[!is.na(cells[last])]
+  first <- last - runs$lengths[match(last, cumsum(runs$lengths))] + 1
+  up <- steps[[2]][col(cells)[last]]
+  borders <- unlist(
+    lapply(if (is.null(keys)) unique(cells[last]), function(class) {
+      inside <- (cells == class) + 0
+      if (min(inside, na.rm = TRUE) == 0) {
+        grDevices::contourLines(steps[[1]], steps[[2]], inside, levels = 0.5)
+      }
+    }),
+    FALSE
+  )
+  along <- function(side) lapply(borders, `[[`, side)
+  list(
+    mark(
+      "rect",
+      x = steps[[1]][row(cells)[first]] - half[1],
+      xend = steps[[1]][row(cells)[last]] + half[1],
+      y = up - half[2],
+      yend = up + half[2],
+      color = fills[cells[last]]
+    ),
+    mark(
+      "line",
+      x = as.double(unlist(along("x"))),
+      y = as.double(unlist(along("y"))),
+      group = rep(seq_along(borders), lengths(along("x"))),
+      color = ink$faint,
+      size = 0.6
+    ),
+    keys
+  )
 }

@@ -39,7 +39,7 @@ report_of.occam_agreement <- function(x, brief) {
       "Two clusterings of {sum(counts)} row{?s}, with an adjusted Rand index of
       {format_fixed(x$ari, 3)} (1 is the same, 0 is chance)."
     ),
-    table = screen_table(table, brief, 15)
+    table = captioned(screen_table(table, brief, 15), "Rows in each pair of clusters", 1)
   )
 }
 
@@ -58,15 +58,14 @@ glance.occam_agreement <- function(x, ...) {
 #' @export
 plot.occam_agreement <- function(x, ...) {
   counts <- unclass(x$table)
-  colnames(counts) <- shorten(colnames(counts), 12)
-  draw_grid(
+  figure <- grid_figure(
+    tidy(x),
     -counts / rowSums(counts),
     format_count(counts),
-    plot_settings(...),
-    main = paste("Adjusted Rand index:", format_width(x$ari)),
-    xlab = "b",
-    ylab = "a",
-    sub = "Shading shows the share of each row of the table"
+    title = say("Adjusted Rand index: {format_width(x$ari)}"),
+    x = "Second clustering",
+    y = "First clustering",
+    note = "Darker cells hold more of their row."
   )
-  invisible(tidy(x))
+  show_figure(figure, ...)
 }

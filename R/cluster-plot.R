@@ -2,7 +2,7 @@
 #'
 #' Draws the rows on the first components of the data, as the fit scaled and
 #' weighted it, coloured by cluster and with each cluster's number at its mean.
-#' `biplot()` adds the loadings. Data with one column is drawn as a histogram.
+#' `biplot()` adds the loadings. Two numeric columns are drawn as they are, and one as a histogram.
 #' With no data to draw, `plot()` of a k-medoids fit shows its silhouettes.
 #'
 #' @param x A result of [fit_kmeans()] or [fit_pam()].
@@ -25,7 +25,7 @@ biplot.occam_kmeans <- function(x, choices = 1:2, arrows = 10, ...) {
   x <- plotted_fit(x)
   state <- state_of(x)
   view <- cluster_view(state, state$encoder$scaling, predict(x), choices, arrows)
-  draw_view(view, say("k-means: {length(x$size)} cluster{?s}"), TRUE, ...)
+  show_view(view, say("k-means: {length(x$size)} cluster{?s}"), ...)
 }
 
 #' @rdname plot.occam_kmeans
@@ -42,7 +42,7 @@ plot.occam_pam <- function(x, choices = 1:2, data = NULL, ...) {
 #' @export
 biplot.occam_pam <- function(x, choices = 1:2, arrows = 10, data = NULL, ...) {
   view <- pairwise_view(state_of(plotted_fit(x)), data, predict(x), choices, arrows)
-  draw_view(view, say("k-medoids: {length(x$id.med)} cluster{?s}"), TRUE, ...)
+  show_view(view, say("k-medoids: {length(x$id.med)} cluster{?s}"), ...)
 }
 
 # `training` has `data` and `weights`.
@@ -50,14 +50,27 @@ cluster_view <- function(training, scaling, clusters, choices, arrows) {
   training <- list(data = fill_gaps(training$data), weights = training$weights)
   data <- training$data
   scales <- learn_encoder(weighted_part(training)$data, NULL, "none")$scale
-  view <- if (length(scales) == 1 || all(scales == Inf)) {
-    values <- matrix(as.double(table_column(data, 1)), dimnames = list(data$row_names))
-    new_view(values, NULL, column_label(data, 1), 1, 0)
+  # One or two numbers are best shown as they are.
+  as_given <- if (identical(data$sizes, c(0L, 0L)) && all(scales < Inf)) {
+    1:2
+  } else if (length(scales) == 1 || all(scales == Inf)) {
+    1
+  }
+  view <- if (length(as_given)) {
+    values <- do.call(cbind, lapply(as_given, function(j) as.double(table_column(data, j))))
+    own <- new_view(
+      name_matrix(values, data$row_names, NULL),
+      NULL,
+      column_label(data, as_given),
+      choices,
+      0
+    )
+    replace(own, "equal", scaling == "none")
   } else {
     rank <- max(check_components(choices, length(feature_columns(data))))
     component_view(table_pca(training, rank_rule(rank), TRUE, scaling), choices, arrows)
   }
-  view$scores$group <- unname(clusters)
+  view$clusters <- unname(clusters)
   view$weights <- training$weights
   view
 }

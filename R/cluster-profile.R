@@ -168,8 +168,15 @@ report_of.occam_profile <- function(x, brief) {
         "Passed over: {toString(shorten(state$passed_over), width = 70)}."
       }
     ),
-    clusters = utils::head(clusters, if (brief) 8 else Inf),
-    means = screen_table(means, brief, 8, "cluster")
+    clusters = captioned(
+      utils::head(clusters, if (brief) 8 else Inf),
+      "What sets each cluster apart"
+    ),
+    means = captioned(
+      screen_table(means, brief, 8, "cluster"),
+      "Each cluster's means, and its most common levels",
+      1
+    )
   )
 }
 
@@ -197,18 +204,20 @@ plot.occam_profile <- function(x, ...) {
   shade <- t(rbind(state$apart[, shown, drop = FALSE], 0)) / 2
   shares <- format_share(c(x$weight, sum(x$weight)) / sum(x$weight), 0)
   dimnames(shade) <- list(colnames(values), paste0(c(seq_len(nrow(x)), "All"), "\n", shares))
-  draw_grid(
-    shade,
-    t(text),
-    plot_settings(...),
-    main = "Cluster profiles",
-    xlab = paste("Cluster, and its share of the", if (state$weighted) "weight" else "rows"),
-    key = c("Below the overall mean", "Above it")
-  )
-  invisible(new_frame(
+  data <- new_frame(
     cluster = rep(x$cluster, length(shown)),
     feature = rep(colnames(values), each = nrow(x)),
     mean = as.vector(state$means[, shown]),
     apart = as.vector(state$apart[, shown])
-  ))
+  )
+  figure <- grid_figure(
+    data,
+    shade,
+    t(text),
+    title = "Cluster profiles",
+    x = say("Cluster, and its share of the {if (state$weighted) 'weight' else 'rows'}"),
+    key = c("Below the overall mean", "Above it"),
+    note = part_note(length(shown), length(level), "features", "most distinctive")
+  )
+  show_figure(figure, ...)
 }

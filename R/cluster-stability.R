@@ -92,7 +92,7 @@ report_of.occam_stability <- function(x, brief) {
       "Each cluster's mean agreement with its like in {attr(x, 'occam')$times} new draw{?s} of
       the rows. {stable} of {nrow(x)} are stable."
     ),
-    clusters = screen_table(clusters, brief, 15, "cluster")
+    clusters = captioned(screen_table(clusters, brief, 15, "cluster"), "Stability of each cluster")
   )
 }
 
@@ -105,22 +105,21 @@ glance.occam_stability <- function(x, ...) {
 
 #' @export
 plot.occam_stability <- function(x, ...) {
-  settings <- plot_settings(...)
-  at <- seq_len(nrow(x))
-  open_plot(
-    settings,
-    xlim = range(at) + c(-0.5, 0.5),
-    ylim = 0:1,
-    x_axis = whole_ticks(at),
-    main = "Stability under resampling",
-    xlab = "Cluster",
-    ylab = "Mean Jaccard agreement",
-    title_line = 2.2
+  grade <- 4 - stability_grades(x)
+  known <- !is.na(grade)
+  grades <- c("Stable", "Doubtful", "Unstable")
+  figure <- new_figure(
+    tidy(x),
+    bar_marks(
+      which(known),
+      x$jaccard[known],
+      color = c(ink$main, "grey70", ink$accent)[grade[known]],
+      key = factor(grades, grades)[grade[known]]
+    ),
+    guide_rule(y = stable_jaccard),
+    title = "Stability under resampling",
+    x = named_axis(x$cluster, title = "Cluster", across = TRUE),
+    y = new_axis("Mean Jaccard agreement", limits = 0:1)
   )
-  colors <- c(ink$accent, "grey70", ink$main)
-  grade <- stability_grades(x)
-  graphics::rect(at - 0.38, 0, at + 0.38, x$jaccard, col = colors[grade], border = NA)
-  graphics::abline(h = stable_jaccard, lty = 2, col = ink$faint)
-  top_legend(c("Stable", "Doubtful", "Unstable"), pch = 15, col = rev(colors))
-  invisible(tidy(x))
+  show_figure(figure, ...)
 }

@@ -106,7 +106,7 @@ component_names <- function(rank, prefix = "PC") {
 leading_terms <- function(loadings, names, width) {
   top <- utils::head(order(-signif(abs(loadings), 8)), 6)
   top <- top[abs(loadings[top]) >= 0.2 * abs(loadings[top[1]])]
-  fitting_terms(paste(sprintf("%+.2f", loadings[top]), shorten(names[top], 20)), width)
+  fitting_terms(paste(sprintf("%+.2f", loadings[top]), short_names(names[top], 20)), width)
 }
 
 fitting_terms <- function(terms, width) {
@@ -133,7 +133,7 @@ component_rows <- function(fit, shown = Inf, terms = leading_terms, title = "lar
     cumulative = format_share(kept$cumulative)
   )
   rows[[title]] <- format(unname(words))
-  rows
+  captioned(rows, "What each component explains, and what it is made of")
 }
 
 component_table <- function(fit, brief, ...) {

@@ -77,23 +77,28 @@ cv_rows <- function(x) {
 report_of.occam_cv <- function(x, brief) {
   state <- attr(x, "occam")
   mean <- if (state$measure != "rmse") "mean "
+  candidates <- nearest_rows(
+    cv_rows(x),
+    brief,
+    ifelse(x$simplest, -1, abs(x$mean - x$mean[x$best])),
+    15
+  )
   new_report(
     description = say(
       "The {mean}{measure_title(state$measure)} over {state$folds} fold{?s}, and its standard
        error.",
       if (nrow(x) > 1) {
-        "The simplest candidate is within one standard error of the best, fold by fold."
+        "The simplest is the least complex candidate whose difference from the best is within one
+         standard error."
       },
       if (isTRUE(state$smoothed)) "Nearest neighbours have a smoothing of 1.",
       if (state$unseen) {
         "{state$unseen} row{?s} had a level unseen in training, scored as the most common."
       }
     ),
-    candidates = nearest_rows(
-      cv_rows(x),
-      brief,
-      ifelse(x$simplest, -1, abs(x$mean - x$mean[x$best])),
-      15
+    candidates = captioned(
+      candidates,
+      say("Cross-validated {measure_title(state$measure)} of each candidate")
     )
   )
 }
@@ -106,72 +111,81 @@ glance.occam_cv <- function(x, ...) {
 
 #' @export
 plot.occam_cv <- function(x, ...) {
-  settings <- plot_settings(...)
   state <- attr(x, "occam")
   table <- x[state$settings]
-  along <- Find(
-    function(name) {
-      is.numeric(table[[name]]) && !anyNA(table[[name]]) && length(unique(table[[name]])) > 1
-    },
-    names(table)
-  )
-  words <- function(columns) {
-    parts <- Map(
-      function(values, name) {
-        ifelse(
-          is.na(values),
-          "",
-          paste0(if (!name %in% c("formula", "model")) paste(name, "= "), values, ", ")
-        )
-      },
-      columns,
-      names(columns)
+  varies <- function(values) is.numeric(values) && !anyNA(values) && length(unique(values)) > 1
+  along <- utils::head(names(Filter(varies, table)), 1)
+  others <- candidate_names(table[setdiff(names(table), along)])
+  measure <- say("{sentence_case(measure_title(state$measure))}, with one standard error")
+  title <- say("Cross-validated {measure_title(state$measure)}")
+  chosen <- function(across, up) {
+    list(
+      mark(
+        "point",
+        x = across[x$best],
+        y = up[x$best],
+        color = ink$accent,
+        size = 1.7,
+        key = "Best"
+      ),
+      mark(
+        "point",
+        x = across[x$simplest],
+        y = up[x$simplest],
+        color = ink$text,
+        size = 2.6,
+        shape = 1,
+        key = "Simplest that is as good"
+      )
     )
-    sub(", $", "", do.call(paste0, c(list(character(nrow(x))), unname(parts))))
   }
-  title <- paste("Cross-validated", measure_title(state$measure))
-  label <- paste("Mean, with one standard error")
-  reach <- range(x$mean, x$mean - x$se, x$mean + x$se, finite = TRUE)
-  if (is.null(along)) {
-    at <- stats::setNames(rev(seq_len(nrow(x))), shorten(words(table), 32))
-    open_rows(settings, at, xlim = reach, main = title, xlab = label)
-    graphics::segments(x$mean - x$se, at, x$mean + x$se, at, col = ink$main)
-    graphics::points(x$mean, at, pch = 16, col = ink$main)
-    mark_candidates(x$mean, at, x)
-    return(invisible(tidy(x)))
+  if (length(along) == 0) {
+    at <- rev(seq_len(nrow(x)))
+    errors <- mark(
+      "segment",
+      x = x$mean - x$se,
+      xend = x$mean + x$se,
+      y = at,
+      yend = at,
+      size = 0.7
+    )
+    marks <- list(errors, mark("point", x = x$mean, y = at), chosen(x$mean, at))
+    rows <- named_axis(others, at, width = 32, limits = c(0.5, nrow(x) + 0.5))
+    return(show_figure(new_figure(tidy(x), marks, title = title, x = measure, y = rows), ...))
   }
   at <- table[[along]]
-  series <- factor(words(table[names(table) != along]))
-  key <- if (nlevels(series) > 1) shorten(levels(series), 32)
-  local_par(list(mar = c(5, 4, 4, 1 + if (length(key)) 2 + lines_for(key) else 0)))
-  open_plot(
-    settings,
-    xlim = range(at),
-    ylim = reach,
-    main = title,
-    xlab = along,
-    ylab = label,
-    title_line = 2.2
+  series <- factor(others, unique(others))
+  order <- order(at)
+  colors <- group_colors(nlevels(series))[series]
+  curve <- function(type) {
+    key <- if (nlevels(series) > 1) group_keys(series)[series][order]
+    mark(
+      type,
+      x = at[order],
+      y = x$mean[order],
+      group = as.integer(series)[order],
+      color = colors[order],
+      key = key
+    )
+  }
+  marks <- list(
+    error_marks(at, x$mean, x$se, color = colors),
+    curve("line"),
+    curve("point"),
+    chosen(at, x$mean)
   )
-  colors <- group_colors(nlevels(series))
-  graphics::segments(at, x$mean - x$se, at, x$mean + x$se, col = colors[series])
-  for (rows in split(order(at), series[order(at)])) {
-    graphics::lines(at[rows], x$mean[rows], type = "o", pch = 16, col = colors[series[rows[1]]])
-  }
-  mark_candidates(at, x$mean, x)
-  if (length(key)) {
-    side_legend(key, colors)
-  }
-  invisible(tidy(x))
+  axis <- if (all(at == round(at))) whole_axis(along) else along
+  show_figure(new_figure(tidy(x), marks, title = title, x = axis, y = measure), ...)
 }
 
-mark_candidates <- function(x, y, result) {
-  graphics::points(x[result$best], y[result$best], pch = 16, cex = 1.6, col = ink$accent)
-  graphics::points(x[result$simplest], y[result$simplest], cex = 2.4, col = ink$text)
-  top_legend(
-    c("Best", "Simplest that is as good"),
-    col = c(ink$accent, ink$text),
-    pch = c(16, 1),
-    pt.cex = 1.4
-  )
+# "model, k = 5" for each row of some settings.
+candidate_names <- function(table) {
+  parts <- Map(table, names(table), f = function(values, name) {
+    ifelse(
+      is.na(values),
+      NA_character_,
+      if (name %in% c("formula", "model")) paste(values) else paste(name, "=", values)
+    )
+  })
+  vapply(seq_len(nrow(table)), function(i) toString(stats::na.omit(vapply(parts, `[`, "", i))), "")
 }

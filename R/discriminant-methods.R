@@ -16,10 +16,18 @@ report_of.occam_lda <- function(x, brief) {
       describe_supervised(if (linear) "Linear discriminants" else "Quadratic discriminants", state),
       say(
         if (state$shrinkage > 0) "The shrinkage is {state$shrinkage}.",
-        "The table has each class's means."
+        if (linear) {
+          "The first table has each class's means."
+        } else {
+          "The table has each class's means."
+        },
+        if (linear) {
+          "Loadings are per standard deviation within classes, so they differ from $scaling, which
+           is per unit."
+        }
       )
     ),
-    classes = screen_table(class_rows(x), brief, 8),
+    classes = captioned(screen_table(class_rows(x), brief, 8), "Each class's prior and means", 3),
     discriminants = if (linear) component_rows(x, if (brief) 4 else Inf)
   )
 }

@@ -27,6 +27,9 @@ input_figures <- function(step, before, after, context) {
   })
 }
 
+# No scale of ages, terms or classes has more steps than this.
+max_scale_levels <- 125
+
 # NULL for an identifier, whose levels are the rows themselves.
 level_rates <- function(values, name, context) {
   found <- read_labels(values, name)
@@ -44,7 +47,25 @@ level_rates <- function(values, name, context) {
     totals <- if (plain) context$y else outcome_totals(context$y, context$weights)
     rows$rate <- ratio_or_na(sums(totals), rows$exposure)
   }
-  rows
+  in_level_order(rows, values)
+}
+
+# Levels that spell numbers go by those, and are otherwise left as they are. They are `ordered` if
+# they lie on a scale: an ordered factor, bands, or numbers that fill most of their range, as ages
+# do and postcodes do not.
+in_level_order <- function(rows, values) {
+  numbers <- label_values(rows$level)
+  dense <- !anyNA(numbers) &&
+    nrow(rows) <= max_scale_levels &&
+    diff(range(numbers)) <= 2 * nrow(rows)
+  bands <- all(grepl("^[[(].*, ?.*[])]$", rows$level))
+  if (dense || (!anyNA(numbers) && nrow(rows) <= 12)) {
+    rows <- rows[order(numbers), ]
+  }
+  structure(
+    rows,
+    ordered = is.ordered(values) || (is.factor(values) && bands) || (is.numeric(values) && dense)
+  )
 }
 
 # The `breaks` of a histogram and its `counts`, or NULL without numbers.

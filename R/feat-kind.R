@@ -26,6 +26,7 @@ kind_of <- function(step) {
 #   holds_rows(state)                  TRUE if it predicts from the training rows
 #   figure(step, before, after, context)  what to keep for its plot: see feat-figures.R
 #   sql(query, inputs, state)          its outputs in a database, or NULL if it needs memory
+#   meaning     what an output is, if its name no longer says: a format for sprintf() of that name
 #   label(step)     what an unfitted plan shows of it
 #   settings(step)  the arguments that would make it again
 #   simpler         those of them that make it simpler as they grow
@@ -47,7 +48,8 @@ define_kind <- function(
   sql = function(query, inputs, state) NULL,
   label = function(step) if (is.null(step$cols)) "" else rlang::as_label(step$cols),
   settings = function(step) step[intersect(names(step), names(formals(maker)))],
-  simpler = NULL
+  simpler = NULL,
+  meaning = NULL
 ) {
   takes <- match.arg(takes)
   sources <- match.arg(sources)

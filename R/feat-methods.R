@@ -10,7 +10,11 @@ plan_rows <- function(x) {
 describe_plan <- function(plan) {
   formula <- shorten(deparse1(plan$formula), 60)
   say(
-    if (is_column_name(plan$exposure)) "{formula}, with exposure {plan$exposure}" else "{formula}"
+    if (is_column_name(plan$exposure)) {
+      "{formula}, with column {plan$exposure} as the exposure"
+    } else {
+      "{formula}"
+    }
   )
 }
 
@@ -18,7 +22,9 @@ describe_plan <- function(plan) {
 report_of.occam_plan <- function(x, brief) {
   new_report(
     description = say("A plan for {describe_plan(x)}.", if (brief) "Fit it with fit_features()."),
-    steps = if (length(x$steps) || !brief) screen_table(plan_rows(x), brief, 18, "step")
+    steps = if (length(x$steps) || !brief) {
+      captioned(screen_table(plan_rows(x), brief, 18, "step"), "The plan's steps")
+    }
   )
 }
 
@@ -36,9 +42,17 @@ describe_features <- function(x) {
   )
 }
 
-step_words <- function(x) {
+step_table <- function(x) {
   words <- lapply(state_of(x)$steps, function(step) kind_of(step)$words(step$state))
-  paste0(rep(seq_along(words), lengths(words)), rep(". ", sum(lengths(words))), unlist(words))
+  new_frame(
+    step = rep(seq_along(words), lengths(words)),
+    "what it learned" = as.character(unlist(words))
+  )
+}
+
+step_words <- function(x) {
+  table <- step_table(x)
+  sprintf("%d. %s", table[[1]], table[[2]])
 }
 
 #' @export
@@ -56,6 +70,13 @@ print.occam_features <- function(x, ...) {
     cat("", lines, sep = "\n")
   }
   invisible(x)
+}
+
+# A document gets the steps as a table, and the console as a list.
+#' @export
+report_of.occam_features <- function(x, brief) {
+  table <- step_table(x)
+  new_report(describe_features(x), if (nrow(table)) captioned(table, "What each step learned"))
 }
 
 #' @export

@@ -16,78 +16,85 @@ plot.occam_features <- function(x, step = NULL, column = NULL, ...) {
     column <- own$inputs[1]
   }
   title <- say("{shorten(column)}, after {kind_of(own)$title}()")
-  settings <- plot_settings(...)
+
   panels <- Filter(length, own$figures[[column]])
   if (length(panels) == 0) {
     stop_occam("Column {.field {column}} has no numbers or levels to draw.")
   }
-  if (!is.null(panels$levels)) {
-    return(draw_rates(panels$levels, state, settings, main = title))
+  figure <- if (is.null(panels$levels)) {
+    histogram_figure(panels, title, column)
+  } else {
+    rate_figure(panels$levels, state, title)
   }
-  if (length(panels) == 2) {
-    local_par(list(mfrow = 1:2))
-  }
-  bars <- Map(panels, names(panels), f = function(panel, stage) {
-    main <- if (stage == "after") title else "Before"
-    draw_counts(panel$breaks, rbind(panel$counts), settings, main = main, xlab = column)
-    new_frame(from = utils::head(panel$breaks, -1), to = panel$breaks[-1], rows = panel$counts)
-  })
-  invisible(vctrs::vec_rbind(!!!bars, .names_to = "stage"))
+  show_figure(figure, ...)
 }
 
-# Exposure, under the outcome's `rate` and any encoded `value`, for the 30 heaviest levels.
-draw_rates <- function(rows, state, settings, ...) {
-  shown <- rows[sort(utils::head(order(-rows$exposure), 30)), ]
+histogram_figure <- function(panels, title, column) {
+  marks <- Map(panels, names(panels), f = function(panel, stage) {
+    histogram_marks(
+      panel$breaks,
+      rbind(panel$counts),
+      panel = if (length(panels) > 1) sentence_case(stage)
+    )
+  })
+  bars <- lapply(marks, function(bars) new_frame(from = bars$x, to = bars$xend, rows = bars$yend))
+  data <- vctrs::vec_rbind(!!!bars, .names_to = "stage")
+  new_figure(
+    data,
+    marks,
+    title = title,
+    x = shorten(column, 60),
+    y = "Rows",
+    free = if (length(panels) > 1) "xy" else ""
+  )
+}
+
+# Exposure, under the outcome's `rate` and any encoded `value`. Only levels with an order get a
+# line, and all of those are shown. Of others, the heaviest are.
+rate_figure <- function(rows, state, title) {
+  ordered <- isTRUE(attr(rows, "ordered"))
+  shown <- rows[sort(utils::head(order(-rows$exposure), if (ordered) Inf else 40)), ]
+  named <- seq(1, nrow(shown), if (ordered) ceiling(nrow(shown) / 20) else 1)
   at <- seq_len(nrow(shown))
-  labels <- shorten(shown$level, 18)
-  upright <- sum(graphics::strwidth(labels, "inches", cex = 0.8)) * 1.4 >
-    graphics::par("fin")[1] - 1.6
-  local_par(list(mar = c(if (upright) 2 + lines_for(labels) else 3.5, 4, 4, 4)))
   unit <- if (state$exposed) "Exposure" else "Rows"
-  reach <- range(0, shown$rate %||% shown$exposure, shown$value, finite = TRUE)
-  outcome <- paste(shorten(state$outcome), if (state$exposed) "per unit of exposure" else "per row")
-  open_plot(
-    settings,
-    xlim = range(at) + c(-0.5, 0.5),
-    ylim = reach,
-    x_axis = FALSE,
-    title_line = 2.2,
-    ylab = if (is.null(shown$rate)) unit else outcome,
-    ...
-  )
-  style_axis(1, at, labels, if (upright) 2 else 1, 0.3, 0.8, gap.axis = 0)
-  stretch <- if (is.null(shown$rate)) 1 else 0.45 * diff(reach) / max(shown$exposure)
-  graphics::rect(
-    at - 0.4,
-    reach[1],
-    at + 0.4,
-    reach[1] + stretch * shown$exposure,
-    col = "grey80",
-    border = NA
-  )
+  figure <- function(..., y) {
+    note <- part_note(nrow(shown), nrow(rows), "levels")
+    new_figure(
+      rows,
+      ...,
+      title = title,
+      x = named_axis(shown$level[named], named, across = TRUE, width = 18),
+      y = y,
+      note = note
+    )
+  }
   if (is.null(shown$rate)) {
-    return(invisible(rows))
+    return(figure(bar_marks(at, shown$exposure), y = unit))
   }
-  ticks <- pretty(c(0, shown$exposure), 3)
-  style_axis(4, reach[1] + stretch * ticks, format_ticks(ticks), gap = 0.4)
-  graphics::mtext(unit, 4, 2.7, adj = 0.15, col = ink$text, cex = graphics::par("cex"))
-  graphics::lines(
-    at,
-    shown$rate,
-    type = if (is.null(shown$value)) "o" else "p",
-    pch = 16,
-    lwd = 1.5,
-    col = ink$main
-  )
-  if (!is.null(shown$value)) {
-    graphics::lines(at, shown$value, type = "o", pch = 17, lwd = 1.5, col = ink$accent)
+  reach <- range(0, shown$rate, shown$value, finite = TRUE)
+  stretch <- 0.45 * (if (diff(reach) > 0) diff(reach) else 1) / max(shown$exposure)
+  rates <- function(values, ...) {
+    if (length(values)) lapply(c(if (ordered) "line", "point"), mark, x = at, y = values, ...)
   }
-  keys <- seq_len(2 + !is.null(shown$value))
-  heaviest <- if (nrow(shown) < nrow(rows)) say(" ({nrow(shown)} of {nrow(rows)} levels)")
-  top_legend(
-    c(paste0(unit, heaviest), "Observed", "With credibility")[keys],
-    pch = (15:17)[keys],
-    col = c("grey80", ink$main, ink$accent)[keys]
+  second <- list(
+    title = unit,
+    origin = reach[1],
+    unit = stretch,
+    breaks = round_breaks(c(0, max(shown$exposure)))
   )
-  invisible(rows)
+  figure(
+    bar_marks(
+      at,
+      reach[1] + stretch * shown$exposure,
+      from = reach[1],
+      color = "grey80",
+      key = unit
+    ),
+    rates(shown$rate, key = "Observed"),
+    rates(shown$value, key = "With credibility", color = ink$accent, shape = 17),
+    y = new_axis(
+      say("{shorten(state$outcome)} per {if (state$exposed) 'unit of exposure' else 'row'}"),
+      second = second
+    )
+  )
 }

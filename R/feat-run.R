@@ -19,7 +19,7 @@ plan_inputs <- function(plan, data, reserved) {
 
 # What the steps may know besides their columns: the count of `rows`, the outcome `y` and its name
 # `outcome`, the `exposure`, the `weights`, their product `mass`, and the `folds`, which are drawn
-# when first used. The driver adds `all` the columns at that point.
+# when first used. The driver adds `all` the columns at that point, and their `meanings`.
 plan_context <- function(plan, data) {
   formula <- plan$formula
   context <- new.env()
@@ -144,6 +144,12 @@ learn_step <- function(step, columns, supervised, context) {
   }
   learned <- list(kind = step$kind, inputs = inputs, outputs = names(after), state = state)
   check_outputs(learned, names(columns), context)
+  context$meanings <- c(
+    context$meanings,
+    if (!is.null(kind$meaning)) {
+      stats::setNames(sprintf(kind$meaning, learned$outputs), learned$outputs)
+    }
+  )
   learned$figures <- kind$figure(learned, before, after, context)
   sources <- if (kind$sources == "own") {
     attr(after, "sources") %in% supervised

@@ -59,7 +59,7 @@ coefficient_table <- function(fit) {
 coefficient_rows <- function(fit, width = Inf) {
   table <- coefficient_table(fit)
   new_frame(
-    term = format(shorten(rownames(table), width)),
+    term = format(short_names(rownames(table), width)),
     coefficient = formatC(table[, 1], digits = 5, format = "g"),
     se = formatC(table[, 2], digits = 3, format = "g"),
     p_value = format.pval(table[, 4], 2, 1e-4)
@@ -70,11 +70,14 @@ coefficient_rows <- function(fit, width = Inf) {
 report_of.occam_glm <- function(x, brief) {
   new_report(
     description = describe_glm(x),
-    coefficients = screen_table(
-      coefficient_rows(x, if (brief) getOption("width") - 36 else Inf),
-      brief,
-      15,
-      "coefficient"
+    coefficients = captioned(
+      screen_table(
+        coefficient_rows(x, if (brief) getOption("width") - 36 else Inf),
+        brief,
+        15,
+        "coefficient"
+      ),
+      "Coefficients"
     )
   )
 }

@@ -9,7 +9,7 @@
 #' @param k,h A whole number of clusters, or a height, at which to cut.
 #'   Without either, `biplot()` cuts at the elbow of [scree()].
 #' @param labels A character vector with a label for each row, or `FALSE` for
-#'   none. They are left out when there is no fits to read them.
+#'   none. Past 150 rows they are left out.
 #' @param hang A number: the share of the tree's height by which leaves hang
 #'   below their merge. If negative, they reach down to zero.
 #' @param data For a tree made from a `dist`, a data frame of its rows.
@@ -23,76 +23,42 @@
 #' biplot(tree, k = 4)
 #' @export
 plot.occam_hclust <- function(x, k = NULL, h = NULL, labels = NULL, hang = -1, ...) {
-  settings <- plot_settings(...)
   rows <- length(x$order)
   k <- if (is.null(k) && is.null(h)) 1L else cut_size(x, k, h)
   cut <- cut_tree(x, k)
   branches <- tree_branches(x, cut, k, check_number(hang, "hang", -Inf, Inf))
   labels <- leaf_labels(x, labels)
-  top <- max(x$height, h)
-  if (top == 0) {
-    top <- 1
-  }
-  # Labels stand inside the plot, so that rect.hclust() can still draw on it.
-  cex <- min(0.8, 1.15 * graphics::par("pin")[1] / rows / graphics::par("csi"))
-  if (cex < 0.3) {
-    labels <- NULL
-  }
-  below <- if (length(labels)) max(graphics::strwidth(labels, "inches", cex = cex)) + 0.05 else 0
-  below <- min(below / graphics::par("pin")[2], 0.4)
-  low <- min(branches$height, 0)
-  ticks <- pretty(c(0, top))
-  open_plot(
-    settings,
-    xlim = c(0.5, rows + 0.5),
-    ylim = c(low - (top - low) * below / (1 - below), top),
-    x_axis = FALSE,
-    y_axis = ticks[ticks <= top * 1.04],
-    ylab = "Height",
-    main = say(if (k > 1) "{tree_title(x)}: {k} clusters" else "{tree_title(x)}"),
-    sub = if (rows > max_leaves) {
-      paste(format_count(rows), "rows; each wedge is a branch too fine to draw")
-    }
-  )
-  colors <- if (k > 1) group_colors(k) else ink$text
-  draw_branches(
+  figure <- new_figure(
     branches,
-    c(colors, ink$text)[replace(branches$cluster, is.na(branches$cluster), k + 1)]
-  )
-  if (length(labels)) {
-    leaves <- branches[branches$size == 1, ]
-    graphics::text(
-      leaves$x,
-      leaves$height - graphics::yinch(0.04),
-      labels[x$order[leaves$x]],
-      srt = 90,
-      adj = 1,
-      cex = cex,
-      col = ink$text,
-      xpd = NA
+    mark("blank", x = c(0.5, rows + 0.5), y = 0),
+    branch_marks(branches, k),
+    if (k > 1) cut_marks(x, cut, branches, h),
+    title = say(if (k > 1) "{tree_title(x)}: {k} clusters" else "{tree_title(x)}"),
+    x = named_axis(labels[x$order], across = TRUE, width = 22),
+    y = "Height",
+    note = say(
+      if (rows > max_leaves) "{rows} rows. Each wedge is a branch too fine to draw.",
+      if (k %in% 2:max_labels) "A box has a cluster's number and its count of rows."
     )
-  }
-  if (k > 1) {
-    draw_cut(x, cut, k, h)
-  }
-  invisible(branches)
+  )
+  show_figure(figure, ...)
 }
 
 # More leaves than this are closer together than a line is wide.
 max_leaves <- 500
 
+# More names than this would be too small to read.
+max_leaf_labels <- 150
+
 leaf_labels <- function(tree, labels) {
   rows <- length(tree$order)
-  if (isFALSE(labels) || rows > max_leaves) {
-    return(NULL)
-  }
   if (is.null(labels) || isTRUE(labels)) {
     labels <- tree$labels %||% seq_len(rows)
   }
-  if (length(labels) != rows) {
+  if (!isFALSE(labels) && length(labels) != rows) {
     stop_argument(labels, "labels", paste("FALSE or", rows, "labels"))
   }
-  shorten(labels)
+  if (!isFALSE(labels) && rows <= max_leaf_labels) labels
 }
 
 # A row for each child of a merge that is drawn. A `wedge` is not drawn further.
@@ -123,70 +89,67 @@ tree_branches <- function(tree, cut, k, hang) {
   )
 }
 
-draw_branches <- function(branches, colors) {
+branch_marks <- function(branches, k) {
+  colors <- c(if (k > 1) group_colors(k) else ink$text, ink$text)[replace(
+    branches$cluster,
+    is.na(branches$cluster),
+    k + 1
+  )]
   wedges <- branches[branches$wedge, ]
-  graphics::polygon(
-    rbind(wedges$first, wedges$x, wedges$first + wedges$size - 1, rep(NA, nrow(wedges))),
-    rbind(0 * wedges$x, wedges$height, 0 * wedges$x, rep(NA, nrow(wedges))),
-    col = colors[branches$wedge],
-    border = colors[branches$wedge],
-    lwd = 0.5
-  )
-  width <- if (nrow(branches) > 300) 0.7 else 1.3
-  graphics::segments(
-    branches$x,
-    branches$height,
-    branches$x,
-    branches$parent_height,
-    col = colors,
-    lwd = width
-  )
-  graphics::segments(
-    branches$x,
-    branches$parent_height,
-    branches$parent_x,
-    branches$parent_height,
-    col = ifelse(branches$above_cut, ink$text, colors),
-    lwd = width
-  )
   inverted <- branches[branches$height > branches$parent_height * (1 + 1e-12), ]
-  if (nrow(inverted)) {
-    graphics::points(
-      inverted$parent_x,
-      inverted$parent_height,
-      pch = 16,
-      cex = 0.7,
-      col = ink$accent
-    )
-    graphics::legend("topright", "Inversion", pch = 16, col = ink$accent, bty = "n", cex = 0.8)
+  size <- if (nrow(branches) > 300) 0.5 else 0.9
+  branch <- function(...) {
+    mark("segment", x = branches$x, yend = branches$parent_height, size = size, ...)
   }
+  list(
+    mark(
+      "area",
+      x = c(rbind(wedges$first, wedges$x, wedges$first + wedges$size - 1)),
+      y = c(outer(c(0, 1, 0), wedges$height)),
+      group = rep(seq_len(nrow(wedges)), each = 3),
+      color = rep(colors[branches$wedge], each = 3)
+    ),
+    branch(y = branches$height, xend = branches$x, color = colors),
+    branch(
+      y = branches$parent_height,
+      xend = branches$parent_x,
+      color = ifelse(branches$above_cut, ink$text, colors)
+    ),
+    mark(
+      "point",
+      x = inverted$parent_x,
+      y = inverted$parent_height,
+      color = ink$accent,
+      size = 0.8,
+      key = "Inversion"
+    )
+  )
 }
 
-draw_cut <- function(tree, cut, k, h) {
-  rows <- length(cut)
+# The line of the cut, unless an inversion leaves no height for one, and a box on each cluster's
+# stem.
+cut_marks <- function(tree, cut, branches, h) {
+  sizes <- tabulate(cut)
+  below <- seq_len(length(cut) - length(sizes) + 1)
   heights <- c(0, tree$height)
-  bounds <- c(max(heights[seq_len(rows - k + 1)]), min(heights[seq(rows - k + 2, rows)]))
+  bounds <- c(max(heights[below]), min(heights[-below]))
   h <- h %||% mean(bounds)
-  if (bounds[1] <= bounds[2]) {
-    graphics::abline(h = h, lty = 2, col = ink$faint)
-  }
-  if (k > 20) {
-    return(invisible())
-  }
-  # The clusters' numbers and sizes, below their leaves.
-  sizes <- tabulate(cut, k)
-  middles <- first_rows(cut[tree$order], k) + (sizes - 1) / 2
-  bottom <- graphics::par("usr")[3] - graphics::yinch(0.8 * graphics::par("csi"))
-  local_par(list(xpd = NA))
-  taken <- place_markers(middles, rep(bottom, k), seq_len(k), group_colors(k))
-  counts <- format_count(sizes)
-  fits <- graphics::strwidth(counts, cex = 0.7) < sizes & nrow(taken) == k
-  graphics::text(
-    middles,
-    bottom - graphics::yinch(1.1 * graphics::par("csi")),
-    ifelse(fits, counts, ""),
-    cex = 0.7,
-    col = ink$faint
+  stems <- branches[branches$above_cut & !is.na(branches$cluster), ]
+  labels <- sprintf("%d: %s", stems$cluster, format_count(sizes[stems$cluster]))
+  list(
+    if (bounds[1] <= bounds[2]) guide_rule(y = h),
+    if (length(sizes) <= max_labels) {
+      mark(
+        "label",
+        x = stems$x,
+        y = h,
+        label = labels,
+        color = ink$text,
+        border = group_colors(length(sizes))[stems$cluster],
+        bold = TRUE,
+        size = 0.9
+      )
+    }
   )
 }
 
@@ -207,5 +170,5 @@ biplot.occam_hclust <- function(
   }
   clusters <- predict(x, k = k, h = h)
   view <- pairwise_view(state_of(x), data, clusters, choices, arrows)
-  draw_view(view, say("{tree_title(x)}: {nlevels(clusters)} cluster{?s}"), TRUE, ...)
+  show_view(view, say("{tree_title(x)}: {nlevels(clusters)} cluster{?s}"), ...)
 }

@@ -60,7 +60,13 @@ cut_summary <- function(tree, k, h) {
 
 #' @export
 report_of.occam_hclust <- function(x, brief) {
-  new_report(description = describe_hclust(x), cuts = top_cuts(x, if (brief) 8 else 20))
+  new_report(
+    description = describe_hclust(x),
+    cuts = captioned(
+      top_cuts(x, if (brief) 8 else 20),
+      "The heights at which each number of clusters holds"
+    )
+  )
 }
 
 #' @rdname tidy.occam_hclust
@@ -75,7 +81,10 @@ summary.occam_hclust <- function(object, k = NULL, h = NULL, ...) {
   cut <- cut_summary(object, k, h)
   mass <- cluster_mass(object, cut$labels, length(cut$sizes))
   clusters <- cluster_rows(cut$sizes, mass, cut$means, state_of(object)$space$encoder)
-  new_report(description = describe_hclust(object), clusters = clusters)
+  new_report(
+    description = describe_hclust(object),
+    clusters = captioned(clusters, "Each cluster's size and means", 3)
+  )
 }
 
 #' A tree as tables

@@ -6,6 +6,13 @@ kmeans_rows <- function(fit, ...) {
 #' @export
 report_of.occam_kmeans <- function(x, brief) {
   state <- state_of(x)
+  clusters <- if (brief) kmeans_rows(x) else kmeans_rows(x, withinss = x$withinss)
+  squares <- new_frame(
+    total = x$totss,
+    within = x$tot.withinss,
+    between = x$betweenss,
+    iterations = x$iter
+  )
   new_report(
     description = say(
       "k-means with {length(x$size)} cluster{?s} of {describe_rows(state)}.",
@@ -15,19 +22,12 @@ report_of.occam_kmeans <- function(x, brief) {
       if (x$ifault != 0) "It did NOT converge: raise max_iter.",
       "Centres are in original units."
     ),
-    clusters = if (brief) {
-      screen_table(kmeans_rows(x), brief, 12, "cluster")
-    } else {
-      kmeans_rows(x, withinss = x$withinss)
-    },
-    squares = if (!brief) {
-      new_frame(
-        total = x$totss,
-        within = x$tot.withinss,
-        between = x$betweenss,
-        iterations = x$iter
-      )
-    }
+    clusters = captioned(
+      screen_table(clusters, brief, 12, "cluster"),
+      "Each cluster's size and centre",
+      4 - brief
+    ),
+    squares = if (!brief) captioned(squares, "Sums of squares")
   )
 }
 

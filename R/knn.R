@@ -227,7 +227,10 @@ report_of.occam_knn <- function(x, brief) {
       if (x$balance) "Classes have equal total weight."
     )
   )
-  new_report(description = description, outcome = screen_table(knn_table(x), brief, 12))
+  new_report(
+    description = description,
+    outcome = captioned(screen_table(knn_table(x), brief, 12), "The outcome in the training rows")
+  )
 }
 
 #' @export

@@ -218,7 +218,7 @@ augment.occam_lsi <- function(x, data = NULL, newdata = NULL, ...) {
 top_terms <- function(loadings, names, width) {
   top <- utils::head(order(-abs(loadings)), 12)
   top <- top[abs(loadings[top]) >= 0.05 * abs(loadings[top[1]])]
-  fitting_terms(paste0(ifelse(loadings[top] < 0, "-", ""), shorten(names[top], 20)), width)
+  fitting_terms(paste0(ifelse(loadings[top] < 0, "-", ""), short_names(names[top], 20)), width)
 }
 
 #' @export
@@ -236,11 +236,16 @@ report_of.occam_lsi <- function(x, brief) {
 #' @rdname plot.occam_nmf
 #' @export
 plot.occam_lsi <- function(x, choices = NULL, ...) {
-  draw_components(x$terms, choices, "Top terms of each dimension", ...)
+  show_figure(loading_grid(x$terms, choices, "Top terms of each dimension"), ...)
 }
 
 #' @rdname plot.occam_nmf
 #' @export
 biplot.occam_lsi <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
-  draw_colored(component_view(x, choices, arrows, predict(x)), color, "Documents and terms", ...)
+  show_view(
+    component_view(x, choices, arrows, predict(x)),
+    "Documents and terms",
+    ...,
+    color = color
+  )
 }

@@ -43,13 +43,19 @@ report_of.occam_mds <- function(x, brief) {
     rows$row <- shorten(rows$row)
     hidden <- nrow(x$points) - nrow(rows)
     note <- say(if (hidden) "$points has {hidden} more.")
-    return(new_report(describe_mds(x), structure(screen_table(rows, brief), note = note)))
+    return(new_report(
+      describe_mds(x),
+      captioned(structure(screen_table(rows, brief), note = note), "The first points of the map", 1)
+    ))
   }
   variance <- apply(x$points, 2, stats::var)
   shares <- format_share(variance_table(variance)$share)
   new_report(
     description = describe_mds(x),
-    axes = new_frame(axis = names(variance), sd = sqrt(variance), share = shares)
+    axes = captioned(
+      new_frame(axis = names(variance), sd = sqrt(variance), share = shares),
+      "The spread along each axis"
+    )
   )
 }
 
@@ -110,27 +116,31 @@ plot.occam_mds <- function(x, type = c("map", "shepard"), choices = 1:2, color =
   if (check_choice(type, c("map", "shepard"), "type") == "map") {
     return(biplot(x, choices, color, arrows = 0, ...))
   }
-  settings <- plot_settings(...)
   pairs <- state_of(x)$pairs
-  open_plot(
-    settings,
-    xlim = range(0, pairs$given),
-    ylim = range(0, pairs$map, pairs$target),
-    title_line = 2.2,
-    main = paste("Shepard plot:", stress_text(x)),
-    xlab = "Given distance",
-    ylab = "Distance on the map"
+  figure <- new_figure(
+    pairs,
+    mark("blank", x = 0, y = 0),
+    mark(
+      "point",
+      x = pairs$given,
+      y = pairs$map,
+      color = tint(ink$main, 0.6),
+      size = if (nrow(pairs) > 300) 0.4 else 0.8,
+      key = "A pair of rows"
+    ),
+    mark(
+      "line",
+      x = pairs$given,
+      y = pairs$target,
+      color = ink$accent,
+      size = 1.3,
+      key = "A perfect fit"
+    ),
+    title = paste("Shepard plot:", stress_text(x)),
+    x = "Given distance",
+    y = "Distance on the map"
   )
-  draw_rows(pairs$given, pairs$map, NULL, 0.6)
-  graphics::lines(pairs$given, pairs$target, col = ink$accent, lwd = 2)
-  top_legend(
-    c("A pair of rows", "A perfect fit"),
-    pch = c(16, NA),
-    lty = 0:1,
-    lwd = 2,
-    col = c(tint(ink$main, 0.6), ink$accent)
-  )
-  invisible(pairs)
+  show_figure(figure, ...)
 }
 
 #' @rdname plot.occam_mds
@@ -147,5 +157,5 @@ biplot.occam_mds <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
   }
   view <- new_view(x$points, correlations, colnames(x$points), choices, arrows)
   view$arrow_title <- "Correlation"
-  draw_colored(view, color, mds_title(x), ...)
+  show_view(view, mds_title(x), ..., color = color)
 }

@@ -61,7 +61,10 @@ report_of.occam_neighbors <- function(x, brief) {
     )
     return(new_report(
       description,
-      structure(screen_table(nearest, brief), note = "$index and $distance have them all.")
+      structure(
+        captioned(screen_table(nearest, brief), "The nearest neighbours of the first rows", 1),
+        note = "$index and $distance have them all."
+      )
     ))
   }
   ranks <- even_positions(ncol(x$index), 10)
@@ -72,7 +75,10 @@ report_of.occam_neighbors <- function(x, brief) {
     median = spread[2, ],
     greatest = spread[3, ]
   )
-  new_report(description = description, distances = distances)
+  new_report(
+    description = description,
+    distances = captioned(distances, "Distances to each neighbour")
+  )
 }
 
 #' @export
@@ -89,22 +95,19 @@ tidy.occam_neighbors <- function(x, ...) {
 
 #' @export
 plot.occam_neighbors <- function(x, ...) {
-  settings <- plot_settings(...)
   farthest <- sort(x$distance[, ncol(x$distance)])
   if (length(farthest) == 0) {
     stop_occam("There are no distances to draw.")
   }
   ranks <- even_positions(length(farthest), 2000)
   curve <- new_frame(share = ranks / length(farthest), distance = farthest[ranks])
-  open_plot(
-    settings,
-    xlim = 0:1,
-    ylim = range(0, curve$distance),
-    x_axis = percent_ticks,
-    main = paste("Distance to neighbour", ncol(x$distance)),
-    xlab = "Rows, nearest first",
-    ylab = "Distance"
+  figure <- new_figure(
+    curve,
+    mark("blank", x = 0, y = 0),
+    mark("line", x = curve$share, y = curve$distance, size = 1.3),
+    title = say("Distance to neighbour {ncol(x$distance)}"),
+    x = percent_axis("Rows, nearest first"),
+    y = "Distance"
   )
-  graphics::lines(curve, col = ink$main, lwd = 2)
-  invisible(curve)
+  show_figure(figure, ...)
 }

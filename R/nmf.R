@@ -187,11 +187,11 @@ report_of.occam_nmf <- function(x, brief) {
 #' biplot(fit)
 #' @export
 plot.occam_nmf <- function(x, choices = NULL, ...) {
-  draw_components(t(x$h), choices, "Parts of the factorisation", ...)
+  show_figure(loading_grid(t(x$h), choices, "Parts of the factorisation"), ...)
 }
 
 #' @rdname plot.occam_nmf
 #' @export
 biplot.occam_nmf <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
-  draw_colored(component_view(x, choices, arrows, predict(x)), color, "Amounts and parts", ...)
+  show_view(component_view(x, choices, arrows, predict(x)), "Amounts and parts", ..., color = color)
 }

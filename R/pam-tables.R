@@ -52,8 +52,16 @@ report_of.occam_pam <- function(x, brief) {
     separation = info[, "separation"],
     silhouette = x$silinfo$clus.avg.widths
   )
-  medoids <- screen_table(medoid_rows(x), brief, 12, "cluster")
-  new_report(description = describe_pam(x), medoids = medoids, clusters = if (!brief) clusters)
+  medoids <- captioned(
+    screen_table(medoid_rows(x), brief, 12, "cluster"),
+    "Each cluster's size and medoid",
+    4
+  )
+  new_report(
+    description = describe_pam(x),
+    medoids = medoids,
+    clusters = if (!brief) captioned(clusters, "Distances within and between the clusters")
+  )
 }
 
 #' A k-medoids clustering as tidy tables

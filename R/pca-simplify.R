@@ -139,7 +139,7 @@ report_of.occam_simplified <- function(x, brief) {
     terms = if (brief) {
       shorten(deparse1(x$formula[[2]], collapse = ""), 15 * getOption("width"))
     } else {
-      plain_frame(tidy(x))
+      captioned(plain_frame(tidy(x)), "The terms of the simplified component")
     }
   )
 }
@@ -168,5 +168,8 @@ glance.occam_simplified <- function(x, ...) {
 #' @export
 plot.occam_simplified <- function(x, ...) {
   state <- state_of(x)
-  draw_loadings(cbind(state$loadings, state$simple), 1:2, c(state$component, "Simplified"), ...)
+  show_figure(
+    loading_bars(cbind(state$loadings, state$simple), 1:2, c(state$component, "Simplified")),
+    ...
+  )
 }

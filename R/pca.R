@@ -180,17 +180,40 @@ new_pca <- function(result, encoder, centered, ...) {
 #'   for the training rows.
 #' @param type A string. `"scores"` gives the components, and `"reconstruction"`
 #'   the rows as those components approximate them, in original units.
+#' @param scores A matrix or data frame of scores, or a vector of them for one row, from which to
+#'   rebuild rows in original units. Its columns are the components that they name, or else the first
+#'   few, and the others count as 0. Use it to shock a yield curve, or to project mortality.
 #' @param ... Must be empty.
-#' @return A matrix with a row for each row of `newdata`.
+#' @return A matrix with a row for each row of `newdata`, or of `scores`.
 #' @examples
 #' pca <- fit_pca(USArrests[-1, ], rank = 2)
 #' predict(pca, USArrests[1, ])
 #' predict(pca, USArrests[1, ], type = "reconstruction")
+#'
+#' # The mean row, moved by two standard deviations of the first component.
+#' predict(pca, scores = c(PC1 = 2 * pca$sdev[1]))
 #' @export
-predict.occam_pca <- function(object, newdata = NULL, type = c("scores", "reconstruction"), ...) {
+predict.occam_pca <- function(
+  object,
+  newdata = NULL,
+  type = c("scores", "reconstruction"),
+  scores = NULL,
+  ...
+) {
   check_dots(...)
-  type <- check_choice(type, c("scores", "reconstruction"), "type")
   encoder <- state_of(object)$encoder
+  if (!is.null(scores)) {
+    if (!is.null(newdata) || identical(type, "scores")) {
+      stop_occam(
+        "{.arg scores} rebuilds rows, so it takes neither {.arg newdata} nor
+         {.code type = \"scores\"}."
+      )
+    }
+    check_has_means(encoder)
+    scores <- given_scores(scores, colnames(object$rotation))
+    return(reconstruct(encoder, object$rotation[, colnames(scores), drop = FALSE], scores))
+  }
+  type <- check_choice(type, c("scores", "reconstruction"), "type")
   check_type_for(newdata, type, "scores")
   scores <- if (is.null(newdata)) {
     training_scores(object)
@@ -198,6 +221,20 @@ predict.occam_pca <- function(object, newdata = NULL, type = c("scores", "recons
     project(encoder, object$rotation, newdata)
   }
   if (type == "scores") scores else reconstruct(encoder, object$rotation, scores)
+}
+
+# A matrix with a column for some of the `components`: those that it names, or else the first.
+given_scores <- function(scores, components) {
+  data <- as_table(if (is.numeric(scores) && is.null(dim(scores))) t(scores) else scores, "scores")
+  names <- data$names %||% components[seq_along(data$sizes)]
+  if (!all(names %in% components) || any(data$sizes > 0)) {
+    stop_occam(
+      "{.arg scores} must be numbers for some of the fit's {length(components)} component{?s}.",
+      i = "Name them as {.field {utils::head(components, 3)}}, or give the first few without names."
+    )
+  }
+  check_complete(data, "scores")
+  name_matrix(feature_matrix(NULL, data), data$row_names, names)
 }
 
 training_scores <- function(fit) {
@@ -209,7 +246,7 @@ training_scores <- function(fit) {
     )
 }
 
-project <- function(encoder, loadings, newdata) {
+check_has_means <- function(encoder) {
   if (anyNA(encoder$center)) {
     stop_occam(
       "This PCA was made from a covariance matrix, and does not know the means.",
@@ -217,6 +254,10 @@ project <- function(encoder, loadings, newdata) {
            if new rows are already centred."
     )
   }
+}
+
+project <- function(encoder, loadings, newdata) {
+  check_has_means(encoder)
   linear_scores(newdata, encoder, loadings)
 }
 

@@ -137,39 +137,30 @@ glance.occam_ppr <- function(x, ...) {
 
 #' @export
 plot.occam_ppr <- function(x, ...) {
-  settings <- plot_settings(...)
   state <- state_of(x)
   scores <- predict(x, type = "scores")
   values <- ridge_values(x, scores)
   partial <- values + (state$y - state$center - rowSums(values))
-  terms <- seq_len(min(ncol(scores), 9))
-  if (length(terms) > 1) {
-    local_par(list(
-      mfrow = rev(grDevices::n2mfrow(length(terms))),
-      cex = 0.8 * graphics::par("cex")
-    ))
-  }
-  steps <- apply(scores, 2, function(t) {
-    seq(scatter_limits(t)[1], scatter_limits(t)[2], length.out = 200)
+  steps <- apply(scores, 2, function(own) {
+    do.call(seq, c(as.list(scatter_limits(own)), length.out = 200))
   })
   curves <- ridge_values(x, steps)
-  for (m in terms) {
-    open_plot(
-      settings,
-      xlim = range(steps[, m]),
-      ylim = range(apply(partial, 2, scatter_limits)),
-      main = say(
-        "{colnames(scores)[m]}: {leading_terms(x$directions[, m], row_labels(x$directions), 36)}"
-      ),
-      xlab = "Projection",
-      ylab = paste("Effect on", shorten(state$outcome))
+  marks <- lapply(seq_len(min(ncol(scores), 9)), function(m) {
+    panel <- say(
+      "{colnames(scores)[m]}: {leading_terms(x$directions[, m], row_labels(x$directions), 30)}"
     )
-    draw_rows(scores[, m], partial[, m], NULL, 0.5)
-    graphics::lines(steps[, m], curves[, m], col = ink$accent, lwd = 2.5)
-  }
-  invisible(new_frame(
-    term = as.vector(col(steps)),
-    projection = as.vector(steps),
-    effect = as.vector(curves)
-  ))
+    list(
+      row_marks(scores[, m], partial[, m], strength = 0.5, panel = panel),
+      mark("line", x = steps[, m], y = curves[, m], color = ink$accent, size = 1.6, panel = panel)
+    )
+  })
+  figure <- new_figure(
+    new_frame(term = c(col(steps)), projection = c(steps), effect = c(curves)),
+    marks,
+    title = "Each term's curve, and what the others leave",
+    x = "Projection",
+    y = say("Effect on {shorten(state$outcome)}"),
+    free = "xy"
+  )
+  show_figure(figure, ...)
 }

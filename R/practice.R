@@ -25,7 +25,7 @@ practice <- function(topic, ...) {
   }
   new_fit(
     list(
-      question = new_report(drawn$text, drawn$table),
+      question = new_report(drawn$text, captioned(drawn$table, "The question's data", 1)),
       answer = working$answer,
       working = working,
       given = drawn$given

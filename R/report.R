@@ -12,6 +12,12 @@ new_report <- function(...) {
   structure(Filter(length, all), class = "occam_report")
 }
 
+# A table with the `caption` that it gets in a document. The headings of its `own` columns are then
+# spelled out. The others are the user's names, and stay as they are.
+captioned <- function(frame, caption, own = length(frame)) {
+  if (!is.null(frame)) structure(frame, caption = caption, own = utils::head(names(frame), own))
+}
+
 report_of <- function(x, brief) {
   UseMethod("report_of")
 }
@@ -65,7 +71,7 @@ screen_table <- function(frame, brief, rows = 10, noun = "row") {
   }
   # No screen fits more columns than this, and formatting the others takes time.
   shown <- frame[seq_len(min(rows, nrow(frame))), seq_len(min(40, ncol(frame))), drop = FALSE]
-  names(shown) <- shorten(names(shown))
+  names(shown) <- short_names(names(shown))
   cells <- rbind(names(shown), as.matrix(format_cells(shown)))
   widths <- apply(nchar(cells, "width", allowNA = TRUE), 2, max) + 1
   shown <- shown[seq_len(max(1, sum(cumsum(widths) < getOption("width"))))]

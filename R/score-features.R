@@ -66,7 +66,7 @@ report_of.occam_feature_scores <- function(x, brief) {
     }
   )
   scores <- new_frame(
-    feature = shorten(x$feature, 20),
+    feature = short_names(x$feature, 20),
     correlation = x$correlation,
     information = x$mutual_information,
     "entropy left" = if (!anyNA(x$conditional_entropy)) x$conditional_entropy,
@@ -77,43 +77,35 @@ report_of.occam_feature_scores <- function(x, brief) {
     description = say(
       "What each feature tells of {shorten(state$outcome, 30)}{scale}, in {state$rows} row{?s}."
     ),
-    scores = screen_table(scores, brief, 15)
+    scores = captioned(screen_table(scores, brief, 15), "What each feature tells of the outcome")
   )
 }
 
 #' @export
 plot.occam_feature_scores <- function(x, ...) {
-  draw_information(
-    x$feature,
-    x$adjusted,
-    ifelse(x$p_value <= 0.05, 1, 2),
-    c("Dependent, at 5%", "Not shown to be"),
-    attr(x, "occam")$outcome,
+  keys <- c("Related to the outcome (p <= 0.05)", "No evidence of that")
+  show_figure(
+    information_figure(tidy(x), ifelse(x$p_value <= 0.05, 1, 2), keys, attr(x, "occam")$outcome),
     ...
   )
-  invisible(tidy(x))
 }
 
-draw_information <- function(features, information, groups, key, outcome, ...) {
-  settings <- plot_settings(...)
-  shown <- seq_len(min(length(features), 25))
-  at <- stats::setNames(rev(shown), shorten(features[shown]))
-  colors <- c(ink$main, "grey70", "#E69F00")
-  title <- say("Information about {shorten(outcome)}")
-  open_rows(
-    settings,
-    at,
-    xlim = range(0, information[shown]),
-    main = title,
-    xlab = "Mutual information beyond chance, in nats"
+# `scores` has each `feature` and its `adjusted` information, and `groups` index the `keys`.
+information_figure <- function(scores, groups, keys, outcome) {
+  shown <- seq_len(min(nrow(scores), 25))
+  groups <- groups[shown]
+  new_figure(
+    scores,
+    bar_marks(
+      rev(shown),
+      scores$adjusted[shown],
+      across = TRUE,
+      color = c(ink$main, "grey70", group_colors(2)[2])[groups],
+      key = factor(keys, keys)[groups]
+    ),
+    title = say("Information about {shorten(outcome)}"),
+    x = "Mutual information beyond chance, in nats",
+    y = named_axis(scores$feature[shown], rev(shown)),
+    note = part_note(length(shown), nrow(scores), "features")
   )
-  graphics::rect(
-    0,
-    at - 0.38,
-    information[shown],
-    at + 0.38,
-    col = colors[groups[shown]],
-    border = NA
-  )
-  top_legend(key, pch = 15, col = colors)
 }

@@ -23,12 +23,24 @@ report_of.occam_scores <- function(x, brief) {
       if (isTRUE(state$exposed)) "Rows are ranked by rate, and count by their exposure.",
       if (isTRUE(state$zeros > 0)) "The true class had no probability in {state$zeros} row{?s}."
     ),
-    measures = frame_of(Filter(Negate(is.na), single_measures(x))),
-    confusion = if (length(classes)) screen_table(confusion_rows(x), brief, 12),
-    classes = if (length(classes) > 2 && !brief) {
-      new_frame(class = classes, sensitivity = x$sensitivity, specificity = x$specificity)
+    measures = captioned(
+      frame_of(Filter(Negate(is.na), single_measures(x))),
+      "Measures of the predictions"
+    ),
+    confusion = if (length(classes)) {
+      captioned(
+        screen_table(confusion_rows(x), brief, 12),
+        "Predicted classes, down the side, against true ones",
+        1
+      )
     },
-    lift = if (!brief) state$lift
+    classes = if (length(classes) > 2 && !brief) {
+      captioned(
+        new_frame(class = classes, sensitivity = x$sensitivity, specificity = x$specificity),
+        "Measures for each class"
+      )
+    },
+    lift = if (!brief) captioned(state$lift, "Mean prediction and outcome in each tenth")
   )
 }
 
@@ -55,92 +67,79 @@ plot.occam_scores <- function(x, type = NULL, ...) {
     length,
     c(state[c("roc", "lift", "lorenz")], list(confusion = x$confusion))
   ))
-  settings <- plot_settings(...)
-  switch(
+  unit <- if (isTRUE(state$exposed)) "exposure" else "rows"
+  counts <- unclass(x$confusion)
+  figure <- switch(
     check_choice(type %||% types, types, "type"),
-    roc = draw_shares(
+    roc = share_figure(
       state$roc,
-      settings,
-      main = paste("ROC curve: AUC", format_fixed(x$auc, 3)),
-      xlab = "False positives (1 - specificity)",
-      ylab = "True positives (sensitivity)"
+      say("ROC curve: AUC {format_fixed(x$auc, 3)}"),
+      "False positives (1 - specificity)",
+      "True positives (sensitivity)"
     ),
-    lorenz = draw_shares(
+    lorenz = share_figure(
       list(state$lorenz),
-      settings,
-      main = paste("Lorenz curve: Gini", format_fixed(x$gini, 3)),
-      xlab = if (isTRUE(state$exposed)) {
-        "Exposure, lowest rates first"
-      } else {
-        "Weight, lowest predictions first"
-      },
-      ylab = "Share of the outcome"
+      say("Lorenz curve: Gini {format_fixed(x$gini, 3)}"),
+      say("Share of the {unit}, lowest predictions first"),
+      "Share of the outcome"
     ),
-    lift = draw_lift(state$lift, settings),
-    confusion = {
-      counts <- unclass(x$confusion)
-      draw_grid(
-        -t(t(counts) / pmax(colSums(counts), 1e-300)),
-        format_count(round(counts)),
-        settings,
-        main = paste("Accuracy", format_share(x$accuracy)),
-        xlab = "Truth",
-        ylab = "Predicted"
-      )
-      invisible(as.data.frame(x$confusion))
-    }
+    lift = lift_figure(state$lift, unit),
+    confusion = grid_figure(
+      as.data.frame(x$confusion),
+      -t(t(counts) / pmax(colSums(counts), 1e-300)),
+      format_count(round(counts)),
+      title = say("Accuracy {format_share(x$accuracy)}"),
+      x = "Truth",
+      y = "Predicted"
+    )
   )
+  show_figure(figure, ...)
 }
 
 # Curves from (0, 0) to (1, 1), beside the diagonal of chance.
-draw_shares <- function(curves, settings, ...) {
-  open_plot(settings, xlim = 0:1, ylim = 0:1, x_axis = percent_ticks, y_axis = percent_ticks, ...)
-  graphics::segments(0, 0, 1, 1, lty = 2, col = ink$faint)
-  colors <- group_colors(length(curves))
-  for (i in seq_along(curves)) {
-    graphics::lines(curves[[i]], col = colors[i], lwd = 2)
-  }
-  if (length(curves) %in% 2:8) {
-    graphics::legend(
-      "bottomright",
-      shorten(names(curves)),
-      col = colors,
-      lwd = 2,
-      bty = "n",
-      cex = 0.85
-    )
-  }
-  invisible(
-    if (length(curves) == 1) curves[[1]] else vctrs::vec_rbind(!!!curves, .names_to = "class")
+share_figure <- function(curves, title, x, y) {
+  all <- vctrs::vec_rbind(!!!unname(curves))
+  curve <- rep(seq_along(curves), vapply(curves, nrow, 0L))
+  keys <- if (length(curves) > 1) group_keys(factor(names(curves), names(curves)))
+  new_figure(
+    if (length(curves) == 1) curves[[1]] else vctrs::vec_rbind(!!!curves, .names_to = "class"),
+    mark("line", x = 0:1, y = 0:1, color = ink$faint, size = 0.7, dashed = TRUE),
+    mark(
+      "line",
+      x = all[[1]],
+      y = all[[2]],
+      group = curve,
+      color = group_colors(length(curves))[curve],
+      size = 1.3,
+      key = keys[curve]
+    ),
+    title = title,
+    x = percent_axis(x),
+    y = percent_axis(y),
+    key_title = if (length(keys)) "Class",
+    legend = length(keys) <= 12
   )
 }
 
-draw_lift <- function(lift, settings) {
-  open_plot(
-    settings,
-    xlim = c(0.5, 10.5),
-    ylim = range(0, lift$predicted, lift$actual),
-    x_axis = 1:10,
-    title_line = 2.2,
-    main = "Lift",
-    xlab = "Tenth of the weight, lowest predictions first",
-    ylab = "Mean outcome"
+lift_figure <- function(lift, unit) {
+  predicted <- function(type) {
+    mark(
+      type,
+      x = lift$tenth,
+      y = lift$predicted,
+      color = ink$accent,
+      key = "Predicted",
+      size = 1.2
+    )
+  }
+  new_figure(
+    lift,
+    bar_marks(lift$tenth, lift$actual, color = tint(ink$main, 0.7), key = "Actual"),
+    predicted("line"),
+    predicted("point"),
+    guide_rule(y = mean(lift$actual), key = "Overall"),
+    title = "Lift",
+    x = whole_axis(say("Tenth of the {unit}, lowest predictions first")),
+    y = if (unit == "exposure") "Outcome per unit of exposure" else "Mean outcome"
   )
-  graphics::rect(
-    lift$tenth - 0.38,
-    0,
-    lift$tenth + 0.38,
-    lift$actual,
-    col = tint(ink$main, 0.7),
-    border = NA
-  )
-  graphics::lines(lift$tenth, lift$predicted, type = "o", pch = 16, lwd = 2, col = ink$accent)
-  graphics::abline(h = mean(lift$actual), lty = 2, col = ink$faint)
-  top_legend(
-    c("Actual", "Predicted", "Overall"),
-    pch = c(15, 16, NA),
-    lty = c(0, 1, 2),
-    col = c(tint(ink$main, 0.7), ink$accent, ink$faint)
-  )
-  invisible(lift)
 }

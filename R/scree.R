@@ -32,13 +32,19 @@ scree.default <- function(x, ...) {
 #' @rdname scree
 #' @export
 scree.prcomp <- function(x, n = 30, ...) {
-  draw_scree(components_of(x)$spectrum, n, "Variance by component", "Share of variance", ...)
+  show_figure(
+    scree_figure(components_of(x)$spectrum, n, "Variance by component", "Share of variance"),
+    ...
+  )
 }
 
 #' @rdname scree
 #' @export
 scree.occam_lsi <- function(x, n = 30, ...) {
-  draw_scree(components_of(x)$spectrum, n, "Sum of squares by component", "Share of the total", ...)
+  show_figure(
+    scree_figure(components_of(x)$spectrum, n, "Sum of squares by component", "Share of the total"),
+    ...
+  )
 }
 
 #' @rdname scree
@@ -48,59 +54,27 @@ scree.occam_nmf <- scree.occam_lsi
 #' @rdname scree
 #' @export
 scree.occam_lda <- function(x, n = 30, ...) {
-  draw_scree(
-    components_of(x)$spectrum,
-    n,
-    "Separation by discriminant",
-    "Share of the variance between classes",
-    ...
-  )
+  axis <- "Share of the variance between classes"
+  show_figure(scree_figure(components_of(x)$spectrum, n, "Separation by discriminant", axis), ...)
 }
 
 #' @rdname scree
 #' @export
 scree.occam_mds <- function(x, n = 30, ...) {
   values <- state_of(x)$eigenvalues
-  spectrum <- variance_table(
-    values[values > 1e-12 * values[1] | seq_along(values) == 1],
-    state_of(x)$total
+  positive <- values[values > 1e-12 * values[1] | seq_along(values) == 1]
+  # The total is net of the negative eigenvalues, of which a large map knows only the lowest.
+  total <- max(state_of(x)$total - sum(values[values < 0]), sum(positive))
+  axis <- "Share of the positive eigenvalues"
+  show_figure(
+    scree_figure(variance_table(positive, total), n, "Eigenvalues of classical scaling", axis),
+    ...
   )
-  draw_scree(spectrum, n, "Eigenvalues of classical scaling", "Share of the squared distances", ...)
 }
 
 #' @export
 scree.occam_choose_rank <- function(x, ...) {
   plot(x, ...)
-}
-
-# `spectrum` is as variance_table() makes it.
-draw_scree <- function(spectrum, n, title, axis, ...) {
-  settings <- plot_settings(...)
-  spectrum$elbow <- spectrum_elbow(spectrum$share)
-  shown <- utils::head(spectrum, check_count(n, "n"))
-  at <- shown$component
-  open_plot(
-    settings,
-    xlim = range(at) + c(-0.5, 0.5),
-    ylim = c(0, max(shown$cumulative)),
-    x_axis = whole_ticks(at),
-    y_axis = percent_ticks,
-    main = title,
-    xlab = "Component",
-    ylab = axis,
-    title_line = 2.2,
-    sub = if (nrow(shown) < nrow(spectrum)) paste("The first", n, "of", nrow(spectrum))
-  )
-  fill <- ifelse(shown$elbow, ink$accent, ink$main)
-  graphics::rect(at - 0.38, 0, at + 0.38, shown$share, col = fill, border = NA)
-  graphics::lines(at, shown$cumulative, type = "o", pch = 16, cex = 0.7, col = ink$text)
-  elbow <- spectrum[spectrum$elbow, ]
-  top_legend(
-    c("Each", "Cumulative", say("Elbow: {elbow$component} ({format_share(elbow$cumulative, 0)})")),
-    col = c(ink$main, ink$text, ink$accent),
-    pch = c(15, 16, 15)
-  )
-  invisible(spectrum)
 }
 
 #' @rdname scree
@@ -110,17 +84,17 @@ scree.hclust <- function(x, n = 20, ...) {
   curve <- new_frame(k = seq_along(heights), height = heights)
   curve$elbow <- curve$k ==
     c(which.max(ratio_or_na(c(NA, heights[-length(heights)]), heights)), 1)[1]
-  draw_curve(
-    curve$k,
-    heights,
-    curve$elbow,
-    "Elbow",
-    plot_settings(...),
-    main = "The last merges",
-    xlab = "Clusters left",
-    ylab = "Height of the merge"
+  marks <- curve_marks(curve$k, heights, curve$elbow, say("Elbow: {which(curve$elbow)}"))
+  show_figure(
+    new_figure(
+      curve,
+      marks,
+      title = "The last merges",
+      x = whole_axis("Clusters left"),
+      y = "Height of the merge"
+    ),
+    ...
   )
-  invisible(curve)
 }
 
 #' @rdname scree
@@ -137,7 +111,7 @@ scree.occam_kmeans <- function(x, n = 10, ...) {
     sum(fit$withinss) * if (fit$totss > 0) x$totss / fit$totss else 1
   }))
   curve <- new_frame(k = k, tot_withinss = replace(within, k == length(x$size), x$tot.withinss))
-  draw_refits(curve, length(x$size), "Sum of squares within clusters", ...)
+  show_figure(refit_figure(curve, length(x$size), "Sum of squares within clusters"), ...)
 }
 
 #' @rdname scree
@@ -150,7 +124,7 @@ scree.occam_pam <- function(x, n = 10, ...) {
     k = k,
     mean_distance = replace(means, k == length(x$id.med), x$objective[["swap"]])
   )
-  draw_refits(curve, length(x$id.med), "Distance to the medoid", ...)
+  show_figure(refit_figure(curve, length(x$id.med), "Distance to the medoid"), ...)
 }
 
 # Up to `n` numbers of clusters, from 1 to beyond `own`.
@@ -160,26 +134,62 @@ sizes_around <- function(own, n, data) {
   sort(union(k[k <= distinct_rows(data)], own))
 }
 
-# `curve` has `k` and a loss.
-draw_refits <- function(curve, own, title, ...) {
-  share <- curve[[2]] / if (curve[1, 2] > 0) curve[1, 2] else 1
-  curve$elbow <- elbow_of(curve$k, share)
-  draw_curve(
-    curve$k,
-    share,
-    curve$elbow,
-    "Elbow",
-    plot_settings(...),
-    main = title,
-    xlab = "Clusters",
-    ylab = "Share of that with one cluster",
-    y_axis = percent_ticks,
-    also = c("This fit" = own)
-  )
-  invisible(curve)
-}
-
 #' @export
 scree.occam_choose_k <- function(x, ...) {
   plot(x, ...)
+}
+
+# `spectrum` is as variance_table() makes it.
+scree_figure <- function(spectrum, n, title, axis) {
+  spectrum$elbow <- spectrum_elbow(spectrum$share)
+  shown <- utils::head(spectrum, check_count(n, "n"))
+  elbow <- spectrum[spectrum$elbow, ]
+  keys <- c("Each", say("Elbow: {elbow$component} ({format_share(elbow$cumulative, 0)} in all)"))
+  total <- function(type, ...) {
+    mark(
+      type,
+      x = shown$component,
+      y = shown$cumulative,
+      color = ink$text,
+      key = "Cumulative",
+      size = 0.8
+    )
+  }
+  new_figure(
+    spectrum,
+    bar_marks(
+      shown$component,
+      shown$share,
+      color = c(ink$main, ink$accent)[1 + shown$elbow],
+      key = factor(keys, keys)[1 + shown$elbow]
+    ),
+    total("line"),
+    total("point"),
+    title = title,
+    x = whole_axis("Component"),
+    y = percent_axis(axis),
+    note = part_note(nrow(shown), nrow(spectrum), "components", "first")
+  )
+}
+
+# `curve` has `k` and a loss.
+refit_figure <- function(curve, own, title) {
+  share <- curve[[2]] / if (curve[1, 2] > 0) curve[1, 2] else 1
+  curve$elbow <- elbow_of(curve$k, share)
+  new_figure(
+    curve,
+    curve_marks(curve$k, share, curve$elbow, say("Elbow: {curve$k[curve$elbow]}")),
+    mark(
+      "point",
+      x = own,
+      y = share[curve$k == own],
+      color = ink$text,
+      size = 2.6,
+      shape = 1,
+      key = say("This fit: {own}")
+    ),
+    title = title,
+    x = whole_axis("Clusters"),
+    y = percent_axis("Share of that with one cluster")
+  )
 }

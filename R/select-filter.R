@@ -87,7 +87,7 @@ feature_labels_of <- function(features, design) {
 report_of.occam_filter <- function(x, brief) {
   state <- state_of(x)
   features <- new_frame(
-    feature = shorten(x$path$feature, 20),
+    feature = short_names(x$path$feature, 20),
     " " = ifelse(x$path$kept, "keep", "drop"),
     reason = format(shorten(x$path$reason, getOption("width") - 28))
   )
@@ -96,23 +96,17 @@ report_of.occam_filter <- function(x, brief) {
       say("Filter selection for {shorten(state$outcome, 30)} ({state$rows} row{?s})."),
       describe_kept(x, nrow(x$path))
     ),
-    features = screen_table(features, brief, 14)
+    features = captioned(screen_table(features, brief, 14), "Why each feature is kept or dropped")
   )
 }
 
 #' @export
 plot.occam_filter <- function(x, ...) {
-  path <- x$path
-  groups <- ifelse(path$kept, 1, ifelse(startsWith(path$reason, "redundant"), 3, 2))
-  draw_information(
-    path$feature,
-    path$adjusted,
-    groups,
-    c("Kept", "Too weak", "Redundant"),
-    state_of(x)$outcome,
+  groups <- ifelse(x$path$kept, 1, ifelse(startsWith(x$path$reason, "redundant"), 3, 2))
+  show_figure(
+    information_figure(x$path, groups, c("Kept", "Too weak", "Redundant"), state_of(x)$outcome),
     ...
   )
-  invisible(path)
 }
 
 #' @evalNamespace sprintf("S3method(%s, occam_filter, no_model)", c("coef", "fitted", "residuals"))

@@ -25,11 +25,9 @@ select_lasso <- function(
   nonzero <- as.matrix(lasso$glmnet.fit$beta[, seq_along(lasso$lambda), drop = FALSE] != 0)
   models <- membership %*% nonzero > 0
   models <- unname(models | problem$margins %*% models > 0)
-  chosen <- if (is.null(given$type.measure)) {
-    simplest_penalty(shaped, lasso)
-  } else {
-    match(lasso$lambda.1se, lasso$lambda)
-  }
+  validation <- penalty_losses(shaped, lasso, is.null(given$type.measure))
+  validation$size <- as.integer(colSums(models))
+  chosen <- which(validation$chosen)
   problem <- with_criterion(problem, "pearson", function(problem) models[, chosen])
   shown <- sort(union(
     chosen,
@@ -50,7 +48,8 @@ select_lasso <- function(
     models,
     fits,
     criterion = "BIC",
-    method = "Lasso"
+    method = "Lasso",
+    validation = validation
   )
 }
 
@@ -92,8 +91,19 @@ validated_lasso <- function(problem, used, given) {
   )
 }
 
-# glmnet's own rule allows the standard error of the loss itself, most of which all penalties share.
-simplest_penalty <- function(problem, lasso) {
+# Each penalty's held-out `loss`, and the largest that is within a standard error `se` of the best.
+# glmnet's own rule takes the error of the loss itself, most of which all penalties share. A
+# `paired` one is that of the difference from the best.
+penalty_losses <- function(problem, lasso, paired) {
+  curve <- new_frame(
+    lambda = lasso$lambda,
+    loss = lasso$cvm,
+    se = lasso$cvsd,
+    chosen = lasso$lambda == lasso$lambda.1se
+  )
+  if (!paired) {
+    return(structure(curve, measure = lasso$name[[1]]))
+  }
   family <- problem$family
   folds <- value_groups(lasso$foldid, "foldid")
   mass <- group_sums(folds, max(folds), problem$weights)
@@ -107,7 +117,13 @@ simplest_penalty <- function(problem, lasso) {
       mass
   })
   losses[is.na(losses)] <- Inf
-  which(paired_with_best(losses, mass)$close)[1]
+  behind <- paired_with_best(losses, mass)
+  curve[c("loss", "se", "chosen")] <- list(
+    fold_summary(losses, mass)$mean,
+    behind$se,
+    seq_along(behind$se) == which(behind$close)[1]
+  )
+  structure(curve, measure = "Held-out deviance")
 }
 
 # glmnet passes over an argument that it does not know, and the others here would be overruled.
@@ -123,4 +139,34 @@ lasso_arguments <- function(...) {
   )
   check_known(rlang::names2(given), known, fix)
   given
+}
+
+penalty_figure <- function(curve) {
+  at <- log10(curve$lambda)
+  sizes <- which(!duplicated(curve$size))
+  sizes <- sizes[even_positions(length(sizes), 15)]
+  new_figure(
+    curve,
+    error_marks(at, curve$loss, curve$se, color = tint(ink$main, 0.5)),
+    guide_rule(y = min(curve$loss), key = "Best"),
+    curve_marks(
+      at,
+      curve$loss,
+      curve$chosen,
+      say("Chosen: {curve$size[curve$chosen]} term{?s}"),
+      zero = FALSE
+    ),
+    mark(
+      "label",
+      x = at[sizes],
+      y = curve$loss[sizes],
+      label = paste(curve$size[sizes]),
+      angle = pi / 2,
+      color = ink$text
+    ),
+    title = "Lasso selection",
+    x = new_axis("Penalty", function(at) formatC(10^at, digits = 2, format = "fg")),
+    y = say("{attr(curve, 'measure')}, with one standard error"),
+    note = "Numbers count the terms. The choice is the largest penalty within a standard error of the best."
+  )
 }

@@ -126,38 +126,50 @@ report_of.occam_model_selection <- function(x, brief) {
   path <- nearest_rows(path_rows(x), brief, abs(seq_len(nrow(x$path)) - which(x$path$chosen)), 12)
   new_report(
     description = describe_selection(x),
-    path = path,
-    coefficients = if (!brief) coefficient_rows(x)
+    path = captioned(path, "The models that were compared"),
+    coefficients = if (!brief) captioned(coefficient_rows(x), "Coefficients of the chosen model")
   )
 }
 
 #' @rdname formula.occam_selection
 #' @export
 plot.occam_model_selection <- function(x, ...) {
-  settings <- plot_settings(...)
   state <- state_of(x)
   path <- x$path
-  values <- path[[state$criterion]]
-  settings$ylim <- settings$ylim %||% grDevices::extendrange(values, f = 0.1)
-  settings$xlim <- settings$xlim %||% (range(path$size) + c(-0.5, 0.5))
-  draw_curve(
-    path$size,
-    values,
-    path$chosen,
-    "Chosen",
-    settings,
-    main = paste(state$method, "selection"),
-    xlab = "Terms",
-    ylab = state$criterion,
-    y_axis = function(at) format(at, big.mark = ",", trim = TRUE)
-  )
-  if (!is.null(path[["term"]]) && nrow(path) <= 25) {
-    place_labels(
-      path$size[-1],
-      values[-1],
-      paste(ifelse(path$action == "add", "+", "-"), shorten(path$term, 16))[-1],
-      cex = 0.7
-    )
+  if (!is.null(state$validation)) {
+    return(show_figure(penalty_figure(state$validation), ...))
   }
-  invisible(path)
+  values <- path[[state$criterion]]
+  moves <- which(path[["action"]] != "start" & nrow(path) <= 25)
+  labels <- paste(ifelse(path[["action"]] == "add", "+", "-"), short_names(path[["term"]], 18))
+  figure <- new_figure(
+    path,
+    curve_marks(
+      path$size,
+      values,
+      path$chosen,
+      say("Chosen: {length(x$selected)} term{?s}"),
+      zero = FALSE
+    ),
+    mark(
+      "blank",
+      x = range(path$size) + c(-0.5, 0.5),
+      y = grDevices::extendrange(values, f = 0.06)
+    ),
+    if (length(moves)) {
+      mark(
+        "label",
+        x = path$size[moves],
+        y = values[moves],
+        label = labels[moves],
+        angle = ifelse(path$action[moves] == "add", 0.25, 0.75) * pi,
+        color = ink$text,
+        size = 0.9
+      )
+    },
+    title = say("{state$method} selection"),
+    x = whole_axis("Terms"),
+    y = say("{state$criterion} (lower is better)")
+  )
+  show_figure(figure, ...)
 }

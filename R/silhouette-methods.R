@@ -38,7 +38,10 @@ report_of.occam_silhouette <- function(x, brief) {
     if (!is.null(parts$sample)) "Each is measured against a sample of about {parts$sample} rows.",
     "The mean width is {format_width(parts$overall)}: {width_verdict(parts$overall)}."
   )
-  new_report(description, screen_table(clusters, brief, 15, "cluster"))
+  new_report(
+    description,
+    captioned(screen_table(clusters, brief, 15, "cluster"), "Silhouette widths in each cluster")
+  )
 }
 
 #' @export
@@ -64,10 +67,13 @@ summary.occam_silhouette <- function(object, ...) {
 report_of.summary.occam_silhouette <- function(x, brief) {
   new_report(
     say("Silhouettes of {sum(x$clus.sizes)} row{?s}, with mean width {format_width(x$avg.width)}."),
-    new_frame(
-      cluster = names(x$clus.sizes),
-      rows = as.vector(x$clus.sizes),
-      "mean width" = as.vector(x$clus.avg.widths)
+    captioned(
+      new_frame(
+        cluster = names(x$clus.sizes),
+        rows = as.vector(x$clus.sizes),
+        "mean width" = as.vector(x$clus.avg.widths)
+      ),
+      "Silhouette widths in each cluster"
     )
   )
 }
@@ -109,41 +115,35 @@ augment.occam_silhouette <- function(x, data = NULL, ...) {
 
 #' @export
 plot.occam_silhouette <- function(x, ...) {
-  settings <- plot_settings(...)
   parts <- silhouette_parts(x)
   bars <- silhouette_bars(parts)
-  k <- length(parts$levels)
   middles <- (tapply(bars$top, bars$cluster, max) + tapply(bars$bottom, bars$cluster, min)) / 2
-  names(middles) <- paste0(shorten(parts$levels, 14), " (", format_width(parts$clusters), ")")
-  local_par(list(mar = c(5, 2.5 + lines_for(names(middles)), 4, 1)))
-  open_plot(
-    settings,
-    xlim = c(min(0, bars$width), 1),
-    ylim = range(bars$top, bars$bottom),
-    y_axis = c(middles),
-    main = "Silhouettes",
-    xlab = "Width",
-    title_line = 2.2
-  )
-  graphics::title(
-    ylab = "Cluster (mean width)",
-    line = graphics::par("mar")[2] - 1.2,
-    col.lab = ink$text
-  )
-  fill <- ifelse(bars$width < 0, "black", group_colors(k)[bars$cluster])
-  graphics::rect(0, bars$bottom, bars$width, bars$top, col = fill, border = fill, lwd = 0.3)
-  graphics::abline(v = c(0.5, parts$overall), lty = 2:1, col = ink$text)
-  top_legend(
-    c(
-      paste("Mean:", format_width(parts$overall)),
-      "0.5",
-      paste("Negative:", format_count(sum(parts$widths < 0)))
+  names <- sprintf("%s (%s)", short_names(parts$levels, 18), format_width(parts$clusters))
+  negative <- sum(parts$widths < 0)
+  figure <- new_figure(
+    bars,
+    mark(
+      "rect",
+      x = 0,
+      xend = bars$width,
+      y = bars$bottom,
+      yend = bars$top,
+      color = ifelse(bars$width < 0, "black", group_colors(length(names))[bars$cluster])
     ),
-    lty = c(1, 2, 0),
-    pch = c(NA, NA, 15),
-    col = c(ink$text, ink$text, "black")
+    mark(
+      "rule",
+      x = parts$overall,
+      color = ink$text,
+      size = 0.7,
+      key = say("Mean: {format_width(parts$overall)}")
+    ),
+    guide_rule(x = clear_silhouette[["space"]], key = "Clear clusters"),
+    if (negative) key_mark(say("Nearer to another cluster: {negative} row{?s}"), "black"),
+    title = "Silhouettes",
+    x = new_axis("Width", limits = c(min(0, bars$width), 1)),
+    y = named_axis(names, as.vector(middles), "Cluster (mean width)")
   )
-  invisible(bars)
+  show_figure(figure, ...)
 }
 
 # Widest first in each cluster. In large data a bar stands for a run of rows.

@@ -82,7 +82,8 @@ dialects <- list(
     },
     # Spark compiles a query of up to 100 fields, and interprets a wider one.
     width = 90,
-    name_marks = "[.`]"
+    # Spark reads a dot as the start of a field, and sparklyr fails on a lone quote.
+    name_marks = "[.`'\"]"
   )
 )
 

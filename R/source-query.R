@@ -1,7 +1,8 @@
 # A query stands for a table in a database, and grows by wrapping itself in another.
 #   con, dialect  the connection, and its entry in `dialects`
 #   from          the SQL that gives the rows
-#   first         the first rows of the user's columns, which show their types
+#   given         the names of the user's columns
+#   first         their first rows, which show their types
 #   sql           by those names: how to refer to each column
 #   added         how to refer to the columns that with_columns() added last
 #   checksum      see with_checksum()
@@ -11,7 +12,7 @@ as_query <- function(x) {
   con <- dbplyr::remote_con(x)
   query <- list(con = con, dialect = dialect_of(con), prefix = "v", aliases = 0)
   query$from <- as.character(dbplyr::sql_render(dplyr::ungroup(x)))
-  names <- colnames(x)
+  names <- query$given <- colnames(x)
   while (any(startsWith(tolower(names), query$prefix))) {
     query$prefix <- paste0(query$prefix, "_")
   }

@@ -58,7 +58,8 @@ scored_table <- function(query, added) {
 # case.
 as_lazy_table <- function(query, columns) {
   for (marks in query$dialect$name_marks) {
-    names(columns) <- gsub(marks, "_", names(columns))
+    new <- !names(columns) %in% query$given
+    names(columns)[new] <- gsub(marks, "_", names(columns)[new])
   }
   folded <- tolower(names(columns))
   names(columns) <- paste0(

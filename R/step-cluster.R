@@ -28,7 +28,11 @@ feat_cluster <- function(
   )
 }
 
-cluster_outline <- function(fit, cut) {
+cluster_outline <- function(fit, cut, meanings = NULL) {
+  renamed <- if (is_clustering(fit)) which(fit$occam$data$names %in% names(meanings))
+  for (j in renamed) {
+    fit$occam$data$names[j] <- meanings[[fit$occam$data$names[j]]]
+  }
   profile <- cluster_profile(fit, k = cut)
   new_frame(
     level = as.character(profile$cluster),
@@ -51,7 +55,7 @@ define_kind(
         fit = lean_fit(fit),
         columns = names(columns),
         cut = cut,
-        profile = cluster_outline(fit, cut)
+        profile = cluster_outline(fit, cut, context$meanings)
       )
     )
   },

@@ -53,7 +53,7 @@ credibility_figures <- function(step, before, after, context) {
   if (length(step$state$each[[1]]$fits) > 1) {
     return(paired_figures(step, before, after, context))
   }
-  lapply(step$state$each, function(state) {
+  Map(step$state$each, before, f = function(state, values) {
     fit <- state$fits[[1]]
     rows <- new_frame(
       level = state$levels,
@@ -61,7 +61,7 @@ credibility_figures <- function(step, before, after, context) {
       rate = fit$own,
       value = utils::head(fit$rates, -1)
     )
-    list(levels = rows[order(rows$value), ])
+    list(levels = in_level_order(rows[order(rows$value), ], values))
   })
 }
 
@@ -69,6 +69,7 @@ define_column_kind(
   "target",
   feat_target,
   supervision = "average",
+  meaning = "rate by %s",
   learn = function(values, name, step, context) {
     found <- read_levels(values, name)
     classes <- levels(context$y)

@@ -105,14 +105,18 @@ matrix_table <- function(x, corner = "row", ...) {
 
 #' @export
 report_of.occam_working <- function(x, brief) {
+  steps <- state_of(x)$steps
   new_report(
-    !!!lapply(state_of(x)$steps, function(step) {
-      if (is.data.frame(step)) {
-        step[] <- lapply(step, function(values) {
-          if (is.double(values)) shown_number(values) else values
-        })
+    !!!Map(steps, rlang::names2(steps), f = function(step, name) {
+      if (!is.data.frame(step)) {
+        return(step)
       }
-      step
+      step[] <- lapply(step, function(values) {
+        if (is.double(values)) shown_number(values) else values
+      })
+      caption <- sub("_(\\d+)$", ", step \\1", sub("^centers", "centres", name))
+      own <- names(step)[grepl("^[a-z_ ]{3,}$|^working", names(step))]
+      structure(step, caption = sentence_case(gsub("_", " ", caption)), own = own)
     })
   )
 }
@@ -156,36 +160,54 @@ scene <- function(title, points, groups = 1L, marks = NULL, from = NULL, to = NU
 #' @export
 plot.occam_working <- function(x, ...) {
   scenes <- state_of(x)$scenes
+  if (inherits(x$answer, "hclust") && !length(scenes) %in% 1:9) {
+    return(plot(x$answer, ...))
+  }
   if (length(scenes) == 0) {
     stop_occam("Only a working on points with two coordinates can be drawn.")
   }
-  if (length(scenes) > 1) {
-    local_par(list(mfrow = rev(grDevices::n2mfrow(length(scenes))), mar = c(4, 4, 2.5, 1)))
-  }
-  settings <- plot_settings(...)
   all <- vctrs::vec_rbind(!!!scenes)
   colors <- group_colors(max(all$group, na.rm = TRUE))
-  for (shown in scenes) {
-    open_plot(
-      settings,
-      xlim = grDevices::extendrange(c(all$x, all$xend), f = 0.08),
-      ylim = grDevices::extendrange(c(all$y, all$yend), f = 0.12),
-      asp = 1,
-      main = shown$step[1],
-      xlab = attr(shown, "axes")[1],
-      ylab = attr(shown, "axes")[2]
+  part <- function(kind, type, ...) {
+    rows <- all[all$kind == kind, ]
+    color <- if (kind == "line") {
+      "grey60"
+    } else if (type == "label") {
+      ink$text
+    } else {
+      colors[rows$group]
+    }
+    mark(
+      type,
+      x = rows$x,
+      y = rows$y,
+      xend = rows$xend,
+      yend = rows$yend,
+      label = shorten(rows$label, 12),
+      color = color,
+      panel = if (length(scenes) > 1) rows$step,
+      ...
     )
-    graphics::segments(shown$x, shown$y, shown$xend, shown$yend, col = "grey60")
-    mark <- shown$kind == "mark"
-    graphics::points(
-      shown$x,
-      shown$y,
-      col = colors[shown$group],
-      pch = ifelse(mark, 4, 16),
-      cex = 1.2 + 0.5 * mark,
-      lwd = 2
-    )
-    graphics::text(shown$x, shown$y, shorten(shown$label, 12), pos = 3, cex = 0.85, col = ink$text)
   }
-  invisible(all)
+  axes <- Map(
+    attr(scenes[[1]], "axes"),
+    list(c(all$x, all$xend), c(all$y, all$yend)),
+    f = function(title, values) {
+      new_axis(title, limits = grDevices::extendrange(values, f = 0.1))
+    }
+  )
+  figure <- new_figure(
+    all,
+    part("point", "blank"),
+    part("line", "segment", size = 0.7),
+    part("point", "point", size = 1.2),
+    part("mark", "point", shape = 4, size = 1.7),
+    part("point", "label", angle = pi / 2),
+    title = if (length(scenes) > 1) "The working, step by step" else all$step[1],
+    x = axes[[1]],
+    y = axes[[2]],
+    note = if (any(all$kind == "mark")) "A cross marks a centre.",
+    equal = TRUE
+  )
+  show_figure(figure, ...)
 }

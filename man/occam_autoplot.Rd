@@ -7,18 +7,39 @@
 \arguments{
 \item{object}{A result of occam.}
 
-\item{...}{Arguments of its \code{plot()} method that choose what to show, such as \code{k} or \code{step}.}
+\item{type}{A string: \code{"scree"} for its \code{\link[=scree]{scree()}}, \code{"biplot"} for its \code{biplot()}, or any \code{type} of
+its \code{plot()} method.}
+
+\item{...}{Other arguments of that method, such as \code{k}, \code{step}, \code{frame} or \code{label}, and \code{main},
+\code{sub}, \code{xlab}, \code{ylab}, \code{xlim} and \code{ylim}.}
+
+\item{data}{A data frame with a row for each training row, in which to find \code{colour}.}
+
+\item{colour, color}{The name of a column of \code{data}, or a vector with a group for each row.}
+
+\item{loadings, loadings.label}{\code{TRUE} draws the loadings as arrows, with their names.}
+
+\item{frame.type}{A string: \code{"convex"} outlines each group with its hull, and \code{"norm"} with an
+ellipse.}
 }
 \value{
-A ggplot, with that data frame as its \code{data}.
+A ggplot. Its \code{data} is the data frame that \code{plot()} returns, or that result's \code{scores}.
 }
 \description{
-\code{ggplot2::autoplot()} takes any result that has a \code{plot()} method. It draws the data that
-\code{plot()} returns, so you can add layers, scales and themes. For a classifier that is its
-regions, without the rows.
+\code{ggplot2::autoplot()} takes any result that has a \code{plot()} method, and draws the same figure, to
+which you can add layers, scales and themes. Groups are mapped to \code{colour}, and the bars of a
+legend's entries to \code{fill}.
+}
+\details{
+occam's fits are also \code{prcomp}, \code{kmeans} and \code{pam} objects, and this method hides those of
+ggfortify. So it takes ggfortify's usual arguments, and with any of them draws the rows.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-ggplot2::autoplot(fit_kmeans(USArrests, 4)) + ggplot2::ggtitle("Four kinds of state")
+pca <- fit_pca(iris[1:4])
+ggplot2::autoplot(pca, type = "biplot")
+ggplot2::autoplot(pca, data = iris, colour = "Species", frame = TRUE)
+ggplot2::autoplot(fit_hclust(USArrests), k = 4) + ggplot2::ggtitle("Four kinds of state")
 \dontshow{\}) # examplesIf}
 }
+\concept{ggplot2}

@@ -16,17 +16,19 @@
 Without either, \code{biplot()} cuts at the elbow of \code{\link[=scree]{scree()}}.}
 
 \item{labels}{A character vector with a label for each row, or \code{FALSE} for
-none. They are left out when there is no fits to read them.}
+none. Past 150 rows they are left out.}
 
 \item{hang}{A number: the share of the tree's height by which leaves hang
 below their merge. If negative, they reach down to zero.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
-\code{\link[=par]{par()}}.}
+\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not; and
+\code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
 
 \item{data}{For a tree made from a \code{dist}, a data frame of its rows.}
 
-\item{choices}{Two whole numbers: the components to draw.}
+\item{choices}{Whole numbers: the components to draw. Scores take two, and curves the first three
+by default.}
 
 \item{arrows}{A whole number: the most arrows to draw, longest first.}
 }

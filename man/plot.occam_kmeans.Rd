@@ -18,10 +18,12 @@
 \arguments{
 \item{x}{A result of \code{\link[=fit_kmeans]{fit_kmeans()}} or \code{\link[=fit_pam]{fit_pam()}}.}
 
-\item{choices}{Two whole numbers: the components to draw.}
+\item{choices}{Whole numbers: the components to draw. Scores take two, and curves the first three
+by default.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
-\code{\link[=par]{par()}}.}
+\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not; and
+\code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
 
 \item{arrows}{A whole number: the most arrows to draw, longest first.}
 
@@ -33,7 +35,7 @@ A list of the data frames \code{scores} and \code{loadings}, invisibly.
 \description{
 Draws the rows on the first components of the data, as the fit scaled and
 weighted it, coloured by cluster and with each cluster's number at its mean.
-\code{biplot()} adds the loadings. Data with one column is drawn as a histogram.
+\code{biplot()} adds the loadings. Two numeric columns are drawn as they are, and one as a histogram.
 With no data to draw, \code{plot()} of a k-medoids fit shows its silhouettes.
 }
 \examples{

@@ -13,7 +13,7 @@
 
 \method{plot}{occam_qda}(x, columns = NULL, ...)
 
-\method{biplot}{occam_lda}(x, choices = 1:2, arrows = 10, ...)
+\method{biplot}{occam_lda}(x, choices = 1:2, arrows = 10, color = NULL, ...)
 }
 \arguments{
 \item{x}{A result of \code{\link[=fit_knn]{fit_knn()}}, \code{\link[=fit_lda]{fit_lda()}} or \code{\link[=fit_qda]{fit_qda()}}.}
@@ -22,11 +22,16 @@
 whose class means differ most.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
-\code{\link[=par]{par()}}.}
+\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not; and
+\code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
 
-\item{choices}{Two whole numbers: the components to draw.}
+\item{choices}{Whole numbers: the components to draw. Scores take two, and curves the first three
+by default.}
 
 \item{arrows}{A whole number: the most arrows to draw, longest first.}
+
+\item{color}{\code{NULL}, or a vector with a group for each row. Numbers with more
+than 12 values are cut into fifths.}
 }
 \value{
 What was drawn, invisibly: for a boundary, a data frame of the grid and its
@@ -36,7 +41,8 @@ What was drawn, invisibly: for a boundary, a data frame of the grid and its
 \code{plot()} shades the plane of two numeric columns by the class predicted there, and
 adds the training rows. Any other columns are held at their mean or most common
 level. With one numeric column it draws the probabilities along it, and with none,
-or a numeric outcome, the predictions against the truth.
+or a numeric outcome, the predictions against the truth. Where one class is the likeliest almost
+everywhere, as it is when claims are rare, the shades show the probability of the rarest instead.
 }
 \details{
 For LDA, \code{biplot()} draws the rows on the discriminants, with loadings per standard

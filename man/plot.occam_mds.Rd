@@ -14,13 +14,15 @@
 
 \item{type}{A string: \code{"map"} or \code{"shepard"}.}
 
-\item{choices}{Two whole numbers: the components to draw.}
+\item{choices}{Whole numbers: the components to draw. Scores take two, and curves the first three
+by default.}
 
 \item{color}{\code{NULL}, or a vector with a group for each row. Numbers with more
 than 12 values are cut into fifths.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
-\code{\link[=par]{par()}}.}
+\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not; and
+\code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
 
 \item{arrows}{A whole number: the most arrows to draw, longest first.}
 }

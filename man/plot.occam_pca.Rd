@@ -7,7 +7,7 @@
 \usage{
 \method{plot}{occam_pca}(
   x,
-  type = c("scree", "scores", "loadings"),
+  type = c("scree", "scores", "loadings", "curves"),
   choices = 1:2,
   color = NULL,
   ...
@@ -18,15 +18,17 @@
 \arguments{
 \item{x}{A result of \code{\link[=fit_pca]{fit_pca()}}.}
 
-\item{type}{A string: \code{"scree"}, \code{"scores"} or \code{"loadings"}.}
+\item{type}{A string: \code{"scree"}, \code{"scores"}, \code{"loadings"} or \code{"curves"}.}
 
-\item{choices}{Two whole numbers: the components to draw.}
+\item{choices}{Whole numbers: the components to draw. Scores take two, and curves the first three
+by default.}
 
 \item{color}{\code{NULL}, or a vector with a group for each row. Numbers with more
 than 12 values are cut into fifths.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
-\code{\link[=par]{par()}}.}
+\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not; and
+\code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
 
 \item{arrows}{A whole number: the most arrows to draw, longest first.}
 }
@@ -37,15 +39,21 @@ data frames \code{scores} and \code{loadings}.
 \description{
 \code{biplot()} draws the rows' scores, on the bottom and left axes, and the
 loadings as arrows, on the top and right axes in their true units. \code{plot()}
-draws the \code{\link[=scree]{scree()}}, the scores alone, or the largest loadings as bars.
+draws the \code{\link[=scree]{scree()}}, the scores alone, or the largest loadings as bars. With \code{type = "curves"} it
+draws each component's loadings in the order of the columns, which suits ages or the terms of a
+yield curve.
 }
 \details{
-Past 5,000 rows, shading shows their density. Labels never overlap: one that
-finds no room is left out.
+Up to 60 rows are named, and their names move aside to be read. Past 5,000 rows, shading shows
+their density. \code{\link[=occam_autoplot]{autoplot()}} gives any of these as a ggplot.
 }
 \examples{
 pca <- fit_pca(USArrests)
 biplot(pca, color = state.region)
 plot(pca)
 plot(pca, type = "loadings")
+
+# A curve of deaths over the months, for each year.
+deaths <- matrix(ldeaths, ncol = 12, byrow = TRUE, dimnames = list(1974:1979, month.abb))
+plot(fit_pca(log(deaths), scale = FALSE), type = "curves")
 }

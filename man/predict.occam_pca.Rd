@@ -4,7 +4,13 @@
 \alias{predict.occam_pca}
 \title{Scores and reconstructions}
 \usage{
-\method{predict}{occam_pca}(object, newdata = NULL, type = c("scores", "reconstruction"), ...)
+\method{predict}{occam_pca}(
+  object,
+  newdata = NULL,
+  type = c("scores", "reconstruction"),
+  scores = NULL,
+  ...
+)
 }
 \arguments{
 \item{object}{A result of \code{\link[=fit_pca]{fit_pca()}}.}
@@ -15,10 +21,14 @@ for the training rows.}
 \item{type}{A string. \code{"scores"} gives the components, and \code{"reconstruction"}
 the rows as those components approximate them, in original units.}
 
+\item{scores}{A matrix or data frame of scores, or a vector of them for one row, from which to
+rebuild rows in original units. Its columns are the components that they name, or else the first
+few, and the others count as 0. Use it to shock a yield curve, or to project mortality.}
+
 \item{...}{Must be empty.}
 }
 \value{
-A matrix with a row for each row of \code{newdata}.
+A matrix with a row for each row of \code{newdata}, or of \code{scores}.
 }
 \description{
 Applies a PCA's own centring, scaling and loadings to rows.
@@ -27,4 +37,7 @@ Applies a PCA's own centring, scaling and loadings to rows.
 pca <- fit_pca(USArrests[-1, ], rank = 2)
 predict(pca, USArrests[1, ])
 predict(pca, USArrests[1, ], type = "reconstruction")
+
+# The mean row, moved by two standard deviations of the first component.
+predict(pca, scores = c(PC1 = 2 * pca$sdev[1]))
 }

@@ -4,7 +4,7 @@ layers <- list(
   base = c("base-", "data", "occam-package"),
   input = "input-",
   source = c("source", "distance"),
-  show = c("report", "plot-"),
+  show = c("report", "figure"),
   fits = c(
     "audit",
     "back-transform",

@@ -2,7 +2,16 @@ test_that("every method refuses an argument that it does not know", {
   local_null_device()
   methods <- getNamespaceInfo("occam", "S3methods")
   # print() must take what print.default() passes on to the parts of a list.
-  passed_over <- c("print", "knit_print", "as.character", "[", "prep", "bake", "required_pkgs")
+  passed_over <- c(
+    "print",
+    "knit_print",
+    "as.character",
+    "makeContent",
+    "[",
+    "prep",
+    "bake",
+    "required_pkgs"
+  )
   internal <- setdiff(ls(asNamespace("occam")), getNamespaceExports("occam"))
   methods <- methods[!methods[, 1] %in% c(passed_over, internal), ]
   saved <- readRDS(test_path(

@@ -342,6 +342,9 @@ test_that("a plan gives the same features in the engine, or names the step that 
   table <- stored(gappy, "planned")
   expect_same <- function(features) {
     expected <- lapply(predict(features, gappy), as.vector)
+    if (inherits(con, "spark_connection")) {
+      names(expected) <- gsub("['\"]", "_", names(expected))
+    }
     expect_equal(as.list(in_order(predict(features, table))[names(expected)]), expected)
   }
   expect_same(features)

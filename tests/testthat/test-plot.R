@@ -1,15 +1,3 @@
-test_that("labels never overlap or leave the plot", {
-  local_null_device()
-  withr::local_seed(1)
-  plot(-3:3, -3:3)
-  boxes <- place_labels(rnorm(80, sd = 0.5), rnorm(80, sd = 0.5), paste("label", 1:80))
-  expect_gt(nrow(boxes), 40)
-  pairs <- combn(nrow(boxes), 2)
-  a <- boxes[pairs[1, ], ]
-  b <- boxes[pairs[2, ], ]
-  expect_true(all(a[, 2] <= b[, 1] | b[, 2] <= a[, 1] | a[, 4] <= b[, 3] | b[, 4] <= a[, 3]))
-})
-
 test_that("the elbow is the last point before the gains drop off", {
   local_null_device()
   fit <- fit_pca(covariance = diag(c(10, 6, 1.2, 1.1, 1, 0.9)), scale = FALSE)

@@ -43,49 +43,53 @@ test_that("both templates render", {
   }
 })
 
-test_that("autoplot() draws the data of each result's plot", {
-  skip_if_not_installed("ggplot2")
-  withr::local_seed(1)
-  withr::local_pdf(NULL)
-  x <- USArrests
-  segments <- fit_kmeans(x, 3)
-  plan <- feat_plan(claim_count ~ power + postcode, exposure = "exposure")
-  results <- list(
-    segments,
-    fit_pca(x),
-    fit_pam(x, 3),
-    fit_hclust(x),
-    fit_mds(x),
-    fit_nmf(x, 2),
-    fit_lsi(text_matrix(claims$description), 2),
-    fit_lda(factor(am) ~ wt, mtcars),
-    fit_qda(Species ~ ., iris),
-    fit_knn(mpg ~ wt, mtcars),
-    fit_ppr(mpg ~ wt + hp, mtcars),
-    choose_k(x),
-    choose_rank(x),
-    cluster_silhouette(segments),
-    cluster_profile(segments),
-    cluster_agreement(segments, fit_kmeans(x, 2)),
-    distance_neighbors(x),
-    component_simplify(fit_pca(x)),
-    score_features(mpg ~ ., mtcars),
-    select_filter(mpg ~ ., mtcars),
-    select_stepwise(mpg ~ ., mtcars),
-    cross_validate(list(a = mpg ~ wt, b = mpg ~ hp), mtcars, lm),
-    audit_variables(policies),
-    score_predictions(iris$Species, rev(iris$Species)),
-    score_predictions(mtcars$am == 1, 1 / mtcars$wt),
-    fit_features(feat_log(plan, power), policies),
-    fit_features(feat_target(plan, postcode), policies),
-    practice("kmeans")$working
-  )
-  for (result in results) {
-    drawn <- plot(result)
-    made <- ggplot2::autoplot(result)
-    expect_equal(made$data, if (is.data.frame(drawn)) drawn else drawn$scores)
-    expect_gt(max(vapply(ggplot2::ggplot_build(made)$data, nrow, 0L)), 1)
+test_that("every result knits as captioned tables, with no console text", {
+  skip_if_not_installed("knitr")
+  saved <- readRDS(test_path(
+    "saved",
+    sprintf("format-%d.rds", asNamespace("occam")$format_version)
+  ))
+  for (name in setdiff(names(saved), c("fit_features", "computed.database"))) {
+    result <- saved[[name]]$object
+    for (chunk in c("result", if (has_method("summary", result)) "summary(result)")) {
+      lines <- strsplit(
+        knitr::knit(text = c("```{r, echo = FALSE}", chunk, "```"), quiet = TRUE),
+        "\n"
+      )[[1]]
+      rules <- grep("^[|]:?-", lines)
+      expect_true(length(rules) > 0 || chunk != "result", label = name)
+      expect_true(all(startsWith(lines[rules - 3], "Table: ")), label = name)
+      expect_false(any(grepl("^##|withinss|&#60;&#45; ", lines)), label = name)
+    }
   }
+})
+
+test_that("a user's column keeps its name, and the chosen row is bold", {
+  skip_if_not_installed("knitr")
+  knitted <- function(result) as.character(knitr::knit_print(result))
+  expect_match(
+    knitted(fit_kmeans(data.frame(se = c(1, 2, 9)), 2)),
+    "|Cluster|Rows|Share|se|",
+    fixed = TRUE
+  )
+  expect_match(knitted(choose_rank(USArrests)), "\n[|][*][*]2[*][*][|].*[|][*][*]chosen[*][*][|]\n")
+})
+
+test_that("an .Rnw file gets LaTeX", {
+  skip_if_not_installed("knitr")
+  x <- data.frame("a_%&" = c(1, 2, 9), "\\b{" = 1:3, check.names = FALSE)
+  tex <- knitr::knit(text = c("<<echo = FALSE>>=", "fit_kmeans(x, 2)", "@"), quiet = TRUE)
+  expect_match(tex, "Share & a\\_\\%\\& & \\textbackslash{}b\\{", fixed = TRUE)
+  expect_match(tex, "\\caption{Each cluster's size and centre}", fixed = TRUE)
+  expect_no_match(tex, "&#|[|]-")
+})
+
+test_that("a tidy table prints as a tibble in a fresh session", {
+  skip_if_not_installed("callr")
+  shown <- callr::r(function() {
+    utils::capture.output(print(occam::tidy(occam::fit_pca(USArrests)), n = 40))
+  })
+  expect_match(shown, "160 more rows", all = FALSE)
 })
 
 test_that("a plan in a recipe keeps its out-of-fold values", {

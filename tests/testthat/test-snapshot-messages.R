@@ -194,6 +194,8 @@ test_that("reductions and text", {
     fit_pca(covariance = diag(2), center = 1),
     predict(fit_pca(covariance = diag(2))),
     predict(fit_pca(covariance = diag(2)), diag(2)),
+    predict(pca, cars, scores = 1),
+    predict(pca, scores = 1:5),
     component_simplify(pca, 9),
     component_simplify(pca, threshold = 2),
     predict(component_simplify(fit_pca(covariance = cov(cars)))),
@@ -392,7 +394,9 @@ test_that("plots", {
     plot(distance_neighbors(cars, cars[0, ])),
     plot(fit_plan(plan)),
     plot(fit_plan(feat_mutate(plan, z = NA_real_))),
-    plot(work_pca(variances = 1:2))
+    plot(work_pca(variances = 1:2)),
+    plot(fit_kmeans(quakes, 2), label = TRUE),
+    ggplot2::autoplot(choose_rank(cars), "biplot")
   )
 })
 
