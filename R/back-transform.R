@@ -18,6 +18,8 @@
 #' @param method A string: one of the methods below.
 #' @param ... Must be empty.
 #' @return A numeric vector.
+#' @concept smearing
+#' @concept retransformation bias
 #' @examples
 #' model <- lm(log(amount) ~ cause, claims)
 #' sum(back_transform(model)) / sum(claims$amount)

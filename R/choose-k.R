@@ -44,6 +44,9 @@
 #' * `gap` and `gap_se`, under that rule.
 #' * `chosen`: `TRUE` in one row.
 #' @seealso `vignette("databases")`, for a table in a database.
+#' @concept elbow
+#' @concept number of clusters
+#' @concept gap statistic
 #' @examples
 #' choice <- choose_k(faithful, k = 1:6)
 #' choice

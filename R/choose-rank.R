@@ -27,6 +27,9 @@
 #'   deviance and its standard error `se`, for `"parallel"` the most variance in `noise`, and
 #'   `chosen`.
 #' @seealso `vignette("databases")`, for a table in a database.
+#' @concept elbow
+#' @concept number of components
+#' @concept parallel analysis
 #' @examples
 #' choose_rank(mtcars)
 #' set.seed(1)

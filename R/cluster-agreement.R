@@ -9,6 +9,7 @@
 #' @param ... Must be empty.
 #' @return A list of class `occam_agreement`: the cross `table`, with `a` in rows,
 #'   and the adjusted Rand index, `ari`.
+#' @concept adjusted Rand index
 #' @examples
 #' agreement <- cluster_agreement(fit_kmeans(iris[1:4], k = 3), iris$Species)
 #' agreement

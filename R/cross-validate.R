@@ -53,6 +53,8 @@
 #'   and `model` where those were lists, the grid's columns, the `mean` over folds and its
 #'   standard error `se`, the logical `best` and `simplest`, and `se_behind`, the standard error of
 #'   its difference from the best.
+#' @concept k-fold
+#' @concept hyperparameter tuning
 #' @examples
 #' set.seed(1)
 #' result <- cross_validate(Species ~ ., iris, fit_knn, grid = list(k = c(1, 5, 15, 45)))

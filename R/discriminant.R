@@ -13,6 +13,10 @@
 #' by name, as are too few rows for the features. `shrinkage` mends both: it moves each
 #' covariance matrix that share of the way to the diagonal of the pooled one.
 #'
+#' LDA's `scaling` is per unit of each column, as in MASS. The loadings that `print()`, `biplot()`
+#' and [component_loadings()] show are those times the column's standard deviation within classes,
+#' so that their sizes can be compared.
+#'
 #' @inheritParams fit_knn
 #' @param prior A numeric vector of probabilities, in the order of the classes or named
 #'   by them. By default the classes' shares of the weight.

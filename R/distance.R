@@ -32,6 +32,9 @@
 #' @param ... Must be empty.
 #' @return A `dist`, or with `y` a matrix with a row for each row of `x` and a
 #'   column for each row of `y`.
+#' @concept dissimilarity
+#' @concept Gower
+#' @concept Euclidean and Manhattan distance
 #' @examples
 #' distance_matrix(USArrests[1:4, ])
 #' distance_matrix(iris[c(1, 51), ], iris[c(2, 101, 150), ], metric = "gower")

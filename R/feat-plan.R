@@ -55,6 +55,7 @@
 #' features
 #' head(predict(features, policies[1501:2000, ]))
 #' plot(features, step = 2)
+#' @order 1
 #' @export
 feat_plan <- function(formula, exposure = NULL, folds = 5, group = NULL, weights = NULL, ...) {
   check_dots(...)

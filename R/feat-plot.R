@@ -1,4 +1,5 @@
 #' @rdname feat_plan
+#' @order 4
 #' @export
 plot.occam_features <- function(x, step = NULL, column = NULL, ...) {
   state <- state_of(x)

@@ -1,6 +1,7 @@
 # Applying a fitted plan to new rows.
 
 #' @rdname feat_plan
+#' @order 3
 #' @export
 fitted.occam_features <- function(object, ...) {
   check_dots(...)
@@ -9,6 +10,7 @@ fitted.occam_features <- function(object, ...) {
 }
 
 #' @rdname feat_plan
+#' @order 3
 #' @export
 predict.occam_features <- function(object, newdata = NULL, ...) {
   check_dots(...)

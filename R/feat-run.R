@@ -43,6 +43,7 @@ plan_context <- function(plan, data) {
 }
 
 #' @rdname feat_plan
+#' @order 2
 #' @export
 fit_features <- function(plan, data, ...) {
   check_dots(...)

@@ -31,6 +31,9 @@
 #' @param ... Must be empty.
 #' @return A list of class `occam_glm`, with the `coefficients` and [glm's
 #'   methods][predict.occam_glm].
+#' @concept generalized linear model
+#' @concept offset
+#' @concept Tweedie and negative binomial
 #' @examples
 #' fit <- fit_glm(claim_count ~ log(power) + region, policies, poisson, exposure = "exposure")
 #' fit

@@ -17,6 +17,7 @@
 #' @return What was drawn, invisibly. For `plot()`, a data frame with a row for
 #'   each branch: its position `x` and `height`, those of its parent, its count
 #'   of rows `size`, and its `cluster`.
+#' @concept dendrogram
 #' @examples
 #' tree <- fit_hclust(USArrests, linkage = "ward")
 #' plot(tree, k = 4)

@@ -54,6 +54,9 @@ small_tree <- 1000
 #' @return An [`hclust`][stats::hclust] object of class `occam_hclust`. It has
 #'   methods to [cut and predict][predict.occam_hclust], [plot][plot.occam_hclust]
 #'   and [tidy][tidy.occam_hclust].
+#' @concept dendrogram
+#' @concept hierarchical clustering
+#' @concept agglomerative and divisive linkage
 #' @examples
 #' tree <- fit_hclust(USArrests, linkage = "ward")
 #' tree

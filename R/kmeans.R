@@ -36,6 +36,8 @@
 #' @references Arthur and Vassilvitskii (2007), k-means++: the advantages of
 #'   careful seeding. Fritzke (2020), Breathing k-means.
 #' @seealso `vignette("databases")`, for a table in a database.
+#' @concept segmentation
+#' @concept centroid
 #' @examples
 #' set.seed(1)
 #' fit_kmeans(USArrests, k = 4)

@@ -36,6 +36,7 @@
 #' @return A list of class `occam_knn`, which [plots][plot.occam_knn] and
 #'   [tidies][tidy.occam_lda]. `predict()` gives a factor, a matrix with a column for each
 #'   class, or a numeric vector.
+#' @concept k nearest neighbors (KNN)
 #' @examples
 #' fit <- fit_knn(Species ~ ., iris[-1, ], k = 7)
 #' predict(fit, iris[c(1, 71), ], type = "prob")

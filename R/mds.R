@@ -33,6 +33,8 @@ mds_methods <- c("stress", "classical", "sammon", "nonmetric")
 #' * `eig`, for `"classical"`: the eigenvalues. Negative ones, which printing
 #'   reports, mean that no map can be exact. Past about 600 rows of distances, only
 #'   the leading ones are given, then the least if it is negative.
+#' @concept multidimensional scaling
+#' @concept principal coordinates
 #' @examples
 #' map <- fit_mds(eurodist)
 #' map

@@ -70,7 +70,10 @@
 #' earlier version saved still opens and predicts the same.
 #'
 #' @section Reports:
-#' In RMarkdown, workings, summaries and profiles knit as tables. The templates `"segmentation"`
+#' In RMarkdown or an `.Rnw` file, every result and summary knits as paragraphs and captioned
+#' tables. Call `print()` for the console's text instead. Every plot is also a ggplot: see
+#' [`autoplot()`][occam_autoplot].
+#' The templates `"segmentation"`
 #' and `"study-sheet"` open with `rmarkdown::draft(file, template, "occam")`.
 #'
 #' @section Options:

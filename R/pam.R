@@ -26,6 +26,8 @@
 #'   [predict][predict.occam_pam], [plot][plot.occam_pam] and [tidy][tidy.occam_pam].
 #' @references Kaufman and Rousseeuw (1990), Finding Groups in Data. Schubert and
 #'   Rousseeuw (2021), Fast and eager k-medoids clustering.
+#' @concept k-medoids
+#' @concept partitioning around medoids
 #' @examples
 #' fit_pam(iris, k = 3, metric = "gower")
 #' fit_pam(eurodist, k = 4)

@@ -21,6 +21,8 @@
 #'   `frame = "convex"` or `"norm"`, to outline each group with its hull or an ellipse.
 #' @return What was drawn, invisibly: a data frame, or for scores a list of the
 #'   data frames `scores` and `loadings`.
+#' @concept biplot
+#' @concept yield and mortality curves
 #' @examples
 #' pca <- fit_pca(USArrests)
 #' biplot(pca, color = state.region)

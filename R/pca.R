@@ -35,6 +35,11 @@
 #'   methods to [predict][predict.occam_pca], [plot][plot.occam_pca] and
 #'   [tidy][tidy.occam_pca].
 #' @seealso [component_variance()], [scree()], and `vignette("databases")` for a database.
+#' @concept principal components
+#' @concept eigenvalues and eigenvectors
+#' @concept singular value decomposition (SVD)
+#' @concept loadings
+#' @concept dimension reduction
 #' @examples
 #' pca <- fit_pca(USArrests)
 #' pca

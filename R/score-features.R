@@ -36,6 +36,7 @@
 #'
 #'   `select_filter()`: a list of class `occam_selection`, with the `selected` terms, and a `path`
 #'   that gives the `reason` for each. [formula()][formula.occam_selection] gives them as a formula.
+#' @concept mutual information and entropy
 #' @examples
 #' scores <- score_features(Species ~ ., iris)
 #' scores

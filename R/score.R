@@ -30,6 +30,9 @@
 #'   For numbers: `rmse`, `mae`, the mean `poisson_deviance`, and `gini`, twice the area
 #'   between the diagonal and the Lorenz curve in the order of the predictions. A
 #'   measure that the values do not allow is `NA`.
+#' @concept confusion matrix
+#' @concept ROC curve and AUC
+#' @concept lift and Gini
 #' @examples
 #' fit <- fit_lda(factor(am) ~ wt + hp, mtcars)
 #' scores <- score_predictions(factor(mtcars$am), predict(fit, type = "prob"))

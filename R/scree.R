@@ -15,6 +15,8 @@
 #' @param n A whole number: the most points to draw.
 #' @inheritParams plot.occam_pca
 #' @return A data frame of the curve, with a logical column `elbow`, invisibly.
+#' @concept elbow
+#' @concept eigenvalues
 #' @examples
 #' scree(fit_pca(mtcars))
 #' scree(fit_hclust(USArrests, "ward"))

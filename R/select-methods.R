@@ -3,14 +3,15 @@
 #' `formula()` gives the selected terms, with any offsets, to fit as you wish. The results
 #' of [select_stepwise()], [select_exhaustive()] and [select_lasso()] are also fitted GLMs, with
 #' [all their methods][predict.occam_glm]. Their standard errors take the model as given, and make
-#' no allowance for the search.
+#' no allowance for the search. Their `predict()` gives the outcome's mean by default, as
+#' `type = "response"` does, where that of [stats::glm()] gives the link.
 #'
 #' @param object,x A selection.
 #' @param size A whole number: give the best model of this many terms on the path. By default the
 #'   selected one.
 #' @param ... For `plot()`: titles, limits and parameters of [par()]. Otherwise empty.
-#' @return `plot()` draws the criterion against the number of terms, and `tidy()` gives the path,
-#'   as a tibble.
+#' @return `plot()` draws the criterion against the number of terms, or for the lasso the held-out
+#'   deviance against the penalty. `tidy()` gives the path, as a tibble.
 #' @examples
 #' selection <- select_exhaustive(mpg ~ ., mtcars)
 #' formula(selection)

@@ -45,6 +45,9 @@
 #'   An exhaustive linear path has the least deviance of each size, with Mallows's `Cp` and
 #'   `adj_r_squared`; for another GLM it has the best met at each size.
 #' @seealso `vignette("databases")`, for a table in a database.
+#' @concept AIC and BIC
+#' @concept best subset
+#' @concept lasso and regularization
 #' @examples
 #' steps <- select_stepwise(mpg ~ ., mtcars)
 #' steps

@@ -30,6 +30,8 @@
 #' @param monotone `TRUE` makes the rate of supervised bins only rise, or only fall.
 #' @param groups A whole number: the most groups of levels, or `NULL` for no merging.
 #' @return The plan, with the step added.
+#' @concept binning (banding or discretization)
+#' @concept grouping levels
 #' @examples
 #' features <- feat_plan(claim_count ~ power + postcode, exposure = "exposure") |>
 #'   feat_bin(power, bins = 3, method = "supervised", monotone = TRUE) |>

@@ -18,6 +18,10 @@
 #' @param quantiles Two increasing numbers from 0 to 1.
 #' @param ... Must be empty.
 #' @return The plan, with the step added.
+#' @concept missing values
+#' @concept standardization (z-score)
+#' @concept normalization
+#' @concept winsorizing outliers
 #' @examples
 #' feat_plan(claim_count ~ value + power, exposure = "exposure") |>
 #'   feat_impute(value, indicator = TRUE) |>

@@ -17,6 +17,10 @@
 #' @param fill A number for keys that the table lacks, such as 0 for counts. By default they give
 #'   `NA` and a warning.
 #' @return The plan, with the step added.
+#' @concept binarization (binarisation)
+#' @concept dummy variables
+#' @concept one-hot encoding
+#' @concept interaction
 #' @examples
 #' regions <- data.frame(region = c("city", "suburb", "country"), density = c(5200, 900, 40))
 #' feat_plan(~ region + fuel + cover) |>

@@ -20,6 +20,8 @@
 #' @param k Whole numbers of neighbours. Tied ones share the last places.
 #' @param metric A string: one of the metrics of [distance_matrix()].
 #' @return The plan, with the step added.
+#' @concept mean encoding (target encoding)
+#' @concept credibility
 #' @examples
 #' features <- feat_plan(claim_count ~ postcode + long + lat, exposure = "exposure") |>
 #'   feat_neighbors(c(long, lat), k = 100) |>

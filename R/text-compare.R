@@ -7,7 +7,8 @@ text_measures <- c("matching_words", "tfidf_cosine", "levenshtein", "embedding_d
 #' * `matching_words`: the number of distinct words in both.
 #' * `tfidf_cosine`: 1 less the cosine between their TF-IDF vectors. A count is multiplied by
 #'   `1 + log((1 + texts) / (1 + texts with the word))`, over all of `a` and `b`, so that no word
-#'   weighs nothing. Two empty texts are 0 apart, and an empty one is 1 from any other.
+#'   weighs nothing. That is not the formula of [text_matrix()], under which two equal texts alone
+#'   would have no weight at all. Two empty texts are 0 apart, and an empty one is 1 from any other.
 #' * `levenshtein`: the fewest insertions, deletions and replacements of code points, once accents
 #'   are composed. Case counts.
 #' * `embedding_distance`: the Euclidean distance between the means of their known words' vectors.
@@ -19,6 +20,8 @@ text_measures <- c("matching_words", "tfidf_cosine", "levenshtein", "embedding_d
 #'   or a result of [fit_lsi()].
 #' @param ... Must be empty.
 #' @return A data frame with a row for each pair, and a column for each measure.
+#' @concept Levenshtein edit distance
+#' @concept cosine similarity
 #' @examples
 #' text_compare(c("rear bumper dented", "hail damage"), c("dent in rear bumper", "theft"))
 #' @export

@@ -7,13 +7,16 @@
 #'
 #' TF-IDF multiplies a count by `log(documents / documents with the term)`, and then
 #' scales each document to unit length. A term found in every document so weighs
-#' nothing. An empty document is a row of zeros.
+#' nothing. An empty document is a row of zeros. [text_compare()] uses a smoothed formula instead.
 #'
 #' @param x A character vector or factor, with a document in each element.
 #' @param weighting A string: `"tfidf"` or `"count"`.
 #' @param ... Must be empty.
 #' @return A sparse matrix of package Matrix, with documents in rows, and terms in
 #'   columns in the order of their code points.
+#' @concept bag of words
+#' @concept document-term matrix
+#' @concept TF-IDF
 #' @examplesIf requireNamespace("Matrix", quietly = TRUE)
 #' notes <- c("Rear bumper dented", "Windscreen cracked", "Rear light cracked")
 #' text_matrix(notes, weighting = "count")

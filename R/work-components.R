@@ -16,6 +16,8 @@
 #' @param ... Must be empty.
 #' @return A [working][workings]. Its `answer` is as from [component_variance()]; the scores; or as
 #'   from `svd(x, rank, rank)`.
+#' @concept eigenvalues and eigenvectors
+#' @concept proportion of variance explained
 #' @examples
 #' work_pca(cbind(c(1, 3, 4, 8), c(2, 2, 6, 6)))
 #' work_pca(variances = c(2.4, 1.1, 0.5))

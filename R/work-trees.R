@@ -18,6 +18,7 @@ linkage_rules <- c(
 #'   `"divisive"` to split from the top.
 #' @param ... Must be empty.
 #' @return A [working][workings]. Its `answer` is the four distances, or an `hclust`.
+#' @concept dendrogram
 #' @examples
 #' work_hclust(c(2, 9, 13, 25), "average")
 #' work_linkage(cbind(c(0, 1, 5, 6), c(0, 2, 4, 7)), 1:2, 3:4)

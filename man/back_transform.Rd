@@ -45,3 +45,5 @@ model <- lm(log(amount) ~ cause, claims)
 sum(back_transform(model)) / sum(claims$amount)
 sum(back_transform(model, method = "naive")) / sum(claims$amount)
 }
+\concept{retransformation bias}
+\concept{smearing}

@@ -77,3 +77,6 @@ choose_k(USArrests, method = "hclust", linkage = "ward", rule = "silhouette")
 \seealso{
 \code{vignette("databases")}, for a table in a database.
 }
+\concept{elbow}
+\concept{gap statistic}
+\concept{number of clusters}

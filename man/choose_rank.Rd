@@ -75,3 +75,6 @@ plot(choice)
 \seealso{
 \code{vignette("databases")}, for a table in a database.
 }
+\concept{elbow}
+\concept{number of components}
+\concept{parallel analysis}

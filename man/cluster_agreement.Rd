@@ -26,3 +26,4 @@ agreement <- cluster_agreement(fit_kmeans(iris[1:4], k = 3), iris$Species)
 agreement
 plot(agreement)
 }
+\concept{adjusted Rand index}

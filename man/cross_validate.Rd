@@ -96,3 +96,5 @@ result
 plot(result)
 cross_validate(list(line = mpg ~ wt, curve = mpg ~ poly(wt, 2)), mtcars, lm)
 }
+\concept{hyperparameter tuning}
+\concept{k-fold}

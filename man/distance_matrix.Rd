@@ -54,3 +54,6 @@ new row the same distances in any batch. If \code{y} is one row, they are those 
 distance_matrix(USArrests[1:4, ])
 distance_matrix(iris[c(1, 51), ], iris[c(2, 101, 150), ], metric = "gower")
 }
+\concept{Euclidean and Manhattan distance}
+\concept{Gower}
+\concept{dissimilarity}

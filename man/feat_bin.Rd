@@ -74,3 +74,5 @@ features <- feat_plan(claim_count ~ power + postcode, exposure = "exposure") |>
 tidy(features, step = 1)
 plot(features)
 }
+\concept{binning (banding or discretization)}
+\concept{grouping levels}

@@ -66,3 +66,7 @@ feat_plan(claim_count ~ value + power, exposure = "exposure") |>
   feat_percentile(power) |>
   fit_features(policies)
 }
+\concept{missing values}
+\concept{normalization}
+\concept{standardization (z-score)}
+\concept{winsorizing outliers}

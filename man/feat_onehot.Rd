@@ -54,3 +54,7 @@ feat_plan(~ region + fuel + cover) |>
   feat_onehot(product, drop_base = TRUE) |>
   fit_features(policies)
 }
+\concept{binarization (binarisation)}
+\concept{dummy variables}
+\concept{interaction}
+\concept{one-hot encoding}

@@ -53,3 +53,5 @@ features <- feat_plan(claim_count ~ postcode + long + lat, exposure = "exposure"
 head(tidy(features, step = 2))
 head(fitted(features))
 }
+\concept{credibility}
+\concept{mean encoding (target encoding)}

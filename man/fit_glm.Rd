@@ -60,3 +60,6 @@ fit
 predict(fit, policies[1:3, ])
 drop1(fit, test = "LRT")
 }
+\concept{Tweedie and negative binomial}
+\concept{generalized linear model}
+\concept{offset}

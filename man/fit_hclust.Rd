@@ -84,3 +84,6 @@ tree
 plot(tree, k = 4)
 fit_hclust(eurodist, linkage = "average")
 }
+\concept{agglomerative and divisive linkage}
+\concept{dendrogram}
+\concept{hierarchical clustering}

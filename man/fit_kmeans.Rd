@@ -78,3 +78,5 @@ careful seeding. Fritzke (2020), Breathing k-means.
 \seealso{
 \code{vignette("databases")}, for a table in a database.
 }
+\concept{centroid}
+\concept{segmentation}

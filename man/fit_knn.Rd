@@ -91,3 +91,4 @@ predict(fit, iris[c(1, 71), ], type = "prob")
 knn_add(fit, iris[1, ])
 predict(fit_knn(mpg ~ wt + hp, mtcars), data.frame(wt = 3, hp = 120))
 }
+\concept{k nearest neighbors (KNN)}

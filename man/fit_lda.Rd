@@ -66,6 +66,10 @@ its most common level. Columns that are constant, or repeat others, do no harm.
 A feature that does not vary within classes (for QDA, within some class) is refused
 by name, as are too few rows for the features. \code{shrinkage} mends both: it moves each
 covariance matrix that share of the way to the diagonal of the pooled one.
+
+LDA's \code{scaling} is per unit of each column, as in MASS. The loadings that \code{print()}, \code{biplot()}
+and \code{\link[=component_loadings]{component_loadings()}} show are those times the column's standard deviation within classes,
+so that their sizes can be compared.
 }
 \examples{
 fit <- fit_lda(Species ~ ., iris)

@@ -74,3 +74,5 @@ map
 plot(map)
 fit_mds(iris, method = "classical", metric = "gower")
 }
+\concept{multidimensional scaling}
+\concept{principal coordinates}

@@ -56,3 +56,5 @@ fit_pam(eurodist, k = 4)
 Kaufman and Rousseeuw (1990), Finding Groups in Data. Schubert and
 Rousseeuw (2021), Fast and eager k-medoids clustering.
 }
+\concept{k-medoids}
+\concept{partitioning around medoids}

@@ -69,3 +69,8 @@ fit_pca(covariance = cov(USArrests), center = colMeans(USArrests))
 \seealso{
 \code{\link[=component_variance]{component_variance()}}, \code{\link[=scree]{scree()}}, and \code{vignette("databases")} for a database.
 }
+\concept{dimension reduction}
+\concept{eigenvalues and eigenvectors}
+\concept{loadings}
+\concept{principal components}
+\concept{singular value decomposition (SVD)}

@@ -21,14 +21,15 @@
 selected one.}
 }
 \value{
-\code{plot()} draws the criterion against the number of terms, and \code{tidy()} gives the path,
-as a tibble.
+\code{plot()} draws the criterion against the number of terms, or for the lasso the held-out
+deviance against the penalty. \code{tidy()} gives the path, as a tibble.
 }
 \description{
 \code{formula()} gives the selected terms, with any offsets, to fit as you wish. The results
 of \code{\link[=select_stepwise]{select_stepwise()}}, \code{\link[=select_exhaustive]{select_exhaustive()}} and \code{\link[=select_lasso]{select_lasso()}} are also fitted GLMs, with
 \link[=predict.occam_glm]{all their methods}. Their standard errors take the model as given, and make
-no allowance for the search.
+no allowance for the search. Their \code{predict()} gives the outcome's mean by default, as
+\code{type = "response"} does, where that of \code{\link[stats:glm]{stats::glm()}} gives the link.
 }
 \examples{
 selection <- select_exhaustive(mpg ~ ., mtcars)

@@ -89,7 +89,10 @@ earlier version saved still opens and predicts the same.
 
 \section{Reports}{
 
-In RMarkdown, workings, summaries and profiles knit as tables. The templates \code{"segmentation"}
+In RMarkdown or an \code{.Rnw} file, every result and summary knits as paragraphs and captioned
+tables. Call \code{print()} for the console's text instead. Every plot is also a ggplot: see
+\code{\link[=occam_autoplot]{autoplot()}}.
+The templates \code{"segmentation"}
 and \code{"study-sheet"} open with \code{rmarkdown::draft(file, template, "occam")}.
 }
 

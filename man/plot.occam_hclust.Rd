@@ -48,3 +48,4 @@ tree <- fit_hclust(USArrests, linkage = "ward")
 plot(tree, k = 4)
 biplot(tree, k = 4)
 }
+\concept{dendrogram}

@@ -57,3 +57,5 @@ plot(pca, type = "loadings")
 deaths <- matrix(ldeaths, ncol = 12, byrow = TRUE, dimnames = list(1974:1979, month.abb))
 plot(fit_pca(log(deaths), scale = FALSE), type = "curves")
 }
+\concept{biplot}
+\concept{yield and mortality curves}

@@ -85,3 +85,4 @@ scores
 plot(scores)
 select_filter(mpg ~ ., mtcars, max_correlation = 0.8)
 }
+\concept{mutual information and entropy}

@@ -67,3 +67,6 @@ scores
 plot(scores)
 score_predictions(mtcars$mpg, predict(lm(mpg ~ wt, mtcars)))
 }
+\concept{ROC curve and AUC}
+\concept{confusion matrix}
+\concept{lift and Gini}

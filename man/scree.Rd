@@ -62,3 +62,5 @@ scree(fit_pca(mtcars))
 scree(fit_hclust(USArrests, "ward"))
 scree(fit_kmeans(USArrests, k = 4))
 }
+\concept{eigenvalues}
+\concept{elbow}

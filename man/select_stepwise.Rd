@@ -120,3 +120,6 @@ plot(select_exhaustive(mpg ~ ., mtcars))
 \seealso{
 \code{vignette("databases")}, for a table in a database.
 }
+\concept{AIC and BIC}
+\concept{best subset}
+\concept{lasso and regularization}

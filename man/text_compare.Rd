@@ -27,7 +27,8 @@ Words are those of \code{\link[=text_matrix]{text_matrix()}}. A pair with an \co
 \item \code{matching_words}: the number of distinct words in both.
 \item \code{tfidf_cosine}: 1 less the cosine between their TF-IDF vectors. A count is multiplied by
 \verb{1 + log((1 + texts) / (1 + texts with the word))}, over all of \code{a} and \code{b}, so that no word
-weighs nothing. Two empty texts are 0 apart, and an empty one is 1 from any other.
+weighs nothing. That is not the formula of \code{\link[=text_matrix]{text_matrix()}}, under which two equal texts alone
+would have no weight at all. Two empty texts are 0 apart, and an empty one is 1 from any other.
 \item \code{levenshtein}: the fewest insertions, deletions and replacements of code points, once accents
 are composed. Case counts.
 \item \code{embedding_distance}: the Euclidean distance between the means of their known words' vectors.
@@ -37,3 +38,5 @@ A text with no known word is at the origin.
 \examples{
 text_compare(c("rear bumper dented", "hail damage"), c("dent in rear bumper", "theft"))
 }
+\concept{Levenshtein edit distance}
+\concept{cosine similarity}

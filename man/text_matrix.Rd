@@ -26,7 +26,7 @@ there is no stop list and no stemming.
 \details{
 TF-IDF multiplies a count by \verb{log(documents / documents with the term)}, and then
 scales each document to unit length. A term found in every document so weighs
-nothing. An empty document is a row of zeros.
+nothing. An empty document is a row of zeros. \code{\link[=text_compare]{text_compare()}} uses a smoothed formula instead.
 }
 \examples{
 \dontshow{if (requireNamespace("Matrix", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -34,3 +34,6 @@ notes <- c("Rear bumper dented", "Windscreen cracked", "Rear light cracked")
 text_matrix(notes, weighting = "count")
 \dontshow{\}) # examplesIf}
 }
+\concept{TF-IDF}
+\concept{bag of words}
+\concept{document-term matrix}

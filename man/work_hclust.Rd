@@ -31,3 +31,4 @@ Centroid and Ward linkage take distances to be Euclidean.
 work_hclust(c(2, 9, 13, 25), "average")
 work_linkage(cbind(c(0, 1, 5, 6), c(0, 2, 4, 7)), 1:2, 3:4)
 }
+\concept{dendrogram}

@@ -47,3 +47,5 @@ work_pca(variances = c(2.4, 1.1, 0.5))
 work_scores(c(7, 3), c(0.6, NA), center = c(5, 4))
 work_svd(rbind(c(3, 1), c(1, 3)), rank = 1)
 }
+\concept{eigenvalues and eigenvectors}
+\concept{proportion of variance explained}

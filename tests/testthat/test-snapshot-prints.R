@@ -29,7 +29,9 @@ points <- cbind(x1 = c(1, 1, 0, 5, 6, 4), x2 = c(4, 3, 4, 1, 2, 0))
 test_that("every export", {
   skip_if_not(identical(names(available_calls()), names(export_calls)))
   expect_pinned(shown(Map(export_calls, names(export_calls), f = function(call, name) {
-    function() call(ordinary_case(if (startsWith(name, "work_")) 5 else 40))
+    # With 40 rows, the counts' deviance falls exactly between two printed values.
+    rows <- if (startsWith(name, "work_")) 5 else 40 + grepl("^(select|fit_glm)", name)
+    function() call(ordinary_case(rows))
   })))
 })
 
