@@ -252,7 +252,7 @@ audit_rows <- function(x) {
       ifelse(
         is.na(x$min),
         ifelse(is.na(x$distinct), "", paste(format_count(x$distinct), "levels")),
-        paste(ends(x$min), "to", ends(x$max))
+        ifelse(ends(x$min) == ends(x$max), ends(x$min), paste(ends(x$min), "to", ends(x$max)))
       ),
       16
     ),

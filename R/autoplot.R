@@ -8,8 +8,8 @@
 #' ggfortify. So it takes ggfortify's usual arguments, and with any of them draws the rows.
 #'
 #' @param object A result of occam.
-#' @param type A string: `"scree"` for its [scree()], `"biplot"` for its `biplot()`, or any `type` of
-#'   its `plot()` method.
+#' @param type A string: `"scree"` for its [scree()], `"biplot"` for its `biplot()`, or any `type`
+#'   of its `plot()` method.
 #' @param ... Other arguments of that method, such as `k`, `step`, `frame` or `label`, and `main`,
 #'   `sub`, `xlab`, `ylab`, `xlim` and `ylim`.
 #' @param data A data frame with a row for each training row, in which to find `colour`.

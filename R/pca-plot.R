@@ -17,8 +17,8 @@
 #' @param arrows A whole number: the most arrows to draw, longest first.
 #' @param type A string: `"scree"`, `"scores"`, `"loadings"` or `"curves"`.
 #' @param ... `main`, `sub`, `xlab`, `ylab`, `xlim`, `ylim`, and parameters of
-#'   [par()]. A plot of rows also takes `color`; `label = TRUE` or `FALSE`, to name the rows or not; and
-#'   `frame = "convex"` or `"norm"`, to outline each group with its hull or an ellipse.
+#'   [par()]. A plot of rows also takes `color`; `label = TRUE` or `FALSE`, to name the rows or not;
+#'   and `frame = "convex"` or `"norm"`, to outline each group with its hull or an ellipse.
 #' @return What was drawn, invisibly: a data frame, or for scores a list of the
 #'   data frames `scores` and `loadings`.
 #' @concept biplot

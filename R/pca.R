@@ -186,8 +186,8 @@ new_pca <- function(result, encoder, centered, ...) {
 #' @param type A string. `"scores"` gives the components, and `"reconstruction"`
 #'   the rows as those components approximate them, in original units.
 #' @param scores A matrix or data frame of scores, or a vector of them for one row, from which to
-#'   rebuild rows in original units. Its columns are the components that they name, or else the first
-#'   few, and the others count as 0. Use it to shock a yield curve, or to project mortality.
+#'   rebuild rows in original units. Its columns are the components that they name, or else the
+#'   first few, and the others count as 0. Use it to shock a yield curve, or to project mortality.
 #' @param ... Must be empty.
 #' @return A matrix with a row for each row of `newdata`, or of `scores`.
 #' @examples

@@ -167,6 +167,6 @@ penalty_figure <- function(curve) {
     title = "Lasso selection",
     x = new_axis("Penalty", function(at) formatC(10^at, digits = 2, format = "fg")),
     y = say("{attr(curve, 'measure')}, with one standard error"),
-    note = "Numbers count the terms. The choice is the largest penalty within a standard error of the best."
+    note = "Numbers count terms. The largest penalty within a standard error of the best is chosen."
   )
 }

@@ -13,8 +13,8 @@
 #' @param x A list of class `occam_working`. Its `answer` is unrounded, and `tables` is a named
 #'   list of the data frames that it prints.
 #' @param ... For `plot()`, titles, limits and graphical parameters.
-#' @return `plot()` draws the steps for points in the plane, or else a tree's dendrogram, and returns their data invisibly.
-#'   `tidy()` gives the last table.
+#' @return `plot()` draws the steps for points in the plane, or else a tree's dendrogram, and
+#'   returns their data invisibly. `tidy()` gives the last table.
 #' @seealso [work_kmeans()], [work_hclust()], [work_pca()], [work_knn()] and [practice()].
 #' @examples
 #' working <- work_kmeans(cbind(c(0, 1, 5, 6), c(0, 2, 4, 7)), labels = c(1, 2, 1, 2))

@@ -7,8 +7,8 @@
 \arguments{
 \item{object}{A result of occam.}
 
-\item{type}{A string: \code{"scree"} for its \code{\link[=scree]{scree()}}, \code{"biplot"} for its \code{biplot()}, or any \code{type} of
-its \code{plot()} method.}
+\item{type}{A string: \code{"scree"} for its \code{\link[=scree]{scree()}}, \code{"biplot"} for its \code{biplot()}, or any \code{type}
+of its \code{plot()} method.}
 
 \item{...}{Other arguments of that method, such as \code{k}, \code{step}, \code{frame} or \code{label}, and \code{main},
 \code{sub}, \code{xlab}, \code{ylab}, \code{xlim} and \code{ylim}.}

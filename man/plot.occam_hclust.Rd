@@ -22,8 +22,8 @@ none. Past 150 rows they are left out.}
 below their merge. If negative, they reach down to zero.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
-\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not; and
-\code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
+\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not;
+and \code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
 
 \item{data}{For a tree made from a \code{dist}, a data frame of its rows.}
 

@@ -22,8 +22,8 @@
 whose class means differ most.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
-\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not; and
-\code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
+\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not;
+and \code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
 
 \item{choices}{Whole numbers: the components to draw. Scores take two, and curves the first three
 by default.}

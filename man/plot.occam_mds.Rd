@@ -21,8 +21,8 @@ by default.}
 than 12 values are cut into fifths.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
-\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not; and
-\code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
+\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not;
+and \code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
 
 \item{arrows}{A whole number: the most arrows to draw, longest first.}
 }

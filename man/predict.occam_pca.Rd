@@ -22,8 +22,8 @@ for the training rows.}
 the rows as those components approximate them, in original units.}
 
 \item{scores}{A matrix or data frame of scores, or a vector of them for one row, from which to
-rebuild rows in original units. Its columns are the components that they name, or else the first
-few, and the others count as 0. Use it to shock a yield curve, or to project mortality.}
+rebuild rows in original units. Its columns are the components that they name, or else the
+first few, and the others count as 0. Use it to shock a yield curve, or to project mortality.}
 
 \item{...}{Must be empty.}
 }

@@ -35,8 +35,8 @@ scree(x, ...)
 \code{\link[=fit_mds]{fit_mds()}}, \code{\link[=fit_lda]{fit_lda()}}, \code{\link[=fit_hclust]{fit_hclust()}}, \code{\link[=fit_kmeans]{fit_kmeans()}} or \code{\link[=fit_pam]{fit_pam()}}.}
 
 \item{...}{\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim}, and parameters of
-\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not; and
-\code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
+\code{\link[=par]{par()}}. A plot of rows also takes \code{color}; \code{label = TRUE} or \code{FALSE}, to name the rows or not;
+and \code{frame = "convex"} or \code{"norm"}, to outline each group with its hull or an ellipse.}
 
 \item{n}{A whole number: the most points to draw.}
 }

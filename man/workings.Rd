@@ -14,8 +14,8 @@ list of the data frames that it prints.}
 \item{...}{For \code{plot()}, titles, limits and graphical parameters.}
 }
 \value{
-\code{plot()} draws the steps for points in the plane, or else a tree's dendrogram, and returns their data invisibly.
-\code{tidy()} gives the last table.
+\code{plot()} draws the steps for points in the plane, or else a tree's dendrogram, and
+returns their data invisibly. \code{tidy()} gives the last table.
 }
 \description{
 Each \verb{work_*()} function does a calculation as a textbook does, from what an exam question
