@@ -239,7 +239,7 @@ audit_rows <- function(x) {
   ends <- function(values) {
     text <- vapply(
       values,
-      function(value) format(signif(value, 3), big.mark = ",", scientific = 6),
+      function(value) format(value, digits = 3, big.mark = ",", scientific = 6),
       ""
     )
     ifelse(x$type == "date", format(.Date(values), "%Y"), text)

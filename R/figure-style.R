@@ -41,6 +41,8 @@ tint <- function(colors, strength) {
 format_ticks <- function(at) {
   largest <- max(abs(at), 0, na.rm = TRUE)
   thousands <- if (largest >= 1e4 && largest < 1e12) log10(largest) %/% 3 else 0
+  # A suffix helps round numbers only: 125,010 is clearer than 125.01k.
+  thousands <- thousands * all(at == signif(at, 3), na.rm = TRUE)
   labels <- format(at / 1000^thousands, trim = TRUE, big.mark = ",", drop0trailing = TRUE)
   paste0(labels, ifelse(at == 0, "", c("", "k", "M", "bn")[thousands + 1]))
 }

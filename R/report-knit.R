@@ -5,11 +5,9 @@
 headings <- c(
   "a by b" = "First, by second",
   adjusted = "Beyond chance",
-  AIC = "AIC",
   as_text = "Text that holds",
   auc = "AUC",
   "cut from" = "From height",
-  to = "To",
   duplicate_of = "Repeats",
   jaccard = "Jaccard agreement",
   k = "k",
@@ -26,7 +24,7 @@ headings <- c(
   size = "Terms",
   tot_withinss = "Within sum of squares",
   withinss = "Sum of squares"
-)[-3]
+)
 
 # The table's `cells` as text, under their headings; which columns are `numbers`; and the rows that
 # the console `marked` with an arrow.
@@ -111,18 +109,24 @@ as_latex_table <- function(frame) {
   cells[] <- as_latex_text(cells)
   # A bracket after a line break would be read as its length.
   cells[, 1] <- paste0("{}", cells[, 1])
-  knitr::kable(
+  grid <- knitr::kable(
     cells,
     "latex",
     row.names = FALSE,
     col.names = as_latex_text(colnames(cells)),
     escape = FALSE,
-    position = "!ht",
     align = ifelse(table$numbers, "r", "l"),
-    caption = if (!is.null(attr(frame, "caption"))) as_latex_text(attr(frame, "caption")),
-    label = NA,
     vline = "",
     linesep = ""
+  )
+  # A float would drift from the sentence that it belongs to. A wide table shrinks to the line.
+  c(
+    "\\noindent\\begin{minipage}{\\linewidth}\\centering\\medskip",
+    "\\expandafter\\def\\csname @captype\\endcsname{table}",
+    sprintf("\\caption{%s}\\smallskip", as_latex_text(as.character(attr(frame, "caption")))),
+    "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
+    paste0(trimws(grid), "}"),
+    "\\medskip\\end{minipage}"
   )
 }
 

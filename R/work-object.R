@@ -115,7 +115,7 @@ report_of.occam_working <- function(x, brief) {
         if (is.double(values)) shown_number(values) else values
       })
       caption <- sub("_(\\d+)$", ", step \\1", sub("^centers", "centres", name))
-      own <- names(step)[grepl("^[a-z_ ]{3,}$|^working", names(step))]
+      own <- names(step)[grepl("^[a-z_ ]{3,}$|^to$|^working", names(step))]
       structure(step, caption = sentence_case(gsub("_", " ", caption)), own = own)
     })
   )

@@ -229,3 +229,9 @@ test_that("given scores rebuild rows", {
   expect_equal(abs(predict(same, shocked)[1, ]), c(0, 0, 2, 0), ignore_attr = TRUE)
   expect_identical(marks_of(described("curves"), "line")$x[1:8], c(1, 2, 3, 5, 7, 10, 20, 30))
 })
+
+test_that("an axis shortens round numbers only, and an audit's range is exact", {
+  expect_equal(format_ticks(c(0, 5e5, 1.5e6)), c("0", "0.5M", "1.5M"))
+  expect_equal(format_ticks(c(125009, 125010)), c("125,009", "125,010"))
+  expect_output(print(audit_variables(data.frame(n = c(1, 5, 9645)))), "1 to 9,645")
+})
