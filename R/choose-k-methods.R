@@ -11,7 +11,8 @@ describe_choice <- function(x) {
   say(
     "{state$method} on {state$rows} row{?s}: the {state$rule} chooses k = {x$k[x$chosen]}.",
     if (isTRUE(state$like_noise)) {
-      "Noise is cut into {state$answers[[state$rule]]} as well as these rows are."
+      "It passes over {state$answers[[state$rule]]} clusters, which fit these rows no better than
+       they would fit noise."
     },
     if (length(state$answers) > 1) {
       "By each rule alone: {toString(paste(names(state$answers), state$answers))}."
