@@ -19,6 +19,10 @@
 #' GLM, and for any other regression as the weights of a rate. A classifier cannot take one. The
 #' Gini and the AUC allow for it, or for an `offset(log())` in the formula.
 #'
+#' As in `glm()`, an `offset` may be an expression of columns, and with a binomial `family` the
+#' outcome may be `cbind(successes, failures)`. It is then scored as a share, weighted by the
+#' trials.
+#'
 #' Deviances are all of the first candidate's family, so that they can be compared. Under log loss,
 #' [fit_knn()] gets a `smoothing` of 1 unless you give one. A grid over its `k` searches for
 #' neighbours once in each fold.
@@ -81,6 +85,9 @@ cross_validate <- function(
   if (!is.null(measure) && !is.function(measure)) {
     measure <- check_choice(measure, cv_measures, "measure")
   }
+  written <- read_glm_notation(recipes, data, weights, rlang::enquos(...))
+  recipes <- written$recipes
+  weights <- written$weights
   truth <- shared_outcome(recipes, data)
   given <- list(
     exposure = exposure,
@@ -94,7 +101,7 @@ cross_validate <- function(
   weights <- if (!is.null(shared$weights)) check_weights(data[[shared$weights]], nrow(data))
   exposures <- scoring_exposure(shared, truth)
   folds <- as_folds(folds, data, strata %||% if (is.factor(truth)) truth, shared$group)
-  candidates <- cv_candidates(shared$recipes, models, as_grid(grid), list(...))
+  candidates <- cv_candidates(shared$recipes, models, as_grid(grid), written$arguments)
   for (plan in Filter(is_plan, candidates$recipes)) {
     fit_plan_fold(plan, data, reserved, quietly = TRUE)
   }

@@ -19,6 +19,7 @@ kind_of <- function(step) {
 #   uses(state) the other columns that it reads
 #   sources     whether an output comes from "all" the inputs, or from its "own", which apply() then
 #               names in an attribute `sources`
+#   narrow(state, inputs)              with sources of its own, its state for just those inputs
 #   supervision how it uses the outcome, or a function of the step that says: "none"; to "choose" a
 #               few things; to "fit" a model; or to "average" it. The last two are out of fold, and
 #               the last refuses inputs that have seen the outcome
@@ -41,6 +42,7 @@ define_kind <- function(
   keeps = FALSE,
   uses = function(state) NULL,
   sources = c("all", "own"),
+  narrow = NULL,
   supervision = "none",
   hold_out = NULL,
   holds_rows = function(state) FALSE,
@@ -64,6 +66,7 @@ define_kind <- function(
     has(uses, 1),
     has(holds_rows, 1),
     has(sql, 3),
+    has(narrow, 2) == (sources == "own"),
     is.function(supervision) || supervision %in% c("none", "choose", out_of_fold),
     has(hold_out, 3) || is.function(supervision) || !supervision %in% out_of_fold
   )
@@ -111,6 +114,7 @@ define_column_kind <- function(
     table = function(state) vctrs::vec_rbind(!!!lapply(state$each, table), .names_to = "column"),
     uses = function(state) uses(state$each[[1]]),
     sources = "own",
+    narrow = function(state, inputs) list(each = state$each[inputs]),
     figure = figure,
     sql = function(query, inputs, state) {
       outputs <- Map(sql, list(query), inputs, state$each, list(apply))
@@ -139,7 +143,8 @@ define_number_kind <- function(name, maker, learn, apply, sql = NULL, allow_miss
     maker,
     learn = function(values, name, step, context) {
       numbers <- checked_numbers(values, name, allow_missing = allow_missing)
-      c(learn(numbers, c(step, column = name), context), kind = kind_of_column(values))
+      kind <- kind_of_column(values)
+      c(learn(numbers, c(step, column = name, column_kind = kind), context), kind = kind)
     },
     apply = function(values, name, state, all) {
       apply(checked_numbers(values, name, state$kind), state, name)

@@ -36,7 +36,8 @@
 #' @param plan A plan.
 #' @param data A data frame of training rows.
 #' @param object,x A result of `fit_features()`.
-#' @param newdata A data frame of new rows, or `NULL` for `fitted()`.
+#' @param newdata A data frame of new rows, or `NULL` for `fitted()`. It may lack a column that
+#'   leads to no feature.
 #' @param step A whole number: the step to describe or draw. By default `tidy()` describes all,
 #'   and `plot()` draws the last.
 #' @param column A string: the step's column to draw. By default its first.

@@ -19,11 +19,35 @@ predict.occam_features <- function(object, newdata = NULL, ...) {
     return(fitted(object))
   }
   table <- as_any_table(newdata, "newdata")
+  if (!all(state$needed %in% names(table$first))) {
+    state <- live_plan(state)
+  }
   absent <- setdiff(state$needed, names(table$first))
   if (length(absent)) {
     stop_occam("{.arg newdata} lacks the column{?s} {.field {absent}}.")
   }
   apply_plan(table, state)
+}
+
+# The plan without the work that leads to no feature, as for columns that a selection dropped.
+live_plan <- function(state) {
+  live <- state$features
+  steps <- list()
+  for (step in rev(state$steps)) {
+    wanted <- step$outputs %in% live
+    if (!any(wanted)) {
+      next
+    }
+    kind <- kind_of(step)
+    if (!is.null(step$sources)) {
+      step$inputs <- unique(step$sources[wanted])
+      step$outputs <- step$outputs[step$sources %in% step$inputs]
+      step$state <- kind$narrow(step$state, step$inputs)
+    }
+    live <- c(setdiff(live, step$outputs), step$inputs, kind$uses(step$state))
+    steps <- c(list(step), steps)
+  }
+  replace(state, c("steps", "needed"), list(steps, intersect(state$needed, live)))
 }
 
 apply_plan <- function(table, state) {
@@ -34,14 +58,14 @@ apply_plan <- function(table, state) {
 apply_plan.default <- function(table, state) {
   newdata <- table$first
   warn_training_rows(state$fingerprint, newdata)
-  columns <- .subset(newdata, state$inputs)
+  columns <- .subset(newdata, intersect(state$inputs, state$needed))
   reserved <- .subset(newdata, setdiff(state$needed, state$inputs))
   for (step in state$steps) {
     all <- c(columns, reserved)
     outputs <- kind_of(step)$apply(all[step$inputs], step$state, all)
     columns <- merge_outputs(columns, step, stats::setNames(outputs, step$outputs))
   }
-  plan_frame(columns, newdata, state)
+  plan_frame(columns[state$features], newdata, state)
 }
 
 warn_training_rows <- function(known, newdata) {

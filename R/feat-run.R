@@ -144,6 +144,7 @@ learn_step <- function(step, columns, supervised, context) {
     kind$apply(before, state, context$all)
   }
   learned <- list(kind = step$kind, inputs = inputs, outputs = names(after), state = state)
+  learned$sources <- attr(after, "sources")
   check_outputs(learned, names(columns), context)
   context$meanings <- c(
     context$meanings,
@@ -153,7 +154,7 @@ learn_step <- function(step, columns, supervised, context) {
   )
   learned$figures <- kind$figure(learned, before, after, context)
   sources <- if (kind$sources == "own") {
-    attr(after, "sources") %in% supervised
+    learned$sources %in% supervised
   } else {
     any(inputs %in% supervised)
   }

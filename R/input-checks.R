@@ -15,8 +15,9 @@ columns_with_gaps <- function(data) {
   which(.Call(C_gaps, data[c("values", "sizes", "rows")], job()))
 }
 
-# `titles` are what the message calls each column, if not by its name and `arg`.
-check_complete <- function(data, arg, allow_missing = FALSE, titles = NULL) {
+# `titles` are what the message calls each column, if not by its name and `arg`, and `fix` is its
+# advice on a gap.
+check_complete <- function(data, arg, allow_missing = FALSE, titles = NULL, fix = NULL) {
   for (j in columns_with_gaps(data)) {
     values <- table_column(data, j)
     bad <- which(abs(values) > largest_number | (!allow_missing & is.na(values)))
@@ -30,6 +31,8 @@ check_complete <- function(data, arg, allow_missing = FALSE, titles = NULL) {
       "{title} is {value} in row {bad[1]}{more}.",
       i = if (is.finite(values[bad[1]])) {
         "That is too large to compute with. If it marks a missing value, make it NA."
+      } else if (!is.null(fix)) {
+        fix
       } else if (length(bad) == data$rows) {
         "Leave the column out."
       } else {

@@ -57,7 +57,9 @@ learn_levels <- function(values, column) {
   found <- distinct_labels(values, column)
   used <- occurring(found)
   labels <- clean_labels(replace(found$labels, !used, NA), column)
-  check_not_numbers(labels, found$codes, column, is.factor(values))
+  if (!is_meant(values, labels)) {
+    check_not_numbers(labels, found$codes, column, is.factor(values))
+  }
   check_spellings(found$labels, labels, column)
   levels <- unique(labels[!is.na(labels)])
   if (length(levels) == 0) {
@@ -71,6 +73,26 @@ learn_levels <- function(values, column) {
     attr(levels, "ranks") <- match(levels, labels)
   }
   list(codes = recode(found$codes, match(labels, levels)), levels = levels)
+}
+
+# A factor of up to this many codes, each in at least so many rows, is no column of misread numbers.
+few_codes <- 12
+code_rows <- 5
+
+# Whether someone made these `labels` categories, however they look. No file reader makes an ordered
+# factor, and cut() names a quarter by its first day. A label with no digit, as "tbc", is no code.
+is_meant <- function(values, labels) {
+  used <- labels[!is.na(labels)]
+  if (!is.factor(values) || is.ordered(values) || !all(grepl("[0-9]", used))) {
+    return(is.ordered(values))
+  }
+  if (all(looks_like(used, "quarter"))) {
+    return(TRUE)
+  }
+  length(used) <= few_codes &&
+    !any(looks_like(used, "unsplit")) &&
+    !all(looks_like(used, "number") | looks_like(used, "date")) &&
+    all(tabulate(values, length(labels))[!is.na(labels)] >= code_rows)
 }
 
 # The first set of spellings that differ only by case or spaces.
@@ -110,6 +132,7 @@ text_patterns <- list(
   ),
   exponent = "^-?\\d(\\.\\d+)?e[-+]\\d\\d+$",
   code = "^0\\d+$",
+  quarter = "^\\d{4}-(01|04|07|10)-01$",
   band = "^([<>]=?\\h*[\\d.]+|[\\d.]+\\h*(\\+|(-|to)\\h*[\\d.]+))$",
   placeholder = "^(#?n[./]?a\\.?|nan|null|none|nil|missing|unknown|[-?.*]+)$",
   unsplit = "[;\\t].*[^\\h]"
@@ -168,8 +191,8 @@ stop_numbers_as_text <- function(column, value, row, dates) {
       "Convert it with {.fn as.numeric}, after removing separators, symbols and
        words. {.fn read.csv} has {.arg dec} and {.arg na.strings} for this."
     },
-    i = "If they are categories, make them a factor of plain numbers, or put a
-         word before each."
+    i = "If they are categories, make them an {.fn ordered} factor or a factor of plain numbers, or
+         put a word before each."
   )
 }
 

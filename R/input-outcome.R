@@ -13,7 +13,11 @@ as_outcome <- function(y, name, rows) {
   }
   data$names <- name
   data <- checked_table(data, name)
-  check_complete(data, titles = paste("The outcome", name))
+  check_complete(
+    data,
+    titles = paste("The outcome", name),
+    fix = "Fit without those rows: an outcome that was filled in would be a guess to learn from."
+  )
   values <- as.vector(table_column(data, 1))
   if (data$kinds == "logical") {
     return(factor(values))

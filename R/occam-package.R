@@ -15,8 +15,9 @@
 #' Rows are never dropped. A table is refused, with the column and the row, when
 #' it has:
 #' * `NA`, `NaN`, `Inf` or a number beyond 1e300 (Gower's distance takes `NA`);
-#' * numbers or dates that arrived as text, such as `"1,234.50"`. A factor of
-#'   plain numbers, and digits with leading zeros, are categories;
+#' * numbers or dates that arrived as text, such as `"1,234.50"`. These are categories instead: an
+#'   ordered factor; digits with leading zeros; and a factor of plain numbers, of quarters, or of up
+#'   to 12 codes such as `"4"` and `"5more"` that each fill 5 rows or more;
 #' * an identifier (over 50 rows, over 90% distinct) or over 1,000 levels in a
 #'   column to turn into indicators;
 #' * levels that differ only by case or outer spaces;

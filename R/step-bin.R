@@ -28,6 +28,7 @@
 #' @param given Other columns of the plan, as in [tidyselect::language]. A GLM of their effects
 #'   comes first, and the step learns only what they leave.
 #' @param monotone `TRUE` makes the rate of supervised bins only rise, or only fall.
+#' @param breaks A vector of numbers or dates: your own cuts, in place of `bins` and `method`.
 #' @param groups A whole number: the most groups of levels, or `NULL` for no merging.
 #' @return The plan, with the step added.
 #' @concept binning (banding or discretization)
@@ -50,9 +51,13 @@ feat_bin <- function(
   min_share = 0.005,
   monotone = FALSE,
   given = NULL,
+  breaks = NULL,
   ...
 ) {
   check_dots(...)
+  if (!is.null(breaks)) {
+    check_breaks(breaks, alone = missing(bins) && missing(method))
+  }
   method <- check_choice(method, c("weight", "width", "supervised"), "method")
   check_bins(check_count(bins, "bins"))
   given <- given_argument(rlang::enquo(given))
@@ -69,8 +74,27 @@ feat_bin <- function(
     method = method,
     min_share = check_number(min_share, "min_share", 0, 1),
     monotone = monotone,
-    given = given
+    given = given,
+    breaks = breaks
   )
+}
+
+check_breaks <- function(breaks, alone) {
+  if (!kind_of_column(breaks) %in% c("number", "date") || length(breaks) == 0 || anyNA(breaks)) {
+    stop_argument(breaks, "breaks", "numbers or dates, with none missing")
+  }
+  if (!alone) {
+    stop_occam("{.arg breaks} are the cuts themselves, so leave out {.arg bins} and {.arg method}.")
+  }
+  check_bins(length(breaks) + 1)
+}
+
+# The outer bins are always open, so the infinite ends that cut() needs add nothing.
+own_cuts <- function(breaks, kind, name) {
+  if (inherits(breaks, "Date") != (kind == "date")) {
+    stop_occam("{.arg breaks} and column {.field {name}} must both be dates, or neither.")
+  }
+  sort(as.double(breaks[is.finite(breaks)]))
 }
 
 define_number_kind(
@@ -78,10 +102,16 @@ define_number_kind(
   feat_bin,
   supervision = function(step) if (step$method == "supervised") "choose" else "none",
   simpler = "min_share",
+  settings = function(step) {
+    step[
+      if (is.null(step$breaks)) names(step) %in% names(formals(feat_bin)) else c("cols", "breaks")
+    ]
+  },
   learn = function(values, step, context) {
     fitted <- if (step$method == "width") as.double(range(values[mass_or_ones(context) > 0]))
     cuts <- switch(
-      step$method,
+      if (is.null(step$breaks)) step$method else "own",
+      own = own_cuts(step$breaks, step$column_kind, step$column),
       weight = equal_weight_cuts(values, context$mass, step$bins),
       width = if (fitted[1] < fitted[2]) {
         seq(fitted[1], fitted[2], length.out = step$bins + 1)[-c(1, step$bins + 1)]

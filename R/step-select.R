@@ -31,7 +31,9 @@ define_kind(
       kept = intersect(names(columns), all.vars(str2expression(selection$selected)))
     )
   },
-  apply = function(columns, state, all) columns[state$kept],
+  apply = function(columns, state, all) structure(columns[state$kept], sources = state$kept),
+  sources = "own",
+  narrow = function(state, inputs) replace(state, "kept", list(inputs)),
   words = function(state) {
     dropped <- setdiff(state$columns, state$kept)
     rest <- if (length(dropped)) say(", and drops {toString(dropped)}")

@@ -76,6 +76,10 @@ The exposure reaches a model as \code{\link[=fit_glm]{fit_glm()}} describes: as 
 GLM, and for any other regression as the weights of a rate. A classifier cannot take one. The
 Gini and the AUC allow for it, or for an \code{offset(log())} in the formula.
 
+As in \code{glm()}, an \code{offset} may be an expression of columns, and with a binomial \code{family} the
+outcome may be \code{cbind(successes, failures)}. It is then scored as a share, weighted by the
+trials.
+
 Deviances are all of the first candidate's family, so that they can be compared. Under log loss,
 \code{\link[=fit_knn]{fit_knn()}} gets a \code{smoothing} of 1 unless you give one. A grid over its \code{k} searches for
 neighbours once in each fold.

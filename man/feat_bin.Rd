@@ -13,6 +13,7 @@ feat_bin(
   min_share = 0.005,
   monotone = FALSE,
   given = NULL,
+  breaks = NULL,
   ...
 )
 
@@ -34,6 +35,8 @@ that is not rare.}
 
 \item{given}{Other columns of the plan, as in \link[tidyselect:language]{tidyselect::language}. A GLM of their effects
 comes first, and the step learns only what they leave.}
+
+\item{breaks}{A vector of numbers or dates: your own cuts, in place of \code{bins} and \code{method}.}
 
 \item{...}{Must be empty.}
 

@@ -50,7 +50,8 @@ them, and a rate is then \code{sum(weights * y) / sum(weights * exposure)}.}
 
 \item{object, x}{A result of \code{fit_features()}.}
 
-\item{newdata}{A data frame of new rows, or \code{NULL} for \code{fitted()}.}
+\item{newdata}{A data frame of new rows, or \code{NULL} for \code{fitted()}. It may lack a column that
+leads to no feature.}
 
 \item{step}{A whole number: the step to describe or draw. By default \code{tidy()} describes all,
 and \code{plot()} draws the last.}
