@@ -120,14 +120,7 @@ plot.occam_cv <- function(x, ...) {
   title <- say("Cross-validated {measure_title(state$measure)}")
   chosen <- function(across, up) {
     list(
-      mark(
-        "point",
-        x = across[x$best],
-        y = up[x$best],
-        color = ink$accent,
-        size = 1.7,
-        key = "Best"
-      ),
+      chosen_mark(across[x$best], up[x$best], "Best"),
       mark(
         "point",
         x = across[x$simplest],
@@ -157,21 +150,15 @@ plot.occam_cv <- function(x, ...) {
   series <- factor(others, unique(others))
   order <- order(at)
   colors <- group_colors(nlevels(series))[series]
-  curve <- function(type) {
-    key <- if (nlevels(series) > 1) group_keys(series)[series][order]
-    mark(
-      type,
+  marks <- list(
+    error_marks(at, x$mean, x$se, color = colors),
+    joined_marks(
       x = at[order],
       y = x$mean[order],
       group = as.integer(series)[order],
       color = colors[order],
-      key = key
-    )
-  }
-  marks <- list(
-    error_marks(at, x$mean, x$se, color = colors),
-    curve("line"),
-    curve("point"),
+      key = if (nlevels(series) > 1) group_keys(series)[series][order]
+    ),
     chosen(at, x$mean)
   )
   axis <- if (all(at == round(at))) whole_axis(along) else along

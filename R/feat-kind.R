@@ -17,9 +17,8 @@ kind_of <- function(step) {
 #               "all" the columns; or "none", and then its outputs may overwrite any
 #   keeps       TRUE if its inputs stay beside its outputs
 #   uses(state) the other columns that it reads
-#   sources     whether an output comes from "all" the inputs, or from its "own", which apply() then
-#               names in an attribute `sources`
-#   narrow(state, inputs)              with sources of its own, its state for just those inputs
+#   narrow(state, inputs)              its state for just those inputs, where each output comes from
+#               one input. apply() then names those in an attribute `sources`
 #   supervision how it uses the outcome, or a function of the step that says: "none"; to "choose" a
 #               few things; to "fit" a model; or to "average" it. The last two are out of fold, and
 #               the last refuses inputs that have seen the outcome
@@ -41,7 +40,6 @@ define_kind <- function(
   takes = c("columns", "keys", "all", "none"),
   keeps = FALSE,
   uses = function(state) NULL,
-  sources = c("all", "own"),
   narrow = NULL,
   supervision = "none",
   hold_out = NULL,
@@ -54,7 +52,6 @@ define_kind <- function(
   meaning = NULL
 ) {
   takes <- match.arg(takes)
-  sources <- match.arg(sources)
   has <- function(part, count) is.function(part) && length(formals(part)) == count
   stopifnot(
     is.null(kinds[[name]]),
@@ -66,7 +63,7 @@ define_kind <- function(
     has(uses, 1),
     has(holds_rows, 1),
     has(sql, 3),
-    has(narrow, 2) == (sources == "own"),
+    is.null(narrow) || has(narrow, 2),
     is.function(supervision) || supervision %in% c("none", "choose", out_of_fold),
     has(hold_out, 3) || is.function(supervision) || !supervision %in% out_of_fold
   )
@@ -113,7 +110,6 @@ define_column_kind <- function(
     words = function(state) paste0(names(state$each), ": ", vapply(state$each, words, ""), "."),
     table = function(state) vctrs::vec_rbind(!!!lapply(state$each, table), .names_to = "column"),
     uses = function(state) uses(state$each[[1]]),
-    sources = "own",
     narrow = function(state, inputs) list(each = state$each[inputs]),
     figure = figure,
     sql = function(query, inputs, state) {

@@ -153,7 +153,7 @@ learn_step <- function(step, columns, supervised, context) {
     }
   )
   learned$figures <- kind$figure(learned, before, after, context)
-  sources <- if (kind$sources == "own") {
+  sources <- if (!is.null(kind$narrow)) {
     learned$sources %in% supervised
   } else {
     any(inputs %in% supervised)

@@ -11,20 +11,17 @@ curve_marks <- function(
 ) {
   list(
     if (zero) mark("blank", x = x[1], y = 0, panel = panel),
-    mark("line", x = x, y = y, panel = panel),
-    mark("point", x = x, y = y, panel = panel),
-    if (any(chosen)) {
-      mark(
-        "point",
-        x = x[chosen],
-        y = y[chosen],
-        panel = panel,
-        color = ink$accent,
-        size = 1.7,
-        key = label
-      )
-    }
+    joined_marks(x = x, y = y, panel = panel),
+    if (any(chosen)) chosen_mark(x[chosen], y[chosen], label, panel)
   )
+}
+
+joined_marks <- function(...) {
+  list(mark("line", ...), mark("point", ...))
+}
+
+chosen_mark <- function(x, y, key, panel = NULL) {
+  mark("point", x = x, y = y, panel = panel, color = ink$accent, size = 1.7, key = key)
 }
 
 error_marks <- function(x, y, error, ...) {

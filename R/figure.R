@@ -91,10 +91,8 @@ legend_keys <- function(marks) {
   keys <- vctrs::vec_rbind(none, !!!keys)
   # A line through points is one entry.
   keys$linetype <- stats::ave(keys$linetype, keys$key, FUN = max)
-  keys$shape <- keys$shape[order(is.na(keys$shape))][match(
-    keys$key,
-    keys$key[order(is.na(keys$shape))]
-  )]
+  shaped <- keys[!is.na(keys$shape), ]
+  keys$shape <- shaped$shape[match(keys$key, shaped$key)]
   keys[!duplicated(keys$key), ]
 }
 

@@ -57,9 +57,7 @@ learn_levels <- function(values, column) {
   found <- distinct_labels(values, column)
   used <- occurring(found)
   labels <- clean_labels(replace(found$labels, !used, NA), column)
-  if (!is_meant(values, labels)) {
-    check_not_numbers(labels, found$codes, column, is.factor(values))
-  }
+  check_not_numbers(labels, found$codes, column, is.factor(values), values)
   check_spellings(found$labels, labels, column)
   levels <- unique(labels[!is.na(labels)])
   if (length(levels) == 0) {
@@ -168,9 +166,9 @@ text_holds <- function(labels, is_factor) {
   }
 }
 
-check_not_numbers <- function(labels, codes, column, is_factor) {
+check_not_numbers <- function(labels, codes, column, is_factor, values = NULL) {
   holds <- text_holds(labels, is_factor)
-  if (is.null(holds)) {
+  if (is.null(holds) || is_meant(values, labels)) {
     return(invisible())
   }
   if (holds == "fields") {

@@ -122,21 +122,16 @@ share_figure <- function(curves, title, x, y) {
 }
 
 lift_figure <- function(lift, unit) {
-  predicted <- function(type) {
-    mark(
-      type,
+  new_figure(
+    lift,
+    bar_marks(lift$tenth, lift$actual, color = tint(ink$main, 0.7), key = "Actual"),
+    joined_marks(
       x = lift$tenth,
       y = lift$predicted,
       color = ink$accent,
       key = "Predicted",
       size = 1.2
-    )
-  }
-  new_figure(
-    lift,
-    bar_marks(lift$tenth, lift$actual, color = tint(ink$main, 0.7), key = "Actual"),
-    predicted("line"),
-    predicted("point"),
+    ),
     guide_rule(y = mean(lift$actual), key = "Overall"),
     title = "Lift",
     x = whole_axis(say("Tenth of the {unit}, lowest predictions first")),

@@ -147,16 +147,6 @@ scree_figure <- function(spectrum, n, title, axis) {
   shown <- utils::head(spectrum, check_count(n, "n"))
   elbow <- spectrum[spectrum$elbow, ]
   keys <- c("Each", say("Elbow: {elbow$component} ({format_share(elbow$cumulative, 0)} in all)"))
-  total <- function(type, ...) {
-    mark(
-      type,
-      x = shown$component,
-      y = shown$cumulative,
-      color = ink$text,
-      key = "Cumulative",
-      size = 0.8
-    )
-  }
   new_figure(
     spectrum,
     bar_marks(
@@ -165,8 +155,13 @@ scree_figure <- function(spectrum, n, title, axis) {
       color = c(ink$main, ink$accent)[1 + shown$elbow],
       key = factor(keys, keys)[1 + shown$elbow]
     ),
-    total("line"),
-    total("point"),
+    joined_marks(
+      x = shown$component,
+      y = shown$cumulative,
+      color = ink$text,
+      key = "Cumulative",
+      size = 0.8
+    ),
     title = title,
     x = whole_axis("Component"),
     y = percent_axis(axis),

@@ -42,10 +42,9 @@ define_column_kind(
   figure = input_figures,
   learn = function(values, name, step, context) {
     text <- read_labels(values, name)
-    labels <- replace(text$labels, !occurring(text), NA)
-    if ((is.character(values) || is.factor(values)) && !is_meant(values, labels)) {
+    if (is.character(values) || is.factor(values)) {
       # Digits as text are categories here, as they are in a factor.
-      check_not_numbers(labels, text$codes, name, TRUE)
+      check_not_numbers(replace(text$labels, !occurring(text), NA), text$codes, name, TRUE, values)
     }
     found <- read_levels(values, name, found = text)
     check_expandable(code_table(found$codes, length(found$levels), name))

@@ -32,7 +32,6 @@ define_kind(
     )
   },
   apply = function(columns, state, all) structure(columns[state$kept], sources = state$kept),
-  sources = "own",
   narrow = function(state, inputs) replace(state, "kept", list(inputs)),
   words = function(state) {
     dropped <- setdiff(state$columns, state$kept)
