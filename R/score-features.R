@@ -84,7 +84,7 @@ report_of.occam_feature_scores <- function(x, brief) {
 
 #' @export
 plot.occam_feature_scores <- function(x, ...) {
-  keys <- c("Related to the outcome (p <= 0.05)", "No evidence of that")
+  keys <- c("Related to the outcome (p <= 0.05)", "No evidence of a relation")
   show_figure(
     information_figure(tidy(x), ifelse(x$p_value <= 0.05, 1, 2), keys, attr(x, "occam")$outcome),
     ...
