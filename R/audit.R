@@ -36,7 +36,8 @@ audit_table.default <- function(data) {
     stop_occam("{.arg data} must be a data frame with some rows and columns.")
   }
   data <- if (is.data.frame(data)) data else as.data.frame(as.matrix(data))
-  table <- read_columns(data, "data")
+  empty <- find_empty_rows(data)
+  table <- read_columns(without_empty(data, empty), "data")
   identifiers <- numbered_identifiers(table)
   audits <- Map(audit_column, table$values, table$names, table$kinds, identifiers)
   audit <- vctrs::vec_rbind(!!!unname(lapply(audits, `[[`, "row")))
@@ -51,6 +52,7 @@ audit_table.default <- function(data) {
     audit,
     "occam_audit",
     rows = table$rows,
+    gaps = gap_record(NULL, empty),
     shapes = unname(lapply(audits, `[[`, "shape"))
   )
 }

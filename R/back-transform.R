@@ -39,6 +39,13 @@ back_transform <- function(
        {.code select_*()} function."
     )
   }
+  if (!is.null(empty_rows_of(model))) {
+    return(in_given_rows(
+      back_transform(without_empty_rows(model), newdata, method),
+      model,
+      newdata
+    ))
+  }
   parts <- if (inherits(model, "lm")) {
     list(
       family = stats::family(model),
@@ -119,7 +126,7 @@ model_columns <- function(model, newdata = NULL) {
       design_frame(state$design, newdata, state$model$terms)
     }
     table <- design_table(state$design, padded_frame(frame), state$model$terms)
-    x <- on_complete_rows(table, function(rows) .Call(C_features, rows, job()))
+    x <- on_usable_rows(table, function(rows) .Call(C_features, rows, job()))
     x <- x[seq_len(nrow(frame)), is_term(table$term), drop = FALSE]
   } else {
     terms <- stats::delete.response(stats::terms(model))

@@ -86,13 +86,13 @@ check_choice <- function(value, choices, arg) {
   value[[1]]
 }
 
-# As "none", "numbers" or "all".
+# As "none", "numbers", "all" or "balanced".
 check_scale <- function(scale) {
-  if (identical(scale, "all")) {
-    return("all")
+  if (identical(scale, "all") || identical(scale, "balanced")) {
+    return(scale)
   }
   if (!isTRUE(scale) && !isFALSE(scale)) {
-    stop_argument(scale, "scale", 'TRUE, FALSE or "all"')
+    stop_argument(scale, "scale", 'TRUE, FALSE, "all" or "balanced"')
   }
   if (scale) "numbers" else "none"
 }

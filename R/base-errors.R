@@ -2,8 +2,8 @@
 
 # Messages are cli templates. Users' text enters them only as an interpolated
 # value, which cli does not interpret.
-stop_occam <- function(..., .envir = parent.frame()) {
-  cli::cli_abort(c(...), class = "occam_error", call = user_call(), .envir = .envir)
+stop_occam <- function(..., class = NULL, .envir = parent.frame()) {
+  cli::cli_abort(c(...), class = c(class, "occam_error"), call = user_call(), .envir = .envir)
 }
 
 warn_occam <- function(..., class = NULL, .envir = parent.frame()) {

@@ -17,7 +17,7 @@ unkept_rows <- function(fit) {
 
 # The training rows, of which a fit has a matrix in `field` unless it dropped them.
 row_count <- function(fit, field) {
-  unkept_rows(fit)$rows %||% nrow(fit[[field]])
+  unkept_rows(fit)$rows %||% (nrow(fit[[field]]) - sum(empty_count(empty_rows_of(fit))))
 }
 
 # The fit whose rows a plot shows.
@@ -26,7 +26,7 @@ plotted_fit <- function(fit) {
   if (is.null(sample)) {
     check_has_rows(fit)
   }
-  sample %||% fit
+  sample %||% without_empty_rows(fit)
 }
 
 check_has_rows <- function(fit) {

@@ -123,6 +123,7 @@ choose_k <- function(
     method = trials$title,
     rows = trials[["rows"]] %||% pairwise$rows,
     columns = length(pairwise$space$encoder$scale),
+    gaps = pairwise$gaps,
     !!!scored[c("measured", "variation", "sampled")]
   )
 }
@@ -193,7 +194,7 @@ kmeans_trials <- function(
   check_dots(...)
   problem <- kmeans_problem(as_source(x, weights), check_scale(scale))
   request <- with_seed_for(kmeans_request(starts, max_iter, tol), problem)
-  pairwise <- euclidean_pairwise(problem$training, problem$encoder)
+  pairwise <- table_pairwise(problem$training, euclidean_space(problem$encoder))
   run <- function(k, score) {
     kmeans_path(problem, k, request, function(result) {
       request$k <- result$k
@@ -261,7 +262,11 @@ tree_trials <- function(
 within_by <- function(trials, ...) {
   function(data, sizes) {
     x <- data$values
-    unlist(trials(x, ..., scale = FALSE)$run(sizes, function(labels, ...) {
+    prepared <- trials(x, ..., scale = FALSE)
+    unlist(prepared$run(sizes, function(labels, ...) {
+      if (anyNA(x)) {
+        return(pairwise_scores(prepared$pairwise, labels, nrow(x))$within)
+      }
       sum((x - (rowsum(x, labels) / tabulate(labels))[labels, , drop = FALSE])^2)
     }))
   }

@@ -34,8 +34,8 @@ beats_noise <- function(pairwise, k) {
     }
     isTRUE(lead > stats::qt(1 - false_cluster_rate, turn - 1))
   }
-  features <- feature_matrix(learn_encoder(rows$data, rows$weights, rows$scaling), rows$data)
-  beats(flat_noise(features), "none") && beats(peaked_noise(rows$data), rows$scaling)
+  encoder <- learn_encoder(rows$data, rows$weights, rows$scaling)
+  beats(flat_noise(encoder, rows$data), "none") && beats(peaked_noise(rows$data), rows$scaling)
 }
 
 # A sample's `data`, `scaling` and `weights`, in a Euclidean space of few columns.
@@ -58,16 +58,49 @@ null_rows <- function(pairwise, size) {
 }
 
 # A function that draws as many rows, evenly over a box along the principal components. Its sides
-# give the same variances, or with `ranges` span the rows.
-flat_noise <- function(x, ranges = FALSE) {
+# give the same variances, or with `ranges` span the rows. It has the same gaps as they do.
+flat_noise <- function(encoder, data, ranges = FALSE) {
+  gaps <- if (length(open_gaps(data))) is.na(feature_matrix(encoder, data))
+  x <- feature_matrix(encoder, drawn_table(data))
   rows <- nrow(x)
   centred <- t(t(x) - colMeans(x))
-  scores <- centred %*% svd(centred, nu = 0)$v
-  sides <- apply(scores, 2, if (ranges) function(values) diff(range(values)) else stats::sd)
+  axes <- svd(centred, nu = 0)$v
+  sides <- apply(
+    centred %*% axes,
+    2,
+    if (ranges) function(values) diff(range(values)) else stats::sd
+  )
   function() {
     box <- matrix(stats::runif(rows * length(sides)), rows)
-    read_columns((if (ranges) box else whitened(box)) * rep(sides, each = rows), "x")
+    box <- (if (ranges) box else whitened(box)) * rep(sides, each = rows)
+    if (is.null(gaps)) {
+      return(read_columns(box, "x"))
+    }
+    with_gaps_taken(read_columns(replace(tcrossprod(box, axes), gaps, NA), "x"))
   }
+}
+
+# The table with a draw in each gap. Expected values alone would make its columns too alike.
+drawn_table <- function(data) {
+  gapped <- open_gaps(data)
+  if (length(gapped) == 0) {
+    return(data)
+  }
+  model <- learn_gap_model(data, NULL)
+  features <- gap_features(data)
+  counts <- gap_counts(data)[gapped]
+  variances <- diag(gap_covariance(model, list(data = data), features, TRUE)) / counts
+  spreads <- sqrt(variances) * replace(model$scale, model$scale == Inf, 0)[features]
+  drawn <- complete_table(model, data)
+  for (i in seq_along(gapped)) {
+    rows <- which(is.na(table_column(data, gapped[i])))
+    drawn$values[[gapped[i]]][rows] <- stats::rnorm(
+      counts[i],
+      drawn$values[[gapped[i]]][rows],
+      spreads[i]
+    )
+  }
+  drawn
 }
 
 # With no correlation and a variance of 1 exactly, since the rows' own are known. Chance differences
@@ -86,7 +119,7 @@ peaked_noise <- function(data) {
   columns <- lapply(column_list(data), as.vector)
   rows <- data$rows
   scores <- vapply(
-    columns,
+    column_list(drawn_table(data)),
     function(values) stats::qnorm((rank(values) - 0.5) / rows),
     numeric(rows)
   )
@@ -96,8 +129,10 @@ peaked_noise <- function(data) {
   quantiles <- Map(one_peak, columns, data$sizes > 0)
   function() {
     places <- whitened(matrix(stats::rnorm(length(scores)), rows)) %*% root
-    places <- pmax(ceiling(rows * stats::pnorm(places)), 1)
-    data$values <- lapply(seq_along(columns), function(j) quantiles[[j]][places[, j]])
+    data$values <- lapply(seq_along(columns), function(j) {
+      place <- pmax(ceiling(length(quantiles[[j]]) * stats::pnorm(places[, j])), 1)
+      replace(quantiles[[j]][place], is.na(columns[[j]]), NA)
+    })
     data
   }
 }
@@ -109,7 +144,7 @@ one_peak <- function(values, coded) {
   values <- sort(as.vector(values))
   gaps <- diff(as.double(values))
   counts <- all(gaps == round(gaps)) && stats::median(gaps[gaps > 0]) %in% 1 && sum(gaps > 0) < 20
-  if (coded || counts || max(gaps) == 0) {
+  if (coded || counts || max(gaps, 0) == 0) {
     return(values)
   }
   standard <- (values - mean(values)) / max(abs(values - mean(values)))
@@ -134,7 +169,7 @@ gap_statistic <- function(pairwise, sizes, within, references, cluster, most_row
   if (max(sizes) >= sample$rows) {
     stop_occam("The gap statistic needs more rows than clusters.")
   }
-  draw <- flat_noise(feature_matrix(pairwise$space$encoder, sample$data), ranges = TRUE)
+  draw <- flat_noise(pairwise$space$encoder, sample$data, ranges = TRUE)
   logs <- map_steps(seq_len(references), "Reference", function(turn) log(cluster(draw(), sizes)))
   logs <- do.call(cbind, logs) - log(sample$rows)
   new_frame(
@@ -153,7 +188,7 @@ gap_choice <- function(gap, se) {
 # Flat noise in many rows and columns has no deep optimum to search for, so there Lloyd's steps
 # alone will do.
 noise_within <- function(data, sizes) {
-  few <- data$rows <= 300 * 2^(6 - min(length(data$sizes), 6))
+  few <- data$rows <= 300 * 2^(6 - min(length(data$sizes), 6)) || isTRUE(data$takes_gaps)
   request <- replace(kmeans_request(tol = 1e-3), "starts", if (few) 3L else 0L)
   starts <- feature_matrix(NULL, table_rows(data, seq_len(max(sizes))))
   vapply(sizes, FUN.VALUE = 0, function(k) {

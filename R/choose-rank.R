@@ -74,7 +74,10 @@ choose_rank <- function(
   choice <- utils::head(components_of(pca)$spectrum, most %||% Inf)
   names(choice)[1] <- "rank"
   if (rule == "cv") {
-    outcome <- glm_outcome(y, family, training, !is.null(exposure))
+    local_row_numbers(training$empty)
+    outcome <- glm_outcome(without_empty(y, training$empty), family, training, !is.null(exposure))
+    x <- without_empty(x, training$empty)
+    folds <- without_empty(folds, training$empty)
     choice <- cbind(
       choice,
       rank_deviances(
@@ -103,7 +106,8 @@ choose_rank <- function(
     rule = rule,
     answers = answers,
     variance = variance,
-    family = if (rule == "cv") traits_of(outcome$family)$name
+    family = if (rule == "cv") traits_of(outcome$family)$name,
+    gaps = state_of(pca)$gaps
   )
 }
 
@@ -119,7 +123,12 @@ check_rank_inputs <- function(x, y, rule, weights, exposure) {
   }
   if (is.numeric(exposure)) {
     check_in_memory(x, "x")
-    check_weights(exposure, NROW(x), "exposure")
+    empty <- find_empty_rows(x)
+    check_weights(
+      without_empty(exposure, empty),
+      length(empty$kept %||% seq_len(NROW(x))),
+      "exposure"
+    )
   }
 }
 
@@ -179,7 +188,7 @@ rank_deviances <- function(training, scaling, outcome, folds, most) {
     held <- folds == fold
     # A row of weight zero is scored, and plays no part in the fit.
     training$weights <- relative_weights((training$weights %||% 1) * !held, length(held))
-    pca <- table_pca(training, rank_rule(most), TRUE, scaling)
+    pca <- table_pca(training[c("data", "weights")], rank_rule(most), TRUE, scaling)
     c(sum(outcome$weights[held]), held_out_deviances(pca$x, outcome, held, most))
   })
   scores <- do.call(rbind, scores)

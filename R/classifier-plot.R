@@ -105,10 +105,9 @@ plot.occam_qda <- plot.occam_knn
 #' @rdname plot.occam_knn
 #' @export
 biplot.occam_lda <- function(x, choices = 1:2, arrows = 10, color = NULL, ...) {
-  x <- plotted_fit(x)
-  view <- component_view(x, choices, arrows, predict(x, type = "scores"))
+  view <- component_view(x, choices, arrows, function(fit) predict(fit, type = "scores"))
   view$key_title <- if (is.null(color)) shorten(state_of(x)$outcome)
-  show_view(view, "Discriminant scores", ..., color = color %||% state_of(x)$y)
+  show_view(view, "Discriminant scores", ..., color = color %||% state_of(plotted_fit(x))$y)
 }
 
 boundary_columns <- function(inputs, y, columns) {

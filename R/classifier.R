@@ -66,7 +66,7 @@ residuals.occam_knn <- function(object, ...) {
   if (is.factor(predicted)) {
     stop_occam("Classes have no residuals.", i = "Use {.fn score_predictions}.")
   }
-  state_of(object)$y - predicted
+  with_empty(state_of(object)$y, empty_rows_of(object)) - predicted
 }
 
 #' @export

@@ -17,8 +17,11 @@
 #' @export
 cluster_agreement <- function(a, b, ...) {
   check_dots(...)
-  a <- as_labels(a, "a")
-  b <- as_labels(b, "b", length(a))
+  check_given(a, "a", "a cluster for each row")
+  check_given(b, "b", "a cluster for each row")
+  empty <- empty_rows_of(a) %||% empty_rows_of(b) %||% find_empty_rows(a, b)
+  a <- as_labels(a, "a", empty = empty)
+  b <- as_labels(b, "b", length(a), empty = empty)
   cells <- as.double(nlevels(a)) * nlevels(b)
   check_memory(cells, "This cross table", "Are the labels identifiers?")
   counts <- matrix(tabulate(as.integer(a) + nlevels(a) * (as.integer(b) - 1L), cells), nlevels(a))

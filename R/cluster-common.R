@@ -52,7 +52,7 @@ center_columns <- function(centers, encoder) {
       if (kind == "date-time") {
         return(format(.POSIXct(round(values), "UTC")))
       }
-      if (is.null(levels)) {
+      if (length(levels) == 0) {
         return(unname(values))
       }
       shares <- centers[, j, drop = FALSE]
@@ -73,7 +73,7 @@ cluster_mass <- function(fit, labels, k) {
   if (isTRUE(state$unkept$weighted)) {
     state$unkept$mass
   } else if (!is.null(state$weights)) {
-    group_sums(labels, k, state$weights)
+    group_sums(labels[!is.na(labels)], k, state$weights)
   }
 }
 
@@ -95,7 +95,9 @@ share_column <- function(mass, weighted) {
 augment_clusters <- function(fit, data, newdata, ...) {
   clusters <- predict(fit, newdata, ...)
   training <- state_of(fit)$data
-  data <- newdata %||% data %||% if (!is.null(training)) table_frame(training)
+  data <- newdata %||%
+    data %||%
+    if (!is.null(training)) with_empty(table_frame(training), empty_rows_of(fit))
   augmented(data, list(.cluster = clusters), names(clusters))
 }
 

@@ -14,8 +14,8 @@ clusters_of <- function(fit, k = NULL, h = NULL) {
   predict(fit)
 }
 
-# As a factor with no unused level.
-as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
+# As a factor with no unused level, for the `rows` that are not `empty`.
+as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL, empty = NULL) {
   check_given(labels, arg, "a cluster for each row")
   if (is_clustering(labels) || !is.null(k %||% h)) {
     labels <- clusters_of(labels, k, h)
@@ -26,6 +26,8 @@ as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
   if (!is_plain_vector(labels) || length(labels) == 0 || NCOL(labels) > 1) {
     stop_argument(labels, arg, "a vector with a cluster for each row, or a fit")
   }
+  labels <- without_empty(labels, empty)
+  local_row_numbers(empty)
   if (!is.null(rows) && length(labels) != rows) {
     stop_occam(
       "{.arg {arg}} has {length(labels)} label{?s} for {rows} row{?s}.",
@@ -35,7 +37,7 @@ as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
   labels <- plain_column(labels, arg, arg)
   if (anyNA(labels)) {
     stop_occam(
-      "{.arg {arg}} is NA in row {which(is.na(labels))[1]}.",
+      "{.arg {arg}} is NA in row {given_row(which(is.na(labels))[1])}.",
       i = "Give every row a cluster."
     )
   }
@@ -49,14 +51,8 @@ as_labels <- function(labels, arg, rows = NULL, k = NULL, h = NULL) {
   coded_factor(codes[found$codes], levels(distinct), names(labels))
 }
 
-euclidean_pairwise <- function(training, encoder) {
-  list(
-    space = list(metric = check_metric("euclidean"), encoder = encoder),
-    data = training$data,
-    rows = training$data$rows,
-    row_names = training$data$row_names,
-    weights = training$weights
-  )
+euclidean_space <- function(encoder) {
+  list(metric = check_metric("euclidean"), encoder = encoder)
 }
 
 # The distances that a fit was made on. `instead` is what to call for a `dist`.
@@ -69,7 +65,5 @@ pairwise_of <- function(fit, instead) {
       i = "Use {.code {instead}}."
     )
   }
-  pairwise <- euclidean_pairwise(state, state$encoder)
-  pairwise$space <- state$space %||% pairwise$space
-  pairwise
+  table_pairwise(state, state$space %||% euclidean_space(state$encoder))
 }

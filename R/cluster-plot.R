@@ -22,9 +22,10 @@ plot.occam_kmeans <- function(x, choices = 1:2, ...) {
 #' @rdname plot.occam_kmeans
 #' @export
 biplot.occam_kmeans <- function(x, choices = 1:2, arrows = 10, ...) {
-  x <- plotted_fit(x)
-  state <- state_of(x)
-  view <- cluster_view(state, state$encoder$scaling, predict(x), choices, arrows)
+  shown <- plotted_fit(x)
+  state <- state_of(shown)
+  view <- cluster_view(state, state$encoder$scaling, predict(shown), choices, arrows)
+  view$empty <- empty_rows_of(x)
   show_view(view, say("k-means: {length(x$size)} cluster{?s}"), ...)
 }
 
@@ -41,7 +42,8 @@ plot.occam_pam <- function(x, choices = 1:2, data = NULL, ...) {
 #' @rdname plot.occam_kmeans
 #' @export
 biplot.occam_pam <- function(x, choices = 1:2, arrows = 10, data = NULL, ...) {
-  view <- pairwise_view(state_of(plotted_fit(x)), data, predict(x), choices, arrows)
+  clusters <- predict(plotted_fit(x))
+  view <- pairwise_view(state_of(x), data, clusters, choices, arrows)
   show_view(view, say("k-medoids: {length(x$id.med)} cluster{?s}"), ...)
 }
 
@@ -75,21 +77,10 @@ cluster_view <- function(training, scaling, clusters, choices, arrows) {
   view
 }
 
-# For drawing alone: a gap becomes the column's mean or most common level.
-fill_gaps <- function(data) {
-  for (j in columns_with_gaps(data)) {
-    data$values <- column_list(data)
-    values <- table_column(data, j)
-    typical <- if (data$sizes[j]) which.max(tabulate(values)) else mean(values, na.rm = TRUE)
-    data$values[[j]] <- replace(values, is.na(values), if (is.na(typical)) 0 else typical)
-  }
-  data
-}
-
 # The same for a fit that has a `space`, or was made from a `dist`.
 pairwise_view <- function(state, data, clusters, choices, arrows) {
   if (!is.null(data)) {
-    state$data <- as_table(data, "data")
+    state$data <- as_table(without_empty(data, state$empty), "data", ranks = TRUE)
   }
   if (!identical(state$data$rows, length(clusters))) {
     stop_occam(
@@ -100,5 +91,5 @@ pairwise_view <- function(state, data, clusters, choices, arrows) {
   check_expandable(state$data)
   as_given <- !is.null(state$space) && is.null(state$space$gower)
   scaling <- if (as_given) state$space$encoder$scaling else "numbers"
-  cluster_view(state, scaling, clusters, choices, arrows)
+  c(cluster_view(state, scaling, clusters, choices, arrows), list(empty = state$empty))
 }

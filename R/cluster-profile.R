@@ -33,7 +33,8 @@ cluster_profile <- function(fit, data = NULL, k = NULL, h = NULL, rates = NULL, 
       "{.arg fit} must be the result of {.fn fit_kmeans}, {.fn fit_pam} or {.fn fit_hclust}."
     )
   }
-  clusters <- clusters_of(fit, k, h)
+  data <- without_empty(data, empty_rows_of(fit))
+  clusters <- clusters_of(without_empty_rows(fit), k, h)
   state <- state_of(fit)
   table <- profiled_table(state, data, length(clusters), rates)
   labels <- as.integer(clusters)

@@ -30,7 +30,7 @@ cluster_stability <- function(fit, times = 50, k = NULL, h = NULL, ...) {
   }
   times <- check_count(times, "times")
   pairwise <- pairwise_of(fit, "a fit to the data")
-  clusters <- clusters_of(fit, k, h)
+  clusters <- clusters_of(without_empty_rows(fit), k, h)
   count <- nlevels(clusters)
   fitted <- which((pairwise$weights %||% rep(1, pairwise$rows)) > 0)
   size <- min(length(fitted), max(20 * count, if (inherits(fit, "kmeans")) 10000 else 2000))

@@ -1,4 +1,4 @@
-new_cv <- function(candidates, results, known) {
+new_cv <- function(candidates, results, known, gaps) {
   part <- function(name) lapply(results, `[[`, name)
   name <- if (is.function(known$measure)) "measure" else known$measure
   scores <- do.call(rbind, part("scores"))
@@ -27,6 +27,7 @@ new_cv <- function(candidates, results, known) {
   new_result_frame(
     result,
     "occam_cv",
+    gaps = gaps,
     measure = name,
     folds = length(results),
     unseen = sum(unlist(part("unseen"))),

@@ -36,6 +36,8 @@ with_shared_columns <- function(recipes, data, given) {
     plan$folds <- if (length(plan$folds) > 1) 5 else plan$folds
     recipes[[i]] <- plan
   }
+  timed <- unlist(whole[c("exposure", "weights")])
+  data[timed] <- lapply(data[timed], in_years)
   c(
     whole[c("exposure", "weights", "group")],
     list(
@@ -76,7 +78,7 @@ prepare_plan_fold <- function(recipe, train, test, reserved) {
     classes = c("occam_unseen", "occam_training_rows")
   )
   for (name in varying) {
-    # A step gives NA for a level that it has not seen.
+    # A step gives NA for a level that it has not seen, and for a gap if it saw none.
     gaps <- is.na(test[[name]]) & !anyNA(train[[name]])
     if (any(gaps)) {
       test[[name]][gaps] <- by_frequency(train[[name]], name)[1]

@@ -80,12 +80,15 @@ cross_validate <- function(
   ...
 ) {
   data <- as_frame(data)
+  empty <- find_empty_rows(data)
+  local_row_numbers(empty)
+  data <- without_empty(data, empty)
   recipes <- as_named_list(x, "x", is_recipe, "a formula or a plan")
   models <- as_named_list(model, "model", is.function, "a function such as fit_lda or lm")
   if (!is.null(measure) && !is.function(measure)) {
     measure <- check_choice(measure, cv_measures, "measure")
   }
-  written <- read_glm_notation(recipes, data, weights, rlang::enquos(...))
+  written <- read_glm_notation(recipes, data, without_empty(weights, empty), rlang::enquos(...))
   recipes <- written$recipes
   weights <- written$weights
   truth <- shared_outcome(recipes, data)
@@ -95,12 +98,20 @@ cross_validate <- function(
     group = group,
     folds = if (length(folds) > 1) folds
   )
-  shared <- with_shared_columns(recipes, data, given)
+  recipes <- lapply(recipes, function(recipe) {
+    if (is_plan(recipe)) plan_without(recipe, empty) else recipe
+  })
+  shared <- with_shared_columns(recipes, data, lapply(given, without_empty, empty))
   data <- shared$data
   reserved <- c(shared$reserved, if (is_column_name(strata)) strata)
   weights <- if (!is.null(shared$weights)) check_weights(data[[shared$weights]], nrow(data))
   exposures <- scoring_exposure(shared, truth)
-  folds <- as_folds(folds, data, strata %||% if (is.factor(truth)) truth, shared$group)
+  folds <- as_folds(
+    without_empty(folds, empty),
+    data,
+    without_empty(strata, empty) %||% if (is.factor(truth)) truth,
+    shared$group
+  )
   candidates <- cv_candidates(shared$recipes, models, as_grid(grid), written$arguments)
   for (plan in Filter(is_plan, candidates$recipes)) {
     fit_plan_fold(plan, data, reserved, quietly = TRUE)
@@ -126,7 +137,7 @@ cross_validate <- function(
       sizes = vapply(parts, `[[`, 0, "size")
     )
   })
-  new_cv(candidates, results, known)
+  new_cv(candidates, results, known, gap_record(NULL, empty))
 }
 
 # The exposure that the measure allows for: the one given, or else that of a formula's offset.

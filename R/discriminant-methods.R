@@ -84,9 +84,8 @@ augment.occam_lda <- function(x, data = NULL, newdata = NULL, ...) {
   } else {
     list(.fitted = fitted)
   }
-  augmented(
-    newdata %||% data %||% table_frame(state$design$inputs %||% state$data),
-    added,
-    names(fitted)
-  )
+  data <- newdata %||%
+    data %||%
+    with_empty(table_frame(state$design$inputs %||% state$data), state$empty)
+  augmented(data, added, names(fitted))
 }

@@ -223,12 +223,8 @@ predict.occam_lda <- function(
   ...
 ) {
   check_dots(...)
-  predict_discriminant(
-    newdata,
-    object,
-    check_choice(type, c("class", "prob", "scores"), "type"),
-    cutoff
-  )
+  type <- check_choice(type, c("class", "prob", "scores"), "type")
+  in_given_rows(predict_discriminant(newdata, object, type, cutoff), object, newdata)
 }
 
 #' @rdname fit_lda
@@ -241,7 +237,8 @@ predict.occam_qda <- function(
   ...
 ) {
   check_dots(...)
-  predict_discriminant(newdata, object, check_choice(type, c("class", "prob"), "type"), cutoff)
+  type <- check_choice(type, c("class", "prob"), "type")
+  in_given_rows(predict_discriminant(newdata, object, type, cutoff), object, newdata)
 }
 
 predict_discriminant <- function(newdata, fit, type, cutoff) {
@@ -258,7 +255,7 @@ predict_discriminant.default <- function(newdata, fit, type, cutoff) {
     map <- name_matrix(state$scores$map, NULL, colnames(fit$scaling))
     return(project_table(state$encoder, map, data) - rep(state$scores$center, each = data$rows))
   }
-  prob <- on_complete_rows(data, function(rows) {
+  prob <- on_usable_rows(data, function(rows) {
     .Call(C_posteriors, encode(state$encoder, rows), state$model, job())
   })
   dimnames(prob) <- list(data$row_names, fit$lev)

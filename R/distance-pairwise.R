@@ -1,6 +1,6 @@
 # The rows of a method that works on distances. They come from a table, with a
 # `space` and its `data`, or from a `dist`.
-#   rows, row_names, weights, method (the metric's name)
+#   rows, row_names, weights, method (the metric's name), empty, gaps
 as_pairwise <- function(x, metric, p, scale, weights, metric_given) {
   scaling <- check_scale(scale)
   if (!missing(x) && inherits(x, "dist")) {
@@ -13,17 +13,63 @@ as_pairwise <- function(x, metric, p, scale, weights, metric_given) {
     return(dist_pairwise(x, weights))
   }
   metric <- check_metric(metric, p)
-  training <- training_data(x, weights, metric$name == "gower")
+  training <- unsupervised_data(x, weights, gower = metric$name == "gower")
   fitted <- weighted_part(training)
-  list(
-    space = learn_space(fitted$data, metric, scaling, fitted$weights),
+  local_row_numbers(training$empty)
+  pairwise <- table_pairwise(training, learn_space(fitted$data, metric, scaling, fitted$weights))
+  c(pairwise, training[c("exposure", "empty")], method = metric$name)
+}
+
+table_pairwise <- function(training, space) {
+  pairwise <- list(
+    space = space,
     data = training$data,
     rows = training$data$rows,
     row_names = training$data$row_names,
     weights = training$weights,
-    exposure = training$exposure,
-    method = metric$name
+    gaps = gap_record(training$data, training$empty)
   )
+  if (is.null(space$mean_distance) && may_be_unmeasured(pairwise)) {
+    with_mean_distance(pairwise)
+  } else {
+    pairwise
+  }
+}
+
+# Two rows that each have over half of the columns have one in common. An angle needs more.
+may_be_unmeasured <- function(pairwise) {
+  gapped <- open_gaps(pairwise$data)
+  measure <- measure_of(pairwise$space)
+  columns <- length(pairwise$data$sizes)
+  length(gapped) > 0 &&
+    (measure$flags > 0 ||
+      measure$metric %in% c("cosine", "correlation") ||
+      (length(gapped) == columns && 2 * min(observed_cells(pairwise$data)) <= columns))
+}
+
+# Past this many rows, the mean distance and the count of pairs that need it come from a sample.
+mean_distance_sample <- 10000
+
+# A fit needs every distance, so a pair with nothing in common gets the mean of the others.
+with_mean_distance <- function(pairwise) {
+  sample <- pairwise_rows(pairwise, spread_rows(pairwise$rows, mean_distance_sample))
+  totals <- .Call(C_pair_totals, pairwise_cells(sample), pairwise_measure(sample), job())
+  pairs <- choose(sample$rows, 2)
+  pairwise$space$mean_distance <- if (totals$unmeasured < pairs) {
+    totals$sum / (pairs - totals$unmeasured)
+  }
+  if (totals$unmeasured > 0) {
+    pairwise$gaps$pairs <- round(totals$unmeasured * (choose(pairwise$rows, 2) / pairs))
+    pairwise$gaps$estimated <- sample$rows < pairwise$rows
+  }
+  pairwise
+}
+
+# A row with under half of its cells is near others by chance, so it should stand for no cluster.
+# NULL if there is none.
+sparse_rows <- function(data) {
+  sparse <- if (length(open_gaps(data))) 2 * observed_cells(data) < length(data$sizes)
+  if (any(sparse)) sparse
 }
 
 dist_pairwise <- function(x, weights) {
@@ -92,7 +138,8 @@ pairwise_rows <- function(pairwise, i) {
     pairwise$dist <- structure(cells, Size = length(i))
   }
   pairwise$rows <- length(i)
-  pairwise[c("row_names", "weights")] <- list(pairwise$row_names[i], pairwise$weights[i])
+  by_row <- c("row_names", "weights", "barred")
+  pairwise[by_row] <- lapply(by_row, function(field) pairwise[[field]][i])
   pairwise
 }
 
@@ -134,7 +181,7 @@ distinct_pairwise <- function(pairwise, collapse) {
     groups <- match(groups, index)
     pairwise <- pairwise_rows(pairwise, index)
   }
-  if (collapse && is_plain_measure(pairwise_measure(pairwise))) {
+  if (collapse && identical(pairwise_measure(pairwise)$flags, 0L)) {
     copies <- row_groups(pairwise$data)
     first <- which(!duplicated(copies))
     if (length(first) < pairwise$rows) {
@@ -151,8 +198,8 @@ distinct_pairwise <- function(pairwise, collapse) {
 stop_unmeasurable <- function() {
   stop_occam(
     "Some pair of rows has no finite distance. Under Gower's distance, that is
-     a pair with no column in which both have a value.",
-    i = "Fill in missing values, or remove the emptiest rows."
+     a pair whose only columns are logical, and FALSE in both.",
+    i = "Make those columns factors, so that FALSE agrees with FALSE."
   )
 }
 

@@ -52,12 +52,16 @@ locate <- function(space, data, arg = "newdata") {
 # The metric as C should read it, for the tables in `...`.
 measure_of <- function(space, ...) {
   gower <- !is.null(space$gower)
-  gaps <- function(data) length(columns_with_gaps(gower_table(data)))
+  # The number of levels of each column that has gaps.
+  gapped <- unlist(lapply(list(...), function(data) {
+    data$sizes[if (gower) columns_with_gaps(data) else open_gaps(data)]
+  }))
   list(
     metric = space$metric$form,
     power = space$metric$power,
-    expand = space$encoder$scaling == "all",
-    missing = gower && any(vapply(list(...), gaps, 0L) > 0),
+    expand = space$encoder$scaling %in% c("all", "balanced") || (!gower && any(gapped > 0)),
+    missing = length(gapped) > 0,
+    unmeasured = space$mean_distance %||% NA_real_,
     flags = if (gower) sum(space$encoder$kinds == "logical") else 0L
   )
 }
@@ -83,10 +87,14 @@ learn_gower <- function(data) {
 }
 
 check_directions <- function(encoded, space, arg) {
-  row <- .Call(C_undirected_row, encoded, measure_of(space), job())
+  # A row with gaps may have too few cells for a direction, and is then NA from the others.
+  rows <- if (length(open_gaps(encoded))) which(observed_cells(encoded) == length(encoded$sizes))
+  measured <- if (is.null(rows)) encoded else table_rows(encoded, rows)
+  row <- .Call(C_undirected_row, measured, measure_of(space), job())
   if (row > 0) {
+    row <- rows[row] %||% row
     stop_occam(
-      "Row {row} of {.arg {arg}} is
+      "Row {given_row(row)} of {.arg {arg}} is
        {if (space$metric$form == 'cosine') 'all zeros' else 'constant'}, so it
        has no {space$metric$form} with another row.",
       i = "Remove the row, or use another metric."
@@ -95,11 +103,8 @@ check_directions <- function(encoded, space, arg) {
 }
 
 on_measurable_rows <- function(space, data, compute) {
-  if (is.null(space$gower)) {
-    return(on_complete_rows(data, compute))
-  }
-  check_complete(data, "newdata", allow_missing = TRUE)
-  compute(data)
+  # A Gower fit that an earlier version saved takes gaps, though its table does not say so.
+  on_usable_rows(replace(data, "takes_gaps", data$takes_gaps %||% !is.null(space$gower)), compute)
 }
 
 describe_space <- function(space) {
@@ -129,6 +134,8 @@ metrics <- c(
   "gower"
 )
 
-match_space <- function(space, newdata) {
-  match_table(space$encoder, newdata, keep_unseen = !is.null(space$gower))
+match_space <- function(space, newdata, missing = c("na", "observed")) {
+  gower <- !is.null(space$gower)
+  observed <- takes_gaps(missing, gower || !is.null(space$encoder$gaps))
+  match_table(space$encoder, newdata, keep_unseen = gower, takes_gaps = observed)
 }

@@ -42,8 +42,7 @@
 distance_matrix <- function(x, y = NULL, metric = "euclidean", p = 2, ...) {
   check_dots(...)
   metric <- check_metric(metric, p)
-  data <- as_table(x)
-  check_complete(data, "x", metric$name == "gower")
+  data <- measured_table(x, metric)
   if (!is.null(y)) {
     return(cross_distances(data, y, metric))
   }
@@ -52,6 +51,7 @@ distance_matrix <- function(x, y = NULL, metric = "euclidean", p = 2, ...) {
     paste("A distance matrix of", format_count(data$rows), "rows"),
     "Take a sample, or measure a few rows at a time against the rest with `y`."
   )
+  data <- with_shared_missing(list(data), metric)[[1]]
   space <- learn_space(data, metric)
   measure <- measure_of(space, data)
   distances <- .Call(C_distances, locate(space, data, "x"), measure, job())
@@ -70,11 +70,28 @@ distance_matrix <- function(x, y = NULL, metric = "euclidean", p = 2, ...) {
   distances
 }
 
+measured_table <- function(x, metric) {
+  data <- as_table(x, ranks = metric$name != "gower")
+  with_gaps_taken(data, check_complete(data, "x", allow_missing = TRUE))
+}
+
+# Some `tables` with the same columns, in which what is missing from a factor is the same level. An
+# empty row stays empty.
+with_shared_missing <- function(tables, metric) {
+  if (metric$name == "gower" || all(lengths(lapply(tables, open_gaps)) == 0)) {
+    return(tables)
+  }
+  empty <- lapply(tables, function(data) observed_cells(data) == 0)
+  gapped <- Map(tables, empty, f = function(data, empty) which(gap_counts(data) > sum(empty)))
+  Map(with_missing_levels, tables, list(unique(unlist(gapped))), empty)
+}
+
 # The tables `x` and `y`, and the `space` of them both. Gower's ranges are those of the `reference`,
 # so that a row's distances do not depend on what is measured with it.
 joint_space <- function(data, y, metric, arg, reference = "x") {
   both <- share_levels(data, y, arg)
-  check_complete(both$y, arg, metric$name == "gower")
+  both$y <- with_gaps_taken(both$y, check_complete(both$y, arg, allow_missing = TRUE))
+  both <- with_shared_missing(both, metric)
   # One row has no range.
   if (both[[reference]]$rows == 1) {
     reference <- setdiff(c("x", "y"), reference)

@@ -29,6 +29,7 @@ drop_training <- function(fit, ...) {
   if (is.null(class)) {
     stop_occam("{.arg fit} must be the result of a {.code fit_*()} or {.code select_*()} function.")
   }
+  fit <- without_empty_rows(fit)
   state <- state_of(fit)
   if (!is.null(state$unkept)) {
     state$unkept$sample <- NULL

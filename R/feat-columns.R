@@ -45,3 +45,36 @@ label_cells <- function(columns, known = NULL) {
 joined_levels <- function(keys) {
   make.unique(do.call(paste, c(unname(as.list(keys)), sep = "_")))
 }
+
+# The context of the rows that are `observed` in a column.
+observed_context <- function(context, observed, name) {
+  if (!any(mass_or_ones(context)[observed] > 0)) {
+    stop_empty_column(name)
+  }
+  part <- list2env(list(rows = sum(observed), outcome = context$outcome))
+  for (field in c("y", "exposure", "weights", "mass")) {
+    part[[field]] <- context[[field]][observed]
+  }
+  delayedAssign("all", lapply(context$all, vctrs::vec_slice, observed), assign.env = part)
+  part
+}
+
+# A training column as `codes` and `levels`. Its gaps, if it has any, are the level numbered
+# `missing`.
+step_levels <- function(values, name, found = read_labels(values, name)) {
+  found <- read_levels(values, name, found)
+  if (length(found$levels) == 0) {
+    stop_empty_column(name)
+  }
+  if (anyNA(found$codes)) {
+    found$levels <- union(found$levels, missing_level)
+    found$missing <- match(missing_level, found$levels)
+    found$codes[is.na(found$codes)] <- found$missing
+  }
+  found
+}
+
+# New values as codes of such a `state`.
+step_codes <- function(values, name, state, unseen = NULL) {
+  match_codes(values, name, state$levels, unseen, missing = state[["missing"]])
+}

@@ -33,6 +33,14 @@ max_scale_levels <- 125
 # NULL for an identifier, whose levels are the rows themselves.
 level_rates <- function(values, name, context) {
   found <- read_labels(values, name)
+  if (anyNA(found$codes) || anyNA(found$labels)) {
+    found$labels <- c(found$labels, missing_level)
+    found$codes <- replace(
+      as.vector(found$codes),
+      is.na(found$labels[found$codes]),
+      length(found$labels)
+    )
+  }
   used <- which(occurring(found) & !is.na(found$labels))
   if (length(used) == 0 || length(used) > max(identifier_rows, identifier_share * context$rows)) {
     return(NULL)

@@ -54,16 +54,27 @@ allow_for <- function(columns, context) {
   adjusted
 }
 
-# A number's effect may be any shape, so it gets bins as well as a slope.
+# A number's effect may be any shape, so it gets bins as well as a slope. Gaps have their own
+# effect.
 given_terms <- function(values, name, mass) {
   if (is_categorical(kind_of_column(values))) {
-    return(list(values))
+    found <- if (has_blanks(values)) step_levels(values, name)
+    return(list(if (is.null(found)) values else coded_factor(found$codes, found$levels)))
   }
   numbers <- read_numbers(values, name)
-  cuts <- equal_weight_cuts(numbers, mass, as.integer(min(10, max(2, length(numbers) %/% 30))))
+  known <- !is.na(numbers)
+  if (!any(known)) {
+    return(list())
+  }
+  cuts <- equal_weight_cuts(
+    numbers[known],
+    mass[known],
+    as.integer(min(10, max(2, sum(known) %/% 30)))
+  )
+  codes <- replace(bin_codes(numbers, cuts), !known, length(cuts) + 2L)
   list(
-    slope = numbers,
-    bins = coded_factor(bin_codes(numbers, cuts), paste0("bin", 0:length(cuts)))
+    slope = replace(numbers, !known, mean(numbers[known])),
+    bins = coded_factor(codes, paste0("bin", 0:(length(cuts) + 1)))
   )
 }
 

@@ -16,6 +16,7 @@ kind_of <- function(step) {
 #   takes       its inputs: the chosen "columns"; "keys", which may be the exposure or group too;
 #               "all" the columns; or "none", and then its outputs may overwrite any
 #   keeps       TRUE if its inputs stay beside its outputs
+#   fills       TRUE if it fills in gaps, even those of an empty row
 #   uses(state) the other columns that it reads
 #   narrow(state, inputs)              its state for just those inputs, where each output comes from
 #               one input. apply() then names those in an attribute `sources`
@@ -39,6 +40,7 @@ define_kind <- function(
   table,
   takes = c("columns", "keys", "all", "none"),
   keeps = FALSE,
+  fills = FALSE,
   uses = function(state) NULL,
   narrow = NULL,
   supervision = "none",
@@ -49,7 +51,8 @@ define_kind <- function(
   label = function(step) if (is.null(step$cols)) "" else rlang::as_label(step$cols),
   settings = function(step) step[intersect(names(step), names(formals(maker)))],
   simpler = NULL,
-  meaning = NULL
+  meaning = NULL,
+  title = paste0("feat_", name)
 ) {
   takes <- match.arg(takes)
   has <- function(part, count) is.function(part) && length(formals(part)) == count
@@ -67,7 +70,7 @@ define_kind <- function(
     is.function(supervision) || supervision %in% c("none", "choose", out_of_fold),
     has(hold_out, 3) || is.function(supervision) || !supervision %in% out_of_fold
   )
-  kinds[[name]] <- c(mget(names(formals())), title = paste0("feat_", name))
+  kinds[[name]] <- mget(names(formals()))
 }
 
 out_of_fold <- c("fit", "average")
@@ -131,16 +134,24 @@ spread_outputs <- function(outputs) {
   structure(do.call(c, unname(named)), sources = rep(names(outputs), lengths(named)))
 }
 
-# The same for a kind that takes plain numbers. Its state has the column's `kind` too.
+# The same for a kind that takes plain numbers. Its state has the column's `kind` too. It learns
+# from the rows that have a value, and the `whole` column and context come with the step if there
+# are others.
 #   learn(values, step, context), apply(values, state, name), sql(query, x, state)
-define_number_kind <- function(name, maker, learn, apply, sql = NULL, allow_missing = FALSE, ...) {
+define_number_kind <- function(name, maker, learn, apply, sql = NULL, ...) {
   define_column_kind(
     name,
     maker,
     learn = function(values, name, step, context) {
-      numbers <- checked_numbers(values, name, allow_missing = allow_missing)
+      numbers <- checked_numbers(values, name)
       kind <- kind_of_column(values)
-      c(learn(numbers, c(step, column = name, column_kind = kind), context), kind = kind)
+      step <- c(step, column = name, column_kind = kind)
+      if (anyNA(numbers)) {
+        step$whole <- list(values = numbers, context = context)
+        context <- observed_context(context, !is.na(numbers), name)
+        numbers <- numbers[!is.na(numbers)]
+      }
+      c(learn(numbers, step, context), kind = kind)
     },
     apply = function(values, name, state, all) {
       apply(checked_numbers(values, name, state$kind), state, name)

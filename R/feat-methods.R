@@ -57,7 +57,7 @@ step_words <- function(x) {
 
 #' @export
 print.occam_features <- function(x, ...) {
-  print(new_report(describe_features(x)))
+  print(new_report(c(describe_features(x), describe_gaps(state_of(x)$gaps, brief = TRUE))))
   lines <- strwrap(
     shorten(step_words(x), 2 * getOption("width") - 20),
     getOption("width"),
@@ -83,7 +83,7 @@ report_of.occam_features <- function(x, brief) {
 summary.occam_features <- function(object, ...) {
   check_dots(...)
   new_report(
-    describe_features(object),
+    c(describe_features(object), describe_gaps(state_of(object)$gaps, brief = FALSE)),
     !!!step_words(object),
     say("The features are {toString(state_of(object)$features)}.")
   )

@@ -12,14 +12,16 @@ supervised_cuts <- function(values, step, context) {
   fine <- fine[seq_along(fine) %% every == 0]
   codes <- bin_codes(values, fine)
   count <- length(fine) + 1L
-  shares <- prop.table(group_sums(codes, count, context$mass))
+  # With gaps, a share is still of the whole exposure.
+  whole <- sum(mass_or_ones(step$whole$context %||% context))
+  shares <- group_sums(codes, count, context$mass) / whole
   context <- given_context(step, step$column, context)
   scorer <- if (nlevels(context$y) > 2) class_scorer else rate_scorer
   scorer <- scorer(codes, count, context)
   if (step$monotone && is.null(scorer$rates)) {
     stop_occam("{.arg monotone} needs numbers or two classes as the outcome.")
   }
-  allowed <- over_runs(shares) >= max(step$min_share - 1e-12, 1e-15)
+  allowed <- over_runs(shares) >= max(min(step$min_share, sum(shares)) - 1e-12, 1e-15)
   gain <- replace(scorer$gain, !allowed | lower.tri(allowed), -Inf)
   orders <- if (step$monotone) list(scorer$rates, -scorer$rates) else list(NULL)
   orders <- lapply(orders, function(rates) if (!is.null(rates)) replace(rates, gain == -Inf, NA))
@@ -32,6 +34,19 @@ supervised_cuts <- function(values, step, context) {
     scorer$statistic(bin_codes(seq_len(count), ends)) - price * length(ends)
   })
   fine[found[[which.max(worth)]]]
+}
+
+# A column with no cut is worth keeping if its gaps alone tell of the outcome. This is a second try
+# at a finding, so it is held to a stricter rate.
+false_gap_rate <- 0.01
+
+gaps_differ <- function(step) {
+  context <- given_context(step, step$column, step$whole$context)
+  scorer <- if (nlevels(context$y) > 2) class_scorer else rate_scorer
+  scorer <- scorer(1L + is.na(step$whole$values), 2L, context)
+  price <- scorer$freedom *
+    stats::qf(false_gap_rate, scorer$freedom, scorer$left, lower.tail = FALSE)
+  isTRUE(is.finite(scorer$gain[1, 1] + scorer$gain[2, 2]) && scorer$statistic(1:2) > price)
 }
 
 # Entry [i, j] is the sum from cell i to cell j.

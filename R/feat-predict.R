@@ -58,14 +58,25 @@ apply_plan <- function(table, state) {
 apply_plan.default <- function(table, state) {
   newdata <- table$first
   warn_training_rows(state$fingerprint, newdata)
+  plan_frame(apply_steps(newdata, state)[state$features], newdata, state)
+}
+
+# With `only_filled`, a step that does not fill gaps gives NA where it has nothing to start from.
+apply_steps <- function(newdata, state, only_filled = FALSE) {
   columns <- .subset(newdata, intersect(state$inputs, state$needed))
   reserved <- .subset(newdata, setdiff(state$needed, state$inputs))
   for (step in state$steps) {
+    kind <- kind_of(step)
     all <- c(columns, reserved)
-    outputs <- kind_of(step)$apply(all[step$inputs], step$state, all)
+    outputs <- kind$apply(all[step$inputs], step$state, all)
+    if (only_filled && !kind$fills) {
+      blank <- vapply(all[step$inputs], function(values) all(is_blank(values)), TRUE)
+      lost <- if (is.null(step$sources)) all(blank) && length(blank) else blank[step$sources]
+      outputs[lost] <- lapply(outputs[lost], vctrs::vec_init)
+    }
     columns <- merge_outputs(columns, step, stats::setNames(outputs, step$outputs))
   }
-  plan_frame(columns[state$features], newdata, state)
+  columns
 }
 
 warn_training_rows <- function(known, newdata) {

@@ -52,6 +52,11 @@ fit_features <- function(plan, data, ...) {
   if (nrow(data) == 0) {
     stop_occam("{.arg data} has no rows.")
   }
+  empty <- find_empty_rows(data)
+  local_row_numbers(empty)
+  given <- data
+  data <- without_empty(data, empty)
+  plan <- plan_without(plan, empty)
   passed <- column_names_among(plan$exposure, plan$weights)
   reserved <- c(passed, column_names_among(plan$group))
   inputs <- plan_inputs(plan, data, reserved)
@@ -90,9 +95,11 @@ fit_features <- function(plan, data, ...) {
     outcome = context$outcome,
     features = names(columns)
   )
+  state$timed <- Filter(function(name) inherits(data[[name]], "difftime"), passed)
   if (held_out) {
-    state$fingerprint <- fingerprint(data, c(inputs, outcome))
+    state$fingerprint <- fingerprint(given, c(inputs, outcome))
   }
+  state$gaps <- plan_gaps(.subset(data, inputs), empty)
   formula <- plan$formula
   environment(formula) <- baseenv()
   new_fit(
@@ -101,7 +108,7 @@ fit_features <- function(plan, data, ...) {
     ),
     "occam_features",
     !!!state,
-    training = plan_frame(columns, data, state)
+    training = plan_frame(with_empty_features(columns, given, empty, state), given, state)
   )
 }
 
@@ -198,7 +205,9 @@ merge_outputs <- function(columns, step, outputs) {
 
 # The features and what passes through, in the order of the training data.
 plan_frame <- function(columns, data, state) {
-  columns <- c(columns, .subset(data, intersect(state$passed, names(data))))
+  passed <- .subset(data, intersect(state$passed, names(data)))
+  timed <- intersect(state$timed, names(passed))
+  columns <- c(columns, replace(passed, timed, lapply(passed[timed], in_years)))
   columns <- columns[order(match(names(columns), state$order))]
   class <- if (inherits(data, "tbl_df")) c("tbl_df", "tbl")
   structure(columns, row.names = .row_names_info(data, 0L), class = c(class, "data.frame"))

@@ -40,9 +40,10 @@ new_view <- function(scores, loadings, axes, choices, arrows) {
 }
 
 # Ends a method that draws a view. The view's own `clusters`, if it has them, are numbered at their
-# means. ?plot.occam_pca describes the arguments.
+# means. ?plot.occam_pca describes the arguments. The view leaves out the `empty` rows.
 show_view <- function(view, title, ..., color = NULL, frame = FALSE, label = NULL) {
-  view$scores$group <- as_groups(color, nrow(view$scores)) %||% view$clusters
+  view$scores$group <- as_groups(without_empty(color, view$empty), nrow(view$scores)) %||%
+    view$clusters
   if (!isFALSE(frame)) {
     frame <- check_choice(if (isTRUE(frame)) "convex" else frame, c("convex", "norm"), "frame")
   }

@@ -41,7 +41,11 @@ predict.occam_glm <- function(
   ...
 ) {
   check_dots(...)
-  predict_glm(newdata, object, check_choice(type, c("response", "link"), "type"), exposure)
+  type <- check_choice(type, c("response", "link"), "type")
+  if (is.null(newdata)) {
+    exposure <- without_empty(exposure, empty_rows_of(object))
+  }
+  in_given_rows(predict_glm(newdata, object, type, exposure), object, newdata)
 }
 
 predict_glm <- function(newdata, object, type, exposure) {
@@ -84,7 +88,7 @@ linear_predictor <- function(state, frame) {
     design_table(state$design, frame, state$model$terms),
     state$model[c("center", "scale")]
   )
-  eta <- on_complete_rows(table, function(complete) {
+  eta <- on_usable_rows(table, function(complete) {
     .Call(C_project, complete, matrix(state$model$coefficients), job())
   })
   stats::setNames((eta[, 1] + design_offset(state$design, frame))[seq_len(rows)], names)
@@ -104,7 +108,12 @@ new_exposure <- function(state, newdata, exposure, rows) {
     state$exposure$name %||%
     stop_occam("The fit's exposure was a vector, so give the new rows' as {.arg exposure}.")
   exposure <- column_or_values(newdata, exposure, "exposure")
-  values <- read_numbers(exposure, "exposure", "number")
+  # Only a fit that was given a time knows that its own numbers are years.
+  values <- read_numbers(
+    if (isTRUE(state$exposure$timed)) in_years(exposure) else exposure,
+    "exposure",
+    "number"
+  )
   if (!length(values) %in% c(1, rows) || any(values < 0, na.rm = TRUE)) {
     stop_argument(exposure, "exposure", paste("1 or", rows, "numbers, none of them negative"))
   }
@@ -158,20 +167,21 @@ residuals.occam_glm <- function(
   family <- state_of(object)$family
   rows <- fitted_rows(object)
   gaps <- rows$y - rows$mu
-  switch(
+  residuals <- switch(
     type,
     deviance = sign(gaps) * sqrt(pmax(family$dev.resids(rows$y, rows$mu, rows$weights), 0)),
     pearson = gaps * sqrt(rows$weights / family$variance(rows$mu)),
     working = gaps / family$mu.eta(rows$eta),
-    response = state_of(object)$y - predict(object)
+    response = state_of(object)$y - predict(without_empty_rows(object))
   )
+  with_empty(residuals, empty_rows_of(object))
 }
 
 #' @export
 weights.occam_glm <- function(object, ...) {
   check_dots(...)
   check_has_rows(object)
-  state_of(object)$weights
+  with_empty(state_of(object)$weights, empty_rows_of(object))
 }
 
 #' @export
@@ -221,14 +231,15 @@ deviance.occam_glm <- function(object, ...) {
 augment.occam_glm <- function(x, data = NULL, newdata = NULL, exposure = NULL, ...) {
   check_dots(...)
   fitted <- predict(x, newdata, exposure = exposure)
-  augmented(newdata %||% data %||% state_of(x)$frame, list(.fitted = fitted), names(fitted))
+  data <- newdata %||% data %||% with_empty(state_of(x)$frame, empty_rows_of(x))
+  augmented(data, list(.fitted = fitted), names(fitted))
 }
 
 #' @rdname predict.occam_glm
 #' @export
 plot.occam_glm <- function(x, ...) {
   state <- state_of(x)
-  predicted <- predict(x)
+  predicted <- predict(without_empty_rows(x))
   plot(
     score_predictions(state$y, predicted, state$weights, exposure = state$exposure$values),
     "lift",

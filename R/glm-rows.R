@@ -10,12 +10,17 @@ glm_problem <- function(formula, data, family, weights, exposure = NULL) {
 glm_problem.default <- function(formula, data, family, weights, exposure = NULL) {
   family <- as_family(family)
   data <- as_frame(data)
+  empty <- find_empty_rows(data)
+  local_row_numbers(empty)
+  data <- without_empty(data, empty)
+  weights <- without_empty(weights, empty)
+  exposure <- without_empty(exposure, empty)
   training <- learn_model(formula, data, column_names_among(weights, exposure))
   response <- learn_response(formula, data)
   training <- c(
     training,
     glm_rows(response$values, response$name, data, family, weights),
-    list(response = response$code)
+    list(response = response$code, empty = empty)
   )
   training$exposure <- read_exposure(exposure, data, training$y, response$name)
   if (any(training$exposure$name %in% all.vars(as.expression(training$offsets)))) {

@@ -97,7 +97,7 @@ summary.occam_glm <- function(object, ...) {
     null.deviance = state$null_deviance,
     df.null = state$observed - state$design$intercept,
     aic = stats::AIC(object),
-    report = report_of(object, brief = FALSE)
+    report = whole_report(object, brief = FALSE)
   )
   structure(fields, class = "summary.occam_glm")
 }

@@ -67,7 +67,7 @@ new_glm <- function(problem, model, near) {
   coefficients <- fit$coefficients[, 1]
   coefficients[1] <- coefficients[1] + outcome_center(problem)
   held <- c(TRUE, model)[table$owner + 1]
-  new_fit(
+  glm <- new_fit(
     list(coefficients = original_coefficients(problem, model, fit)),
     "occam_glm",
     !!!training[intersect(
@@ -94,6 +94,7 @@ new_glm <- function(problem, model, near) {
     aliased = feature_terms(problem, features %in% problem$aliased),
     unkept = training$unkept
   )
+  with_empty_rows(glm, training$empty)
 }
 
 # A standardised coefficient that still moves this much once the deviance has settled has no limit.

@@ -15,7 +15,7 @@ grouped_rows.database_query <- function(table, by, cols, pivot, weights, bins) {
   }
   if (length(pivot)) {
     values <- distinct_values(table, pivot)
-    spread <- read_levels(values, pivot, allow_missing = TRUE)
+    spread <- read_levels(values, pivot)
     keys <- c(keys, sql_codes(table, pivot, values, spread$codes))
   }
   numeric <- Filter(function(name) is.numeric(table$first[[name]]), c(by, cols))

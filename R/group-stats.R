@@ -45,7 +45,7 @@ summarize_columns <- function(rows, columns, labels, count, stats, chosen) {
 
 # Each value may stand for several `copies`, whose weights it then sums.
 summarize_levels <- function(values, name, labels, count, stats, weights, copies = NULL) {
-  found <- read_levels(values, name, allow_missing = TRUE)
+  found <- read_levels(values, name)
   known <- which(!is.na(found$codes))
   size <- length(found$levels)
   out <- list()

@@ -37,7 +37,10 @@ group_summary <- function(
 ) {
   check_dots(...)
   table <- as_any_table(data)
-  data <- table$first
+  empty <- if (!is_lazy(data)) find_empty_rows(table$first)
+  local_row_numbers(empty)
+  weights <- without_empty(weights, empty)
+  data <- table$first <- without_empty(table$first, empty)
   if (nrow(data) == 0) {
     stop_occam("{.arg data} has no rows.")
   }
@@ -89,7 +92,7 @@ grouped_rows.default <- function(table, by, cols, pivot, weights, bins) {
   keys <- .subset(data, by)
   if (!is.null(bins)) {
     name <- binned_column(keys)
-    values <- read_numbers(keys[[name]], name, allow_missing = TRUE)
+    values <- read_numbers(keys[[name]], name)
     cuts <- bin_cuts(bins, values, weights)
     keys[[name]] <- coded_factor(
       bin_codes(values, cuts),
@@ -122,7 +125,7 @@ summarize_by <- function(rows, columns, stats, chosen) {
   pivot <- rows$pivot
   count <- length(groups$keys[[1]])
   labels <- groups$labels
-  spread <- if (length(pivot)) read_levels(pivot[[1]], names(pivot), allow_missing = TRUE)
+  spread <- if (length(pivot)) read_levels(pivot[[1]], names(pivot))
   if (anyNA(spread$codes)) {
     spread$levels <- c(spread$levels, "NA")
     spread$codes[is.na(spread$codes)] <- length(spread$levels)

@@ -12,6 +12,7 @@
 #' @param k A whole number of clusters.
 #' @param h A number: the height of the cut, in place of `k`. It may not pass
 #'   through an inversion.
+#' @inheritParams predict.occam_pca
 #' @param ... Must be empty.
 #' @return For `"cluster"`, a factor. For `"center"`, a matrix with the mean of
 #'   each row's cluster, in original units. For `"distance"`, a matrix of
@@ -28,6 +29,7 @@ predict.occam_hclust <- function(
   type = c("cluster", "center", "distance"),
   k = NULL,
   h = NULL,
+  missing = c("na", "observed"),
   ...
 ) {
   check_dots(...)
@@ -41,16 +43,29 @@ predict.occam_hclust <- function(
   if (is.null(state$data)) {
     return(predict_from_distances(object, cut, k, newdata, type))
   }
-  data <- if (is.null(newdata)) state$data else match_space(state$space, newdata)
+  data <- if (is.null(newdata)) state$data else match_space(state$space, newdata, missing)
   if (type == "distance") {
-    return(distances_to_means(state, cut, k, data))
+    return(in_given_rows(distances_to_means(state, cut, k, data), object, newdata))
   }
   labels <- cut
   if (!is.null(newdata)) {
     fitted <- weighted_part(state)
-    labels <- cut[fitted$rows %||% TRUE][nearest_row(state$space, data, fitted$data)]
+    labels <- cut[fitted$rows %||% TRUE]
+    sparse <- sparse_rows(fitted$data)
+    if (!all(sparse)) {
+      fitted$data <- table_rows(fitted$data, which(!sparse))
+      labels <- labels[!sparse]
+    }
+    labels <- labels[nearest_row(state$space, data, fitted$data)]
   }
-  cluster_answer(labels, k, data$row_names, type, cluster_means(state$data, cut, k, state$weights))
+  answer <- cluster_answer(
+    labels,
+    k,
+    data$row_names,
+    type,
+    cluster_means(state$data, cut, k, state$weights)
+  )
+  in_given_rows(answer, object, newdata)
 }
 
 predict_from_distances <- function(tree, cut, k, newdata, type) {
@@ -68,7 +83,7 @@ predict_from_distances <- function(tree, cut, k, newdata, type) {
 distances_to_means <- function(state, cut, k, data) {
   means <- cluster_means(state$data, cut, k, state$weights)
   centers <- if (is.null(state$space$gower)) {
-    read_columns(means, "x")
+    with_gaps_taken(read_columns(means, "x"))
   } else {
     typical_rows(means, state$data)
   }

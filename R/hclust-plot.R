@@ -28,7 +28,7 @@ plot.occam_hclust <- function(x, k = NULL, h = NULL, labels = NULL, hang = -1, .
   k <- if (is.null(k) && is.null(h)) 1L else cut_size(x, k, h)
   cut <- cut_tree(x, k)
   branches <- tree_branches(x, cut, k, check_number(hang, "hang", -Inf, Inf))
-  labels <- leaf_labels(x, labels)
+  labels <- leaf_labels(x, without_empty(labels, empty_rows_of(x)))
   figure <- new_figure(
     branches,
     mark("blank", x = c(0.5, rows + 0.5), y = 0),
@@ -169,7 +169,7 @@ biplot.occam_hclust <- function(
     heights <- utils::head(rev(x$height), 20)
     k <- which(elbow_of(seq_along(heights), heights))
   }
-  clusters <- predict(x, k = k, h = h)
+  clusters <- predict(without_empty_rows(x), k = k, h = h)
   view <- pairwise_view(state_of(x), data, clusters, choices, arrows)
   show_view(view, say("{tree_title(x)}: {nlevels(clusters)} cluster{?s}"), ...)
 }

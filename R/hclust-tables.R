@@ -75,7 +75,7 @@ report_of.occam_hclust <- function(x, brief) {
 summary.occam_hclust <- function(object, k = NULL, h = NULL, ...) {
   check_dots(...)
   if (is.null(k) && is.null(h)) {
-    return(report_of(object, brief = FALSE))
+    return(whole_report(object, brief = FALSE))
   }
   check_has_rows(object)
   cut <- cut_summary(object, k, h)

@@ -91,20 +91,22 @@ new_hclust <- function(pairwise, linkage, call) {
     merge = tree$merge,
     height = if (monotone) cummax(steps$height) else steps$height,
     order = tree$order,
-    labels = pairwise$row_names,
+    labels = pairwise$row_names %||% moved_rows(pairwise$empty),
     method = if (linkage == "ward") "ward.D2" else linkage,
     call = call,
     dist.method = pairwise$method
   )
-  new_fit(
+  tree <- new_fit(
     fields,
     c("occam_hclust", "hclust"),
     linkage = linkage,
     space = pairwise$space,
     data = pairwise$data,
     weights = pairwise$weights,
-    exposure = pairwise$exposure
+    exposure = pairwise$exposure,
+    gaps = pairwise$gaps
   )
+  with_empty_rows(tree, pairwise$empty)
 }
 
 # The merges, between clusters named by their lowest row.

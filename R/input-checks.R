@@ -3,34 +3,38 @@
 # Beyond this, even the difference of two numbers may overflow.
 largest_number <- 1e300
 
-# The columns that may hold NA, or a number beyond the largest.
-columns_with_gaps <- function(data) {
+# How many NA each column has. One with a number beyond the largest gets NA.
+gap_counts <- function(data) {
   if (isS4(data$values)) {
     entries <- data$values@x
     usable <- isTRUE(max(abs(.Call(C_finite_range, entries, job()))) <= largest_number)
-    gaps <- if (!usable) which(is.na(entries) | abs(entries) > largest_number)
-    return(unique(findInterval(gaps - 1, data$values@p)))
+    count <- function(cells) tabulate(findInterval(cells - 1, data$values@p), length(data$sizes))
+    huge <- count(if (!usable) which(abs(entries) > largest_number))
+    return(replace(count(if (!usable) which(is.na(entries))), huge > 0, NA))
   }
   data$sizes[] <- 0L # codes are scanned as numbers
-  which(.Call(C_gaps, data[c("values", "sizes", "rows")], job()))
+  .Call(C_gaps, data[c("values", "sizes", "rows")], job())
+}
+
+# The columns that hold NA, or a number beyond the largest.
+columns_with_gaps <- function(data) {
+  which(!gap_counts(data) %in% 0L)
 }
 
 # `titles` are what the message calls each column, if not by its name and `arg`, and `fix` is its
-# advice on a gap.
+# advice on a gap. Gives the count of gaps in each column.
 check_complete <- function(data, arg, allow_missing = FALSE, titles = NULL, fix = NULL) {
-  for (j in columns_with_gaps(data)) {
+  counts <- gap_counts(data)
+  for (j in utils::head(which(is.na(counts) | (counts > 0 & !allow_missing)), 1)) {
     values <- table_column(data, j)
     bad <- which(abs(values) > largest_number | (!allow_missing & is.na(values)))
-    if (length(bad) == 0) {
-      next
-    }
     title <- titles[j] %||% say("Column {column_label(data, j)} of `{arg}`")
     value <- if (data$sizes[j]) "NA or blank" else format(values[bad[1]])
     more <- if (length(bad) > 1) say(", and in {length(bad) - 1} more") else ""
     stop_occam(
-      "{title} is {value} in row {bad[1]}{more}.",
-      i = if (is.finite(values[bad[1]])) {
-        "That is too large to compute with. If it marks a missing value, make it NA."
+      "{title} is {value} in row {given_row(bad[1])}{more}.",
+      i = if (!is.na(values[bad[1]])) {
+        "That is too large to compute with. Correct it, or make it NA if it marks a missing value."
       } else if (!is.null(fix)) {
         fix
       } else if (length(bad) == data$rows) {
@@ -40,6 +44,11 @@ check_complete <- function(data, arg, allow_missing = FALSE, titles = NULL, fix 
       }
     )
   }
+  invisible(counts)
+}
+
+stop_empty_column <- function(name) {
+  stop_occam("Column {.field {name}} has no observed value.", i = "Leave it out.")
 }
 
 check_not_square <- function(data) {

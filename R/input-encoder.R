@@ -1,6 +1,6 @@
 # The encoder: what a fit learns about its columns, and applies to new ones.
 # A feature is (value - center) / scale, and a constant's scale is infinite.
-# `scaling` is "none", "numbers" or "all".
+# `scaling` is "none", "numbers", "all" or "balanced".
 learn_encoder <- function(data, weights, scaling, center = TRUE) {
   encoder_of(.Call(C_moments, data, weights, job()), data, scaling, center)
 }
@@ -16,11 +16,14 @@ encoder_of <- function(moments, data, scaling, center) {
     ranges <- reach
   }
   indicator <- is_indicator(data)
-  scaled <- switch(scaling, none = FALSE, numbers = !indicator, all = TRUE)
+  scaled <- switch(scaling, none = FALSE, numbers = !indicator, TRUE)
   scale <- rep_len(1, length(spread))
   scale[scaled] <- spread[scaled]
+  if (scaling == "balanced") {
+    scale[indicator] <- balanced_scales(moments, data)[indicator]
+  }
   scale[constant] <- Inf
-  list(
+  encoder <- list(
     names = data$names,
     kinds = data$kinds,
     levels = data$levels,
@@ -36,6 +39,16 @@ encoder_of <- function(moments, data, scaling, center) {
     center = if (center) moments$mean else numeric(length(scale)),
     scale = scale
   )
+  encoder$gaps <- data$gaps
+  encoder
+}
+
+# FAMD gives a level the variance of one less its share, so that a factor counts as one number for
+# each level but one. When all the columns are factors, MCA divides that by their count.
+balanced_scales <- function(moments, data) {
+  factors <- if (all(data$sizes > 0)) length(data$sizes) else 1
+  unit <- if (moments$freedom > 0) data$rows / moments$freedom else 1
+  sqrt(pmax(moments$mean, 0) * unit * factors)
 }
 
 # What scale() divides by when it does not centre.
@@ -86,7 +99,7 @@ decode <- function(encoder, features) {
 
 describe_scaling <- function(encoder) {
   factors <- any(encoder$sizes > 0)
-  switch(
+  scaling <- switch(
     encoder$scaling,
     none = "Columns are not scaled.",
     numbers = if (factors) {
@@ -94,7 +107,18 @@ describe_scaling <- function(encoder) {
     } else {
       "Columns are standardised."
     },
-    all = "Numbers and indicators are standardised."
+    all = "Numbers and indicators are standardised.",
+    balanced = if (!factors) {
+      "Columns are standardised."
+    } else if (all(encoder$sizes > 0)) {
+      "Levels are weighted as in multiple correspondence analysis."
+    } else {
+      "Numbers are standardised, and levels are weighted as in FAMD."
+    }
+  )
+  paste(
+    c(scaling, if (any(encoder$kinds == "rank")) "Ordered factors count as their ranks."),
+    collapse = " "
   )
 }
 
@@ -109,9 +133,10 @@ describe_table <- function(encoder, rows, weighted) {
 }
 
 # For methods that average rows. Unscaled columns move near zero, where means
-# are accurate, by a round amount, which leaves whole numbers whole and tied.
+# are accurate, by a round amount, which leaves whole numbers whole and tied. With gaps, the origin
+# must be the mean itself, which stands for a column that a cluster lacks.
 center_roundly <- function(encoder) {
-  if (encoder$scaling == "none") {
+  if (encoder$scaling == "none" && is.null(encoder$gaps)) {
     step <- 2^floor(log2(encoder$ranges / 16))
     encoder$center <- ifelse(step > 0, round(encoder$mean / step) * step, encoder$mean)
   }

@@ -170,7 +170,7 @@ glm_response <- function(y, family, name) {
   row <- which(traits$support$outside(y))[1]
   if (!is.na(row)) {
     stop_occam(
-      "The outcome {.field {name}} is {y[row]} in row {row}, and the {traits$name} family
+      "The outcome {.field {name}} is {y[row]} in row {given_row(row)}, and the {traits$name} family
        needs values {traits$support$words}.",
       i = if (y[row] == 0) 'For amounts that may be zero, use {.code family = "tweedie"}.'
     )
@@ -178,7 +178,7 @@ glm_response <- function(y, family, name) {
   row <- if (traits$whole) which(abs(y - round(y)) > 1e-7)[1] else NA
   if (!is.na(row)) {
     stop_occam(
-      "The outcome {.field {name}} is not a whole count in row {row}.",
+      "The outcome {.field {name}} is not a whole count in row {given_row(row)}.",
       i = "If it is a rate, model the count, with its {.arg exposure} as the offset. Otherwise use
            {.fn quasipoisson}."
     )

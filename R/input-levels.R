@@ -61,7 +61,7 @@ learn_levels <- function(values, column) {
   check_spellings(found$labels, labels, column)
   levels <- unique(labels[!is.na(labels)])
   if (length(levels) == 0) {
-    stop_occam("Column {.field {column}} is empty.", i = "Leave it out.")
+    stop_empty_column(column)
   }
   if (!is.factor(values)) {
     levels <- sort(levels, method = "radix")
@@ -71,6 +71,14 @@ learn_levels <- function(values, column) {
     attr(levels, "ranks") <- match(levels, labels)
   }
   list(codes = recode(found$codes, match(labels, levels)), levels = levels)
+}
+
+# Each level of an ordered factor has a rank, whether it occurs or not.
+learn_ranks <- function(values, column) {
+  labels <- clean_labels(levels(values), column)
+  check_spellings(levels(values), labels, column)
+  levels <- unique(labels[!is.na(labels)])
+  list(codes = match(labels, levels)[values], levels = levels)
 }
 
 # A factor of up to this many codes, each in at least so many rows, is no column of misread numbers.
@@ -93,6 +101,8 @@ is_meant <- function(values, labels) {
     all(tabulate(values, length(labels))[!is.na(labels)] >= code_rows)
 }
 
+typed_initials <- list(c("m", "f", "u", "x"), c("y", "n", "u"), c("t", "f"))
+
 # The first set of spellings that differ only by case or spaces.
 clashing_spellings <- function(spellings, labels) {
   folded <- lower_labels(labels[!is.na(labels)])
@@ -101,6 +111,10 @@ clashing_spellings <- function(spellings, labels) {
   }
   spellings <- utf8::utf8_normalize(spellings[!is.na(labels)])
   clash <- which(duplicated(folded) & !duplicated(spellings))
+  # Single letters are codes, in which case matters, unless they are initials that people type.
+  if (!any(vapply(typed_initials, function(initials) all(folded %in% initials), TRUE))) {
+    clash <- clash[nchar(folded[clash]) > 1 | duplicated(labels[!is.na(labels)])[clash]]
+  }
   unique(spellings[folded %in% folded[utils::head(clash, 1)]])
 }
 
@@ -182,7 +196,7 @@ check_not_numbers <- function(labels, codes, column, is_factor, values = NULL) {
 stop_numbers_as_text <- function(column, value, row, dates) {
   stop_occam(
     "Column {.field {column}} holds {if (dates) 'dates' else 'numbers'} as
-     text: row {row} is {.val {value}}.",
+     text: row {given_row(row)} is {.val {value}}.",
     i = if (dates) {
       "Convert it with {.code as.Date(x, format = )}."
     } else {

@@ -45,7 +45,10 @@ match_labels <- function(found, levels, name) {
   }
   used <- occurring(found)
   open <- which(open & used)
-  places[open] <- match(lower_labels(found$labels[open]), lower_labels(levels))
+  folded <- lower_labels(levels)
+  if (!anyDuplicated(folded[nchar(folded) == 1])) {
+    places[open] <- match(lower_labels(found$labels[open]), folded)
+  }
   known <- label_values(levels)
   asked <- which(used & (numbers | is.na(places)))
   values <- label_values(found$labels[asked])
@@ -68,7 +71,8 @@ match_labels <- function(found, levels, name) {
 }
 
 # New values as codes of `levels`. An unseen one gets the code `unseen`, or NA and a warning.
-match_codes <- function(values, name, levels, unseen = NULL, arg = "newdata") {
+# A gap gets the code `missing`, or NA.
+match_codes <- function(values, name, levels, unseen = NULL, arg = "newdata", missing = NULL) {
   found <- read_labels(values, name)
   places <- match_labels(found, levels, name)
   new <- is.na(places) & !is.na(found$labels)
@@ -78,7 +82,12 @@ match_codes <- function(values, name, levels, unseen = NULL, arg = "newdata") {
   if (is.null(unseen) && any(new)) {
     warn_unseen(arg, paste(dQuote(found$labels[new], FALSE), "in", name))
   }
-  recode(found$codes, replace(places, new, unseen %||% NA))
+  places <- replace(places, new, unseen %||% NA)
+  if (is.null(missing)) {
+    return(recode(found$codes, places))
+  }
+  codes <- replace(places, is.na(found$labels), missing)[found$codes]
+  replace(codes, is.na(found$codes), missing)
 }
 
 # As read_labels(), with the spelling of `levels` wherever a label is one of them.
@@ -107,14 +116,10 @@ warn_unseen <- function(arg, unseen) {
 }
 
 # A training column as `codes` and `levels`.
-read_levels <- function(values, name, allow_missing = FALSE, found = read_labels(values, name)) {
+read_levels <- function(values, name, found = read_labels(values, name)) {
   labels <- replace(found$labels, !occurring(found), NA)
   check_spellings(found$spellings, labels, name)
   ordered <- if (is.factor(values)) labels else labels[sorting_order(found$raw)]
   levels <- unique(ordered[!is.na(ordered)])
-  codes <- recode(found$codes, match(labels, levels))
-  if (!allow_missing) {
-    check_complete(code_table(codes, length(levels) + 1, name), "data")
-  }
-  list(codes = codes, levels = levels)
+  list(codes = recode(found$codes, match(labels, levels)), levels = levels)
 }

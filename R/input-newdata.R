@@ -1,30 +1,46 @@
 # New rows as a table with the training columns and codes. An unseen level is NA,
 # or with `keep_unseen` the code after the last, unless its factor is ordered.
-match_table <- function(encoder, newdata, arg = "newdata", keep_unseen = FALSE, sparse = FALSE) {
+match_table <- function(
+  encoder,
+  newdata,
+  arg = "newdata",
+  keep_unseen = FALSE,
+  sparse = FALSE,
+  takes_gaps = FALSE
+) {
   data <- read_columns(newdata, arg, sparse)
   data <- table_columns(data, match_columns(encoder, data, arg))
   data["names"] <- list(encoder$names)
   check_kinds(data, arg)
-  recoded <- which(encoder$sizes > 0 | data$kinds != encoder$kinds)
-  if (any(encoder$sizes > 0)) {
+  coded <- encoder$sizes > 0 | encoder$kinds == "rank"
+  if (any(coded)) {
     data$values <- column_list(data)
   }
-  for (j in recoded) {
-    if (encoder$sizes[j] == 0) {
+  for (j in which(coded | data$kinds != encoder$kinds)) {
+    if (!coded[j]) {
       data <- match_number(data, j, encoder$kinds[j], arg)
       next
     }
-    unseen <- if (keep_unseen && encoder$kinds[j] == "factor") encoder$sizes[j] + 1L
     data$values[[j]] <- match_codes(
       data$values[[j]],
       column_label(data, j),
-      encoder$levels[[j]],
-      unseen,
-      arg
+      column_levels(encoder, j),
+      if (keep_unseen && encoder$kinds[j] == "factor") encoder$sizes[j] + 1L,
+      arg,
+      missing = if (takes_gaps) missing_code(encoder, j)
     )
   }
   data[c("kinds", "levels", "sizes")] <- encoder[c("kinds", "levels", "sizes")]
-  data
+  replace(data, "takes_gaps", takes_gaps && !isS4(data$values))
+}
+
+column_levels <- function(encoder, j) {
+  attr(encoder$levels[[j]], "ranked") %||% encoder$levels[[j]]
+}
+
+# The level that stood for this column's gaps in training, or NULL.
+missing_code <- function(encoder, j) {
+  if (isTRUE(encoder$gaps[j] > 0)) match(missing_level, encoder$levels[[j]])
 }
 
 # What match_table() needs to know of columns that are all numbers.
@@ -90,20 +106,4 @@ match_number <- function(data, j, kind, arg) {
   data$values <- column_list(data)
   data$values[[j]] <- rep(NA_real_, data$rows)
   data
-}
-
-# Calls `compute` on the complete rows, and gives the others NA.
-on_complete_rows <- function(data, compute, arg = "newdata") {
-  gaps <- columns_with_gaps(data)
-  if (length(gaps) == 0) {
-    return(compute(data))
-  }
-  check_complete(data, arg, allow_missing = TRUE)
-  complete <- rep(TRUE, data$rows)
-  for (j in gaps) {
-    complete <- complete & !is.na(table_column(data, j))
-  }
-  result <- compute(table_rows(data, which(complete)))
-  position <- replace(cumsum(complete), !complete, NA)
-  if (is.matrix(result)) result[position, , drop = FALSE] else result[position]
 }

@@ -4,8 +4,8 @@ read_numbers <- function(...) {
   as.double(checked_numbers(...))
 }
 
-# Doubles or integers, uncopied. Training rows are complete; `kind` is that of the training column.
-checked_numbers <- function(values, name, kind = NULL, allow_missing = !is.null(kind)) {
+# Doubles or integers, uncopied. For new rows, `kind` is that of the training column.
+checked_numbers <- function(values, name, kind = NULL) {
   data <- raw_table(list(values), name, NROW(values), NULL)
   arg <- if (is.null(kind)) "data" else "newdata"
   check_kinds(data, arg)
@@ -15,14 +15,14 @@ checked_numbers <- function(values, name, kind = NULL, allow_missing = !is.null(
     learn_levels(values, name)
     stop_occam("Column {.field {name}} is text or a factor, and this step needs numbers.")
   }
-  check_complete(data, arg, allow_missing)
+  check_complete(data, arg, allow_missing = TRUE)
   as.vector(table_column(data, 1), if (data$kinds == "logical") "double" else "any")
 }
 
 check_positive <- function(values, name, purpose, fix) {
   if (min(values, Inf, na.rm = TRUE) <= 0) {
     stop_occam(
-      "Column {.field {name}} is zero or negative in row {which(values <= 0)[1]}, which
+      "Column {.field {name}} is zero or negative in row {given_row(which(values <= 0)[1])}, which
        {purpose} cannot take.",
       i = fix
     )
@@ -39,7 +39,7 @@ check_not_negative <- function(data, arg, method, low = .Call(C_moments, data, N
     row <- which(table_column(data, j) < 0)[1]
     stop_occam(
       "Column {.field {column_label(data, j)}} of {.arg {arg}} is negative in
-       row {row}.",
+       row {given_row(row)}.",
       i = "{method} is for counts and amounts. Shift the column, or leave it
            out."
     )

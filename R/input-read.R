@@ -1,10 +1,11 @@
 # From the user's data frame, matrix or vector to a table. Text becomes codes in input-levels.R.
 
-as_table <- function(x, arg = "x", sparse = FALSE) {
-  checked_table(read_columns(x, arg, sparse), arg)
+# With `ranks`, an ordered factor becomes numbers.
+as_table <- function(x, arg = "x", sparse = FALSE, ranks = FALSE) {
+  checked_table(read_columns(x, arg, sparse), arg, ranks)
 }
 
-checked_table <- function(data, arg) {
+checked_table <- function(data, arg, ranks = FALSE) {
   if (length(data$kinds) == 0) {
     stop_occam("{.arg {arg}} has no columns.")
   }
@@ -13,6 +14,12 @@ checked_table <- function(data, arg) {
   }
   check_names(data$names, arg)
   check_kinds(data, arg)
+  for (j in which(ranks & data$kinds == "ordered")) {
+    ranked <- learn_ranks(data$values[[j]], column_label(data, j))
+    data$values[[j]] <- ranked$codes
+    data$levels[[j]] <- structure(character(), ranked = ranked$levels)
+    data$kinds[j] <- "rank"
+  }
   for (j in which(is_categorical(data$kinds))) {
     factor <- learn_levels(data$values[[j]], column_label(data, j))
     data$values[[j]] <- factor$codes

@@ -3,7 +3,7 @@
 #   values     a matrix, a dgCMatrix, or a list of columns; factors are codes from 1
 #   names      NULL when the input has none
 #   kinds      by column: see column_kind()
-#   levels     by column: NULL for numbers
+#   levels     by column: NULL for numbers. The kind "rank" has none, and its scale as `ranked`
 #   sizes      by column: the number of levels, 0 for numbers
 #   rows, row_names
 new_table <- function(values, names, kinds, levels, rows, row_names) {
@@ -102,7 +102,12 @@ is_indicator <- function(data) {
 table_frame <- function(data) {
   columns <- Map(
     function(values, levels) {
-      if (is.null(levels)) values else coded_factor(values, as.character(levels))
+      ranked <- attr(levels, "ranked")
+      if (is.null(levels)) {
+        values
+      } else {
+        coded_factor(values, ranked %||% as.character(levels), ordered = !is.null(ranked))
+      }
     },
     column_list(data),
     data$levels

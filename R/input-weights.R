@@ -36,8 +36,13 @@ column_names_among <- function(...) {
   unlist(given[vapply(given, is_column_name, TRUE)])
 }
 
+# A time counts in years, whatever its own units, so that rates are annual.
+in_years <- function(values) {
+  if (inherits(values, "difftime")) as.double(values, units = "days") / 365.25 else values
+}
+
 check_weights <- function(weights, rows, arg = "weights") {
-  weights <- with_gaps(weights)
+  weights <- in_years(with_gaps(weights))
   plain <- is.numeric(weights) || is.logical(weights)
   if (is.character(weights) || is.factor(weights)) {
     check_not_numbers(as.character(weights), seq_along(weights), arg, FALSE)
@@ -56,8 +61,12 @@ check_weights <- function(weights, rows, arg = "weights") {
   if (!isTRUE(range[1] >= 0)) {
     row <- which(!is.finite(weights) | weights < 0)[1]
     stop_occam(
-      "{.arg {arg}} is {weights[row]} in row {row}.",
-      i = "Weights must be finite, and neither negative nor missing."
+      "{.arg {arg}} is {weights[row]} in row {given_row(row)}.",
+      i = if (is.na(weights[row])) {
+        "Give that row its own, or 0 to leave it out of the fit."
+      } else {
+        "Weights must be finite, and not negative."
+      }
     )
   }
   if (range[2] == 0) {
@@ -65,7 +74,8 @@ check_weights <- function(weights, rows, arg = "weights") {
   }
   if (range[2] > 1e50 || range[2] < 1e-50) {
     stop_occam(
-      "The largest of {.arg {arg}} is {format(range[2], digits = 2)}, in row {which.max(weights)}.",
+      "The largest of {.arg {arg}} is {format(range[2], digits = 2)}, in row
+       {given_row(which.max(weights))}.",
       i = "Change their units, so that it lies between 1e-50 and 1e50."
     )
   }
@@ -98,7 +108,7 @@ weighted_part <- function(training) {
 
 # What rescaling loses of checked weights: their column and their total.
 exposure_of <- function(weights, name, rows) {
-  if (!is.null(weights)) list(name = name, total = mean(as.double(weights)) * rows)
+  if (!is.null(weights)) list(name = name, total = mean(as.double(in_years(weights))) * rows)
 }
 
 # A fit's weights in their own units, or ones.
@@ -112,9 +122,11 @@ read_exposure <- function(exposure, data, y = NULL, outcome = NULL) {
   if (is.null(exposure)) {
     return(NULL)
   }
-  values <- check_weights(row_values(exposure, data, "exposure"), nrow(data), "exposure")
+  given <- row_values(exposure, data, "exposure")
+  values <- check_weights(given, nrow(data), "exposure")
   check_exposed(y, values, outcome)
-  list(name = if (is_column_name(exposure)) exposure, values = values)
+  read <- list(name = if (is_column_name(exposure)) exposure, values = values)
+  c(read, if (inherits(given, "difftime")) list(timed = TRUE))
 }
 
 check_exposed <- function(y, exposure, outcome) {
@@ -124,7 +136,8 @@ check_exposed <- function(y, exposure, outcome) {
   row <- which(exposure == 0 & as.double(y) != is.factor(y))[1]
   if (!is.na(row)) {
     stop_occam(
-      "Row {row} has no exposure, but its outcome {.field {outcome}} is {as.character(y[row])}.",
+      "Row {given_row(row)} has no exposure, but its outcome {.field {outcome}} is
+       {as.character(y[row])}.",
       i = "Correct its exposure, or remove the row."
     )
   }
@@ -139,8 +152,8 @@ row_values <- function(values, data, arg) {
   values <- plain_values(values) %||% values
   if (anyNA(values)) {
     stop_occam(
-      "{.arg {arg}} is NA in row {which(is.na(values))[1]}.",
-      i = "Give every row a value."
+      "{.arg {arg}} is NA in row {given_row(which(is.na(values))[1])}.",
+      i = "Give every row a value, or remove the rows that have none."
     )
   }
   values

@@ -29,9 +29,18 @@ refine_centers.database_source <- function(source, result, problem, request) {
   replace(result, c("size", "mass", "iter"), list(as_row_counts(step$size), step$mass, iteration))
 }
 
-# Each centre's score is its squared distance from a row, less the row's own squared length.
-with_center_scores <- function(query, encoder, centers) {
-  with_scores(query, sql_linear(query, encoder, -2 * t(centers), rowSums(centers^2)))
+# Each centre's score is its squared distance from a row, less the row's own squared length. If it
+# `takes_gaps`, the centre's part in a column that is NULL is taken out again.
+with_center_scores <- function(query, encoder, centers, takes_gaps = FALSE) {
+  scores <- sql_linear(query, encoder, -2 * t(centers), rowSums(centers^2))
+  parts <- -rowsum(t(centers^2), feature_columns(encoder))
+  for (i in seq_along(if (takes_gaps) scores)) {
+    scores[i] <- sql_sum(c(
+      scores[i],
+      translate(query, ~ case_when(is.null(query$columns) ~ parts[, i], TRUE ~ 0))
+    ))
+  }
+  with_scores(query, scores)
 }
 
 # By cluster: its `size`, `mass`, `means`, the squares `within` about its centre, and the `gain`
@@ -58,9 +67,10 @@ lloyd_step <- function(query, encoder, centers) {
 }
 
 #' @export
-predict_kmeans.tbl_lazy <- function(newdata, object, type) {
+predict_kmeans.tbl_lazy <- function(newdata, object, type, observed) {
   check_type_for(newdata, type, "cluster")
   state <- state_of(object)
-  query <- with_center_scores(encoded_query(newdata, state$encoder), state$encoder, state$centers)
-  scored_table(query, c(cluster = sql_best(query)))
+  query <- encoded_query(newdata, state$encoder, observed)
+  query <- with_center_scores(query, state$encoder, state$centers, observed)
+  scored_table(query, c(cluster = sql_best(query)), observed)
 }

@@ -178,7 +178,7 @@ given_centers <- function(centers, encoder) {
   if (data$rows == 0) {
     stop_occam("{.arg centers} has no rows.")
   }
-  check_complete(data, "centers")
+  check_complete(data, "centers", fix = "Start from rows that are complete.")
   features <- feature_matrix(encoder, data)
   if (anyDuplicated(features)) {
     stop_occam(
@@ -276,25 +276,32 @@ predict.occam_kmeans <- function(
   object,
   newdata = NULL,
   type = c("cluster", "center", "distance"),
+  missing = c("na", "observed"),
   ...
 ) {
   check_dots(...)
-  predict_kmeans(newdata, object, check_choice(type, cluster_types, "type"))
+  type <- check_choice(type, cluster_types, "type")
+  observed <- takes_gaps(missing, !is.null(state_of(object)$encoder$gaps))
+  in_given_rows(
+    predict_kmeans(newdata, without_empty_rows(object), type, observed),
+    object,
+    newdata
+  )
 }
 
-predict_kmeans <- function(newdata, object, type) {
+predict_kmeans <- function(newdata, object, type, observed) {
   UseMethod("predict_kmeans")
 }
 
 #' @export
-predict_kmeans.default <- function(newdata, object, type) {
+predict_kmeans.default <- function(newdata, object, type, observed) {
   state <- state_of(object)
   k <- NROW(state$centers)
   data <- if (is.null(newdata)) {
     check_has_rows(object)
     state$data
   } else {
-    match_table(state$encoder, newdata)
+    match_table(state$encoder, newdata, takes_gaps = observed)
   }
   assign <- function(rows) {
     encoded <- encode(state$encoder, rows)
@@ -302,13 +309,23 @@ predict_kmeans.default <- function(newdata, object, type) {
   }
   if (type == "distance") {
     check_distances_fit(data$rows, k)
-    distances <- on_complete_rows(data, assign)
+    distances <- on_usable_rows(data, assign) * sqrt(gap_rescaling(data))
     return(name_matrix(distances, data$row_names, seq_len(k)))
   }
   labels <- if (is.null(newdata)) {
     object$cluster
   } else {
-    on_complete_rows(data, assign)
+    on_usable_rows(data, assign)
   }
   cluster_answer(labels, k, data$row_names, type, original_centers(object))
+}
+
+# What stats::dist() multiplies a row's sum of squares by: all its features over those that it has.
+gap_rescaling <- function(data) {
+  features <- pmax(data$sizes, 1)
+  observed <- sum(features)
+  for (j in open_gaps(data)) {
+    observed <- observed - features[j] * is.na(table_column(data, j))
+  }
+  sum(features) / observed
 }

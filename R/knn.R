@@ -76,7 +76,7 @@ fit_knn <- function(
     kernel = check_choice(kernel, c("uniform", "distance"), "kernel"),
     balance = balance
   )
-  new_fit(
+  fit <- new_fit(
     fields,
     "occam_knn",
     !!!supervised_state(training),
@@ -85,6 +85,7 @@ fit_knn <- function(
     response = training$response,
     exposure = training$exposure
   )
+  keep_rows(training, fit)
 }
 
 # A list with the probabilities, or the means, for each of the increasing `k`.
@@ -137,7 +138,7 @@ predict.occam_knn <- function(object, newdata = NULL, type = NULL, cutoff = NULL
   types <- if (is.factor(state_of(object)$y)) c("class", "prob") else "response"
   type <- check_choice(type %||% types, types, "type")
   check_cutoff_type(cutoff, type)
-  predicted <- knn_predictions(object, newdata)[[1]]
+  predicted <- in_given_rows(knn_predictions(object, newdata)[[1]], object, newdata)
   if (type == "class") choose_class(predicted, cutoff, knn_prior(object)) else predicted
 }
 
@@ -148,8 +149,13 @@ knn_add <- function(fit, data, weights = NULL, ...) {
   if (missing(fit) || !inherits(fit, "occam_knn")) {
     stop_occam("{.arg fit} must be the result of {.fn fit_knn}.")
   }
+  fit <- without_empty_rows(fit)
   state <- state_of(fit)
   data <- as_frame(data)
+  empty <- find_empty_rows(data)
+  local_row_numbers(empty)
+  data <- without_empty(data, empty)
+  weights <- without_empty(weights, empty)
   response <- rlang::as_quosure(state$response, baseenv())
   used_columns(rlang::quo_get_expr(response), data, rlang::quo_get_env(response))
   y <- as_outcome(evaluate_in(response, data, NULL, state$outcome), state$outcome, nrow(data))

@@ -30,6 +30,9 @@ fit_lsi <- function(x, rank, weighting = c("tfidf", "count"), ...) {
   weighting <- check_choice(weighting, c("tfidf", "count"), "weighting")
   keep <- rank_rule(check_count(rank, "rank"))
   check_given(x, "x", "some text")
+  # A document with no words is still one, but NA is none.
+  empty <- if (anyNA(if (!is.function(x) && !isS4(x)) x)) find_empty_rows(x)
+  x <- without_empty(x, empty)
   counts <- if (is_text(x)) count_terms(as_text(x, "x")) else as_counts(as_table(x, "x", TRUE), "x")
   if (nrow(counts) == 0 || ncol(counts) == 0) {
     stop_occam("{.arg x} has no words.")
@@ -51,7 +54,7 @@ fit_lsi <- function(x, rank, weighting = c("tfidf", "count"), ...) {
     documents = name_matrix(result$x, data$row_names, dimensions),
     terms = name_matrix(result$rotation, data$names, dimensions)
   )
-  new_fit(fields, "occam_lsi", idf = idf, total = total)
+  with_empty_rows(new_fit(fields, "occam_lsi", idf = idf, total = total), empty, "documents")
 }
 
 is_text <- function(x) {
@@ -242,10 +245,5 @@ plot.occam_lsi <- function(x, choices = NULL, ...) {
 #' @rdname plot.occam_nmf
 #' @export
 biplot.occam_lsi <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
-  show_view(
-    component_view(x, choices, arrows, predict(x)),
-    "Documents and terms",
-    ...,
-    color = color
-  )
+  show_view(component_view(x, choices, arrows, predict), "Documents and terms", ..., color = color)
 }

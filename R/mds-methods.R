@@ -14,6 +14,7 @@ stress_text <- function(fit) {
 }
 
 describe_mds <- function(fit) {
+  fit <- without_empty_rows(fit)
   state <- state_of(fit)
   values <- state$eigenvalues
   rank <- ncol(fit$points)
@@ -48,7 +49,7 @@ report_of.occam_mds <- function(x, brief) {
       captioned(structure(screen_table(rows, brief), note = note), "The first points of the map", 1)
     ))
   }
-  variance <- apply(x$points, 2, stats::var)
+  variance <- apply(x$points, 2, stats::var, na.rm = TRUE)
   shares <- format_share(variance_table(variance)$share)
   new_report(
     description = describe_mds(x),
@@ -81,7 +82,7 @@ tidy.occam_mds <- function(x, ...) {
 glance.occam_mds <- function(x, ...) {
   check_dots(...)
   as_tidy(list(
-    nobs = nrow(x$points),
+    nobs = row_count(x, "points"),
     rank = ncol(x$points),
     method = state_of(x)$method,
     stress = x$stress
@@ -146,6 +147,8 @@ plot.occam_mds <- function(x, type = c("map", "shepard"), choices = 1:2, color =
 #' @rdname plot.occam_mds
 #' @export
 biplot.occam_mds <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
+  empty <- empty_rows_of(x)
+  x <- without_empty_rows(x)
   data <- state_of(x)$data
   correlations <- if (!is.null(data) && check_count(arrows, "arrows", 0) > 0) {
     check_expandable(data)
@@ -156,6 +159,6 @@ biplot.occam_mds <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
     replace(found, is.na(found), 0)
   }
   view <- new_view(x$points, correlations, colnames(x$points), choices, arrows)
-  view$arrow_title <- "Correlation"
+  view[c("arrow_title", "empty")] <- list("Correlation", empty)
   show_view(view, mds_title(x), ..., color = color)
 }

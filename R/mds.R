@@ -79,7 +79,7 @@ fit_mds <- function(
   if (method == "classical") {
     fields$eig <- start$values
   }
-  new_fit(
+  fit <- new_fit(
     fields,
     "occam_mds",
     method = method,
@@ -88,15 +88,18 @@ fit_mds <- function(
     eigenvalues = start$values,
     total = start$total,
     projection = if (method == "classical") start$projection,
-    pairs = shepard_pairs(pairwise, map$points, method)
+    pairs = shepard_pairs(pairwise, map$points, method),
+    gaps = pairwise$gaps
   )
+  with_empty_rows(fit, pairwise$empty, "points")
 }
 
 # A new row's place is `projection$map` times its features, or times its squared
 # distances less `projection$center`.
 classical_map <- function(pairwise, rank) {
   euclidean <- identical(pairwise$space$metric$form, "euclidean") &&
-    any(pairwise$space$encoder$ranges > 0)
+    any(pairwise$space$encoder$ranges > 0) &&
+    length(open_gaps(pairwise$data)) == 0
   start <- if (euclidean) {
     classical_by_pca(pairwise, rank)
   } else {
@@ -209,19 +212,22 @@ shepard_pairs <- function(pairwise, points, method) {
 #' map <- fit_mds(USArrests[-1, ])
 #' predict(map, USArrests[1, ])
 #' @export
-predict.occam_mds <- function(object, newdata = NULL, ...) {
+predict.occam_mds <- function(object, newdata = NULL, missing = c("na", "observed"), ...) {
   check_dots(...)
   state <- state_of(object)
-  points <- object$points
   if (is.null(newdata)) {
-    return(points)
+    return(object$points)
   }
+  object <- without_empty_rows(object)
+  points <- object$points
   if (!is.null(state$projection$encoder)) {
-    return(project(
-      state$projection$encoder,
-      name_matrix(state$projection$map, NULL, colnames(points)),
-      newdata
-    ))
+    components <- list(
+      encoder = state$projection$encoder,
+      loadings = name_matrix(state$projection$map, NULL, colnames(points)),
+      variances = c(state$eigenvalues, numeric(ncol(points))) / (nrow(points) - 1),
+      total = state$total / (nrow(points) - 1)
+    )
+    return(project(components, newdata, missing))
   }
   if (!is.null(state$space)) {
     check_has_rows(object)
@@ -230,7 +236,7 @@ predict.occam_mds <- function(object, newdata = NULL, ...) {
     distances <- as_new_distances(newdata, nrow(points), rownames(points))
     return(name_matrix(place_on_map(object, t(distances)), rownames(distances), colnames(points)))
   }
-  data <- match_space(state$space, newdata)
+  data <- match_space(state$space, newdata, missing)
   placed <- on_measurable_rows(state$space, data, function(rows) {
     parts <- lapply(row_blocks(rows$rows, 2^22 / nrow(points)), function(i) {
       place_on_map(object, distances_to_centers(state$space, state$data, table_rows(rows, i)))

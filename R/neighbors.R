@@ -23,11 +23,18 @@ distance_neighbors <- function(x, query = NULL, k = 5, metric = "euclidean", p =
   check_dots(...)
   metric <- check_metric(metric, p)
   k <- check_count(k, "k")
-  data <- as_table(x)
-  check_complete(data, "x", metric$name == "gower")
+  check_given(x, "x", "a table")
+  empty <- find_empty_rows(x)
+
+  data <- measured_table(x, metric)
+  if (!is.null(empty)) {
+    data <- table_rows(data, empty$kept)
+    data <- with_gaps_taken(data[names(data) != "gaps"])
+  }
   check_neighbors(k, data$rows - is.null(query))
   both <- if (is.null(query)) {
-    list(x = data, space = learn_space(data, metric))
+    own <- with_shared_missing(list(data), metric)[[1]]
+    list(x = own, space = learn_space(own, metric))
   } else {
     joint_space(data, query, metric, "query")
   }
@@ -42,7 +49,16 @@ distance_neighbors <- function(x, query = NULL, k = 5, metric = "euclidean", p =
   if (!is.null(asking$row_names)) {
     rownames(found$index) <- rownames(found$distance) <- asking$row_names
   }
-  new_fit(found, "occam_neighbors", labels = data$row_names, metric = metric$name)
+  if (!is.null(empty)) {
+    found$index[] <- empty$kept[found$index]
+  }
+  new_fit(
+    if (is.null(query)) lapply(found, with_empty, empty) else found,
+    "occam_neighbors",
+    labels = empty$names %||% data$row_names,
+    metric = metric$name,
+    gaps = gap_record(data, empty)
+  )
 }
 
 #' @export

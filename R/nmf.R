@@ -25,7 +25,9 @@
 #' @export
 fit_nmf <- function(x, rank, max_iter = 2000, tol = 1e-5, ...) {
   check_dots(...)
-  data <- training_data(x, sparse = TRUE)$data
+  training <- unsupervised_data(x, allow_missing = FALSE, sparse = TRUE)
+  local_row_numbers(training$empty)
+  data <- training$data
   check_expandable(data)
   request <- list(
     rank = check_count(rank, "rank"),
@@ -59,7 +61,7 @@ fit_nmf <- function(x, rank, max_iter = 2000, tol = 1e-5, ...) {
       i = "Raise {.arg max_iter}, or lower {.arg rank}."
     )
   }
-  new_nmf(result, encoder, data, request$total)
+  with_empty_rows(new_nmf(result, encoder, data, request$total), training$empty, "w")
 }
 
 new_nmf <- function(result, encoder, data, total) {
@@ -112,11 +114,7 @@ predict.occam_nmf <- function(object, newdata = NULL, type = c("scores", "recons
     data <- match_table(encoder, newdata, sparse = TRUE)
     check_not_negative(data, "newdata", "NMF")
     amounts <- function(rows) .Call(C_nmf_rows, encode(encoder, rows), t(object$h), job())
-    w <- name_matrix(
-      on_complete_rows(data, amounts) * encoder$scale[1],
-      data$row_names,
-      colnames(w)
-    )
+    w <- name_matrix(on_usable_rows(data, amounts) * encoder$scale[1], data$row_names, colnames(w))
   }
   if (type == "scores") {
     return(w)
@@ -193,5 +191,5 @@ plot.occam_nmf <- function(x, choices = NULL, ...) {
 #' @rdname plot.occam_nmf
 #' @export
 biplot.occam_nmf <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
-  show_view(component_view(x, choices, arrows, predict(x)), "Amounts and parts", ..., color = color)
+  show_view(component_view(x, choices, arrows, predict), "Amounts and parts", ..., color = color)
 }

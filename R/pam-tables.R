@@ -1,6 +1,6 @@
 describe_pam <- function(fit) {
   state <- state_of(fit)
-  rows <- state$unkept$rows %||% length(fit$clustering)
+  rows <- state$unkept$rows %||% sum(!is.na(fit$clustering))
   width <- say(
     if (is.null(fit$silinfo)) {
       ""

@@ -57,7 +57,7 @@ plot.occam_pca <- function(
 #' @rdname plot.occam_pca
 #' @export
 biplot.occam_pca <- function(x, choices = 1:2, color = NULL, arrows = 10, ...) {
-  view <- component_view(plotted_fit(x), choices, arrows)
+  view <- component_view(x, choices, arrows)
   show_view(view, if (arrows > 0) "Scores and loadings" else "Scores", ..., color = color)
 }
 
@@ -71,6 +71,15 @@ component_axes <- function(fit) {
   )
 }
 
-component_view <- function(fit, choices, arrows, scores = .subset2(fit, "x")) {
-  new_view(scores, components_of(fit)$loadings, component_axes(fit), choices, arrows)
+# `scores` is a function of the fit that has the rows.
+component_view <- function(fit, choices, arrows, scores = function(fit) .subset2(fit, "x")) {
+  shown <- plotted_fit(fit)
+  view <- new_view(
+    scores(shown),
+    components_of(shown)$loadings,
+    component_axes(shown),
+    choices,
+    arrows
+  )
+  c(view, list(empty = empty_rows_of(fit)))
 }

@@ -51,7 +51,12 @@ component_simplify <- function(fit, component = 1, threshold = NULL, ...) {
     crossprod(cbind(coefficients, loadings / encoder$scale), state$covariance) %*%
       cbind(coefficients, loadings / encoder$scale)
   } else {
-    both <- cbind(values, fit$x[, component])
+    # A row with gaps has the score of its completed form.
+    whole <- if (length(open_gaps(state$data))) complete_table(state$gap_model, state$data)
+    both <- cbind(
+      if (is.null(whole)) values else apply_coefficients(whole, coefficients, intercept),
+      without_empty_rows(fit)$x[, component]
+    )
     stats::cov.wt(both, state$weights %||% rep(1, length(values)), method = "ML")$cov
   }
   used <- coefficients != 0
@@ -64,9 +69,9 @@ component_simplify <- function(fit, component = 1, threshold = NULL, ...) {
   new_fit(
     fields,
     "occam_simplified",
-    encoder = encoder[shape_fields],
+    encoder = encoder[intersect(c(shape_fields, "gaps"), names(encoder))],
     all = coefficients,
-    values = values,
+    values = with_empty(values, state$empty),
     component = colnames(fit$rotation)[component],
     loadings = loadings,
     simple = simple
@@ -74,7 +79,7 @@ component_simplify <- function(fit, component = 1, threshold = NULL, ...) {
 }
 
 apply_coefficients <- function(data, coefficients, intercept) {
-  values <- on_complete_rows(data, function(rows) {
+  values <- on_usable_rows(replace(data, "takes_gaps", FALSE), function(rows) {
     .Call(C_project, rows, matrix(coefficients), job())
   })
   stats::setNames(values[, 1] + intercept, data$row_names)
@@ -86,8 +91,11 @@ simple_formula <- function(encoder, coefficients, intercept) {
   levels <- replace(rep(NA, length(columns)), encoder$sizes[columns] > 0, unlist(encoder$levels))
   terms <- lapply(which(coefficients != 0), function(j) {
     column <- as.name(column_label(encoder, columns[j]))
-    if (!is.na(levels[j])) {
-      column <- call("(", call("==", column, levels[j]))
+    gapped <- !is.null(missing_code(encoder, columns[j]))
+    if (gapped && levels[j] %in% missing_level) {
+      column <- call("is.na", column)
+    } else if (!is.na(levels[j])) {
+      column <- call("(", call(if (gapped) "%in%" else "==", column, levels[j]))
     }
     if (!encoder$kinds[columns[j]] %in% c("number", "logical", "factor", "ordered")) {
       column <- call("as.numeric", column)
@@ -118,7 +126,7 @@ predict.occam_simplified <- function(object, newdata = NULL, ...) {
   }
   columns <- feature_columns(state$encoder)
   used <- if (is.null(state$encoder$names)) unique(columns) else unique(columns[state$all != 0])
-  data <- match_table(lapply(state$encoder, `[`, used), newdata, sparse = TRUE)
+  data <- match_table(lapply(state$encoder, `[`, used), newdata, sparse = TRUE, takes_gaps = TRUE)
   apply_coefficients(data, state$all[columns %in% used], object$intercept)
 }
 

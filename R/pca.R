@@ -118,21 +118,20 @@ table_pca <- function(source, keep, center, scaling) {
   if (source$observed < 2) {
     stop_occam("A PCA needs at least 2 rows with weight, and {.arg x} has 1.")
   }
+  given <- source
+  if (length(open_gaps(source$data))) {
+    source <- completed_source(source, keep$rank, center)
+  }
   encoder <- source$encoder
   total <- sum(encoder$spread^2)
   most <- max_rank(encoder, source$observed, center)
   rows <- source_sample(source, plot_sample)
-  if (is.null(source$scatter)) {
+  if (is.null(source$covariance)) {
     encoded <- encode(encoder, rows$fitted$data)
     result <- leading_svd(encoded, rows$fitted$weights, keep, most, total * encoder$freedom)
     result$sdev <- result$d / sqrt(encoder$freedom)
   } else {
-    scatter <- source$scatter + if (center) 0 else source$observed * tcrossprod(encoder$mean)
-    result <- covariance_components(
-      scaled_scatter(scatter, encoder$scale) / encoder$freedom,
-      keep,
-      most
-    )
+    result <- covariance_components(source$covariance, keep, most)
   }
   if (NROW(result$x) < rows$data$rows || is.null(result$x)) {
     result$x <- .Call(C_project, encode(encoder, rows$data), result$rotation, job())
@@ -146,10 +145,11 @@ table_pca <- function(source, keep, center, scaling) {
     center,
     total_variance = total,
     rows = source$count,
-    data = rows$data,
-    weights = rows$weights
+    data = given$data %||% rows$data,
+    weights = rows$weights,
+    gap_model = source$gap_model
   )
-  keep_rows(source, fit, "x")
+  keep_rows(given, fit, "x")
 }
 
 # Centring costs a row, and one level of each factor.
@@ -174,107 +174,4 @@ new_pca <- function(result, encoder, centered, ...) {
   )
   fields$x <- result$x
   new_fit(fields, c("occam_pca", "prcomp"), encoder = encoder, ...)
-}
-
-#' Scores and reconstructions
-#'
-#' Applies a PCA's own centring, scaling and loadings to rows.
-#'
-#' @param object A result of [fit_pca()].
-#' @param newdata A data frame or matrix with the training columns, or `NULL`
-#'   for the training rows.
-#' @param type A string. `"scores"` gives the components, and `"reconstruction"`
-#'   the rows as those components approximate them, in original units.
-#' @param scores A matrix or data frame of scores, or a vector of them for one row, from which to
-#'   rebuild rows in original units. Its columns are the components that they name, or else the
-#'   first few, and the others count as 0. Use it to shock a yield curve, or to project mortality.
-#' @param ... Must be empty.
-#' @return A matrix with a row for each row of `newdata`, or of `scores`.
-#' @examples
-#' pca <- fit_pca(USArrests[-1, ], rank = 2)
-#' predict(pca, USArrests[1, ])
-#' predict(pca, USArrests[1, ], type = "reconstruction")
-#'
-#' # The mean row, moved by two standard deviations of the first component.
-#' predict(pca, scores = c(PC1 = 2 * pca$sdev[1]))
-#' @export
-predict.occam_pca <- function(
-  object,
-  newdata = NULL,
-  type = c("scores", "reconstruction"),
-  scores = NULL,
-  ...
-) {
-  check_dots(...)
-  encoder <- state_of(object)$encoder
-  if (!is.null(scores)) {
-    if (!is.null(newdata) || identical(type, "scores")) {
-      stop_occam(
-        "{.arg scores} rebuilds rows, so it takes neither {.arg newdata} nor
-         {.code type = \"scores\"}."
-      )
-    }
-    check_has_means(encoder)
-    scores <- given_scores(scores, colnames(object$rotation))
-    return(reconstruct(encoder, object$rotation[, colnames(scores), drop = FALSE], scores))
-  }
-  type <- check_choice(type, c("scores", "reconstruction"), "type")
-  check_type_for(newdata, type, "scores")
-  scores <- if (is.null(newdata)) {
-    training_scores(object)
-  } else {
-    project(encoder, object$rotation, newdata)
-  }
-  if (type == "scores") scores else reconstruct(encoder, object$rotation, scores)
-}
-
-# A matrix with a column for some of the `components`: those that it names, or else the first.
-given_scores <- function(scores, components) {
-  data <- as_table(if (is.numeric(scores) && is.null(dim(scores))) t(scores) else scores, "scores")
-  names <- data$names %||% components[seq_along(data$sizes)]
-  if (!all(names %in% components) || any(data$sizes > 0)) {
-    stop_occam(
-      "{.arg scores} must be numbers for some of the fit's {length(components)} component{?s}.",
-      i = "Name them as {.field {utils::head(components, 3)}}, or give the first few without names."
-    )
-  }
-  check_complete(data, "scores")
-  name_matrix(feature_matrix(NULL, data), data$row_names, names)
-}
-
-training_scores <- function(fit) {
-  check_has_rows(fit)
-  .subset2(fit, "x") %||%
-    stop_occam(
-      "This PCA was made from a covariance matrix, so it has no rows of its own.",
-      i = "Score some with {.code predict(fit, newdata)}."
-    )
-}
-
-check_has_means <- function(encoder) {
-  if (anyNA(encoder$center)) {
-    stop_occam(
-      "This PCA was made from a covariance matrix, and does not know the means.",
-      i = "Fit it with {.code center = means}, or with {.code center = FALSE}
-           if new rows are already centred."
-    )
-  }
-}
-
-project <- function(encoder, loadings, newdata) {
-  check_has_means(encoder)
-  linear_scores(newdata, encoder, loadings)
-}
-
-reconstruct <- function(encoder, loadings, scores) {
-  check_memory(
-    as.double(nrow(scores)) * nrow(loadings),
-    "Reconstructing these rows",
-    "Reconstruct a part of them at a time."
-  )
-  origin <- decode(encoder, matrix(0, 1, nrow(loadings)))
-  steps <- t(loadings * replace(encoder$scale, encoder$scale == Inf, 0))
-  data <- read_columns(cbind(scores, rep(1, nrow(scores))), "newdata")
-  rows <- .Call(C_project, data, rbind(steps, origin), job())
-  name_matrix(rows, rownames(scores), encoder$features)
 }

@@ -78,7 +78,7 @@ fit_ppr <- function(x, y, ..., terms = 2, weights = NULL) {
     ),
     explained = 1 - parts$cov[terms + 1, terms + 1]
   )
-  new_fit(
+  fit <- new_fit(
     fields,
     "occam_ppr",
     !!!supervised_state(training),
@@ -90,6 +90,7 @@ fit_ppr <- function(x, y, ..., terms = 2, weights = NULL) {
     center = outcome$center + outcome$scale * sum(parts$center),
     scale = outcome$scale
   )
+  keep_rows(training, fit)
 }
 
 # Each term's part in the prediction, with mean 0.
@@ -106,11 +107,12 @@ predict.occam_ppr <- function(object, newdata = NULL, type = c("response", "scor
   type <- check_choice(type, c("response", "scores"), "type")
   state <- state_of(object)
   scores <- project_table(state$encoder, object$directions, supervised_rows(state, newdata))
-  if (type == "scores") {
+  predicted <- if (type == "scores") {
     scores
   } else {
     stats::setNames(state$center + rowSums(ridge_values(object, scores)), rownames(scores))
   }
+  in_given_rows(predicted, object, newdata)
 }
 
 #' @export
@@ -138,7 +140,7 @@ glance.occam_ppr <- function(x, ...) {
 #' @export
 plot.occam_ppr <- function(x, ...) {
   state <- state_of(x)
-  scores <- predict(x, type = "scores")
+  scores <- predict(without_empty_rows(x), type = "scores")
   values <- ridge_values(x, scores)
   partial <- values + (state$y - state$center - rowSums(values))
   steps <- apply(scores, 2, function(own) {

@@ -164,7 +164,7 @@ knit_report <- function(report) {
 knit_result <- function(x, ...) {
   rlang::local_options(width = 100)
   whole <- inherits(x, c("occam_profile", "occam_stability", "occam_simplified", "occam_glm"))
-  knit_report(report_of(x, brief = !whole))
+  knit_report(whole_report(x, brief = !whole))
 }
 
 #' @exportS3Method knitr::knit_print

@@ -22,9 +22,20 @@ report_of <- function(x, brief) {
   UseMethod("report_of")
 }
 
+# Whatever the result, its first paragraph ends with what was missing from its table.
+whole_report <- function(x, brief) {
+  report <- report_of(x, brief)
+  state <- attr(x, "occam") %||% if (is.list(x)) .subset2(x, "occam")
+  if (!is.null(state[["gaps"]])) {
+    first <- Position(is.character, report)
+    report[[first]] <- c(report[[first]], describe_gaps(state$gaps, brief))
+  }
+  report
+}
+
 #' @evalNamespace shared_methods("print", "print_result", "report_of", ".*occam_")
 print_result <- function(x, ...) {
-  print(report_of(x, brief = TRUE))
+  print(whole_report(x, brief = TRUE))
   invisible(x)
 }
 
@@ -33,7 +44,7 @@ print_result <- function(x, ...) {
 #' )
 summarize_result <- function(object, ...) {
   check_dots(...)
-  report_of(object, brief = FALSE)
+  whole_report(object, brief = FALSE)
 }
 
 #' @export

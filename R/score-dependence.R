@@ -3,7 +3,14 @@
 # As formula_data(), with each row's exposure as its `units`.
 filter_data <- function(formula, data, weights, exposure) {
   training <- formula_data(formula, data, weights, FALSE, exposure)
-  training$units <- read_exposure(exposure, as_frame(data), training$y, training$outcome)$values
+  local_row_numbers(training$empty)
+  data <- without_empty(as_frame(data), training$empty)
+  training$units <- read_exposure(
+    without_empty(exposure, training$empty),
+    data,
+    training$y,
+    training$outcome
+  )$values
   if (!is.null(training$units) && nlevels(training$y) > 2) {
     stop_occam("{.arg exposure} needs numbers or two classes as the outcome.")
   }

@@ -46,13 +46,15 @@
 score_features <- function(formula, data, weights = NULL, bins = NULL, exposure = NULL, ...) {
   check_dots(...)
   check_formula(formula)
-  scored <- scored_features(filter_data(formula, data, weights, exposure), bins)
+  training <- filter_data(formula, data, weights, exposure)
+  scored <- scored_features(training, bins)
   new_result_frame(
     scored$scores,
     "occam_feature_scores",
     outcome = scored$outcome,
     rows = scored$data$rows,
-    entropy = scored$entropy
+    entropy = scored$entropy,
+    gaps = gap_record(NULL, training$empty)
   )
 }
 

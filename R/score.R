@@ -53,6 +53,12 @@ score_predictions <- function(
   if (missing(truth) || missing(estimate)) {
     stop_occam("Give both {.arg truth} and {.arg estimate}.")
   }
+  empty <- if (anyNA(truth)) find_empty_rows(estimate, truth)
+  if (!is.null(empty)) {
+    local_row_numbers(empty)
+    given <- lapply(list(truth, estimate, weights, exposure), without_empty, empty)
+    return(score_predictions(given[[1]], given[[2]], given[[3]], cutoff, given[[4]], family))
+  }
   classes <- if (is.logical(truth)) c("FALSE", "TRUE") else levels(truth)
   truth <- as_outcome(truth, "truth", NROW(truth))
   if (NROW(estimate) != length(truth)) {

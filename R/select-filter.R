@@ -65,7 +65,8 @@ select_filter <- function(
     c("occam_filter", "occam_selection"),
     formula = portable_formula(selected_formula(formula, selected), colnames(data)),
     outcome = scored$outcome,
-    rows = scored$data$rows
+    rows = scored$data$rows,
+    gaps = gap_record(NULL, scored$empty)
   )
 }
 

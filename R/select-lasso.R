@@ -17,7 +17,7 @@ select_lasso <- function(
     stop_occam("The lasso needs at least 2 columns.", i = "Use {.fn select_stepwise}.")
   }
   if (length(given$foldid) == nrow(data)) {
-    given$foldid <- given$foldid[problem$training$fitted]
+    given$foldid <- without_empty(given$foldid, problem$training$empty)[problem$training$fitted]
   }
   shaped <- with_shape(problem, rep(length(used) < problem$observed / 2, length(problem$labels)))
   lasso <- validated_lasso(shaped, used, given)

@@ -1,9 +1,10 @@
 silhouette_parts <- function(x) {
   state <- attr(x, "occam")
-  labels <- match(x[, "cluster"], state$codes)
-  widths <- as.vector(x[, "sil_width"])
+  kept <- !is.na(x[, "cluster"])
+  labels <- match(x[kept, "cluster"], state$codes)
+  widths <- as.vector(x[kept, "sil_width"])
   # cluster::sortSilhouette() keeps the class, and says how it moved the rows.
-  weights <- state$weights[attr(x, "iOrd") %||% TRUE]
+  weights <- state$weights[attr(x, "iOrd") %||% TRUE][kept]
   c(
     list(
       labels = labels,
@@ -34,7 +35,7 @@ report_of.occam_silhouette <- function(x, brief) {
     negative = tabulate(parts$labels[parts$widths < 0], k)
   )
   description <- say(
-    "Silhouettes of {nrow(x)} row{?s} in {k} cluster{?s}.",
+    "Silhouettes of {length(parts$labels)} row{?s} in {k} cluster{?s}.",
     if (!is.null(parts$sample)) "Each is measured against a sample of about {parts$sample} rows.",
     "The mean width is {format_width(parts$overall)}: {width_verdict(parts$overall)}."
   )
@@ -95,7 +96,7 @@ glance.occam_silhouette <- function(x, ...) {
   check_dots(...)
   parts <- silhouette_parts(x)
   as_tidy(list(
-    nobs = nrow(x),
+    nobs = length(parts$labels),
     k = length(parts$levels),
     avg.width = parts$overall,
     negative = sum(parts$widths < 0)

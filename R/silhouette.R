@@ -46,15 +46,16 @@ cluster_silhouette <- function(
     if (!is.null(labels) || !missing(metric) || !is.null(weights)) {
       stop_occam("A fit brings its own {.arg labels}, {.arg metric} and {.arg weights}.")
     }
-    clusters <- clusters_of(x, k, h)
+    clusters <- clusters_of(without_empty_rows(x), k, h)
     state <- state_of(x)
     if (length(state$measured) == length(clusters) && is.null(sample)) {
-      return(new_silhouette(state$widths, clusters, state$weights, match.call()))
+      return(new_silhouette(state$widths, clusters, state, match.call()))
     }
     pairwise <- pairwise_of(x, "cluster_silhouette(distances, labels = fit)")
+    pairwise$empty <- state$empty
   } else {
     pairwise <- as_pairwise(x, metric, p, FALSE, weights, !missing(metric))
-    clusters <- as_labels(labels, "labels", pairwise$rows, k, h)
+    clusters <- as_labels(labels, "labels", pairwise$rows, k, h, pairwise$empty)
     names(clusters) <- pairwise$row_names
   }
   against <- pairwise
@@ -62,7 +63,7 @@ cluster_silhouette <- function(
     against$weights <- sampled_weights(clusters, pairwise$weights, check_count(sample, "sample"))
   }
   gaps <- cluster_gaps(against, as.integer(clusters), nlevels(clusters))
-  new_silhouette(gaps, clusters, pairwise$weights, match.call(), sample)
+  new_silhouette(gaps, clusters, pairwise, match.call(), sample)
 }
 
 # The weights of a sample that has at least 50 rows of each cluster, or all of them. Zero outside
@@ -107,7 +108,8 @@ mean_widths <- function(widths, labels, weights) {
   list(clusters = sums / mass, overall = sum(sums) / sum(mass))
 }
 
-new_silhouette <- function(gaps, clusters, weights, call, sample = NULL) {
+# `rows` has their `weights`, `gaps` and which were `empty`.
+new_silhouette <- function(gaps, clusters, rows, call, sample = NULL) {
   # Labels that are whole numbers stay as they are, as in package cluster.
   levels <- levels(clusters)
   codes <- if (all(grepl("^-?[0-9]{1,9}$", levels))) as.double(levels) else seq_along(levels)
@@ -121,15 +123,16 @@ new_silhouette <- function(gaps, clusters, weights, call, sample = NULL) {
   )
   rownames(widths) <- names(clusters)
   structure(
-    widths,
+    with_empty(widths, rows$empty),
     Ordered = FALSE,
     call = call,
     occam = list(
       version = format_version,
       levels = levels,
       codes = codes,
-      weights = weights,
-      sample = sample
+      weights = with_empty(rows$weights, rows$empty),
+      sample = sample,
+      gaps = rows$gaps
     ),
     class = c("occam_silhouette", "silhouette")
   )

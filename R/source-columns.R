@@ -102,14 +102,21 @@ known_values <- function(query, name, levels) {
 }
 
 # As match_codes().
-match_sql_codes <- function(query, name, levels) {
+match_sql_codes <- function(query, name, levels, missing = NULL) {
   values <- known_values(query, name, levels)
-  sql_codes(query, name, values, match_codes(values, name, levels))
+  values <- values[!is.na(values)]
+  codes <- sql_codes(query, name, values, match_codes(values, name, levels, missing = missing))
+  if (is.null(missing)) {
+    codes
+  } else {
+    translate(query, ~ case_when(is.null(query$sql[[name]]) ~ missing, TRUE ~ codes))
+  }
 }
 
 stop_null <- function(name, what) {
   stop_occam(
     "Column {.field {name}} of {.arg x} is {what} in some rows.",
-    i = "Fill those values in, or remove their rows with {.fn dplyr::filter}."
+    i = "Fill those values in, or remove their rows with {.fn dplyr::filter}.",
+    class = "occam_null"
   )
 }

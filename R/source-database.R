@@ -2,9 +2,17 @@
 #   query        with a `weight` for each row, and `columns`: its number or code in each column
 #   shape        a table like as_table()'s, with no values
 #   weight_name  NULL without weights
+#   gaps         what was missing, as gap_record() gives it
 #   outcome      the outcome's name, if there is one; with its `classes`, and its `class_column`
 
-database_source <- function(query, weights, columns = NULL, outcome = NULL) {
+# With `missing_levels`, NULL in a column of text is a level.
+database_source <- function(
+  query,
+  weights,
+  columns = NULL,
+  outcome = NULL,
+  missing_levels = FALSE
+) {
   weight <- read_sql_weight(query, weights)
   if (!is.null(outcome)) {
     named_column(query$first, outcome, "y")
@@ -17,6 +25,7 @@ database_source <- function(query, weights, columns = NULL, outcome = NULL) {
   sql <- read_sql_numbers(query, names)
   levels <- vector("list", length(names))
   examples <- as.list(query$first[names])
+  gapped <- FALSE
   for (j in which(is_categorical(kinds) | names %in% outcome)) {
     values <- distinct_values(query, names[j])
     found <- if (is_categorical(kinds[j])) {
@@ -24,9 +33,7 @@ database_source <- function(query, weights, columns = NULL, outcome = NULL) {
     } else {
       read_levels(values, names[j])
     }
-    if (anyNA(found$codes)) {
-      stop_null(names[j], "NULL or blank")
-    }
+    gapped <- gapped || anyNA(found$codes)
     sql[j] <- sql_codes(query, names[j], values, found$codes)
     levels[[j]] <- as.vector(found$levels)
     examples[[j]] <- seq_along(found$levels)
@@ -43,7 +50,35 @@ database_source <- function(query, weights, columns = NULL, outcome = NULL) {
     classes = unlist(levels[!features]),
     class_column = read[!features]
   )
-  structure(source, class = "database_source")
+  source <- structure(source, class = "database_source")
+  if (gapped) with_null_rules(source, missing_levels) else source
+}
+
+# The source without its empty rows, and with `missing_levels` in its text. It takes a pass, so it
+# is made only for a table that has shown a NULL.
+with_null_rules <- function(source, missing_levels) {
+  query <- source$query
+  columns <- c(query$columns, source$class_column)
+  known <- paste(translate(query, ~ !is.null(columns)), collapse = " OR ")
+  totals <- list(~ n(), ~ sum(case_when(known ~ 1L, TRUE ~ 0L)), ~ COUNT(columns))
+  counts <- run_aggregates(query, unlist(lapply(totals, translate, query = query)))$values
+  gaps <- counts[2] - counts[-(1:2)]
+  names <- c(source$shape$names, source$outcome)
+  coded <- c(source$shape$sizes > 0, if (length(source$outcome)) TRUE)
+  for (j in which(gaps == counts[2] | (gaps > 0 & coded & !missing_levels))) {
+    if (gaps[j] == counts[2]) stop_empty_column(names[j]) else stop_null(names[j], "NULL or blank")
+  }
+  query <- with_filter(query, known)
+  for (j in which(gaps > 0 & coded)) {
+    levels <- source$shape$levels[[j]] <- union(source$shape$levels[[j]], missing_level)
+    source$shape$sizes[j] <- length(levels)
+    code <- match(missing_level, levels)
+    query <- with_columns(query, translate(query, ~ coalesce(columns[j], code)))
+    query$columns[j] <- query$added
+  }
+  source$shape$gaps <- if (any(gaps > 0)) gaps
+  empty <- if (counts[2] < counts[1]) list(rows = counts[1] - counts[2])
+  replace(source, c("query", "gaps"), list(query, as.list(gap_record(source$shape, empty))))
 }
 
 # The `columns` and the `outcome` that a formula, or the outcome's name, chooses.
@@ -66,14 +101,27 @@ plain_variables <- function(outcome, query, weights) {
 
 #' @export
 measure_source.database_source <- function(source, scaling, center = TRUE, cross = FALSE) {
-  source$moments <- database_moments(source, cross)
+  # The NULL that stopped it may have been only those of empty rows.
+  again <- function(error) {
+    if (!is.null(source$gaps)) {
+      stop(error)
+    }
+    source <<- with_null_rules(source, FALSE)
+    database_moments(source, cross)
+  }
+  moments <- tryCatch(database_moments(source, cross), occam_null = again)
+  source$moments <- moments
   moments <- relative_moments(source$moments)
   shape <- replace(source$shape, "rows", moments$fitted)
   check_expandable(shape)
   source$encoder <- encoder_of(moments, shape, scaling, center)
   check_magnitude(source$encoder$ranges, shape)
   source[c("count", "observed")] <- moments[c("rows", "fitted")]
-  source$scatter <- if (cross) moments$scatter
+  if (cross) {
+    source$scatter <- moments$scatter
+    scatter <- moments$scatter + if (center) 0 else source$observed * tcrossprod(moments$mean)
+    source$covariance <- scaled_scatter(scatter, source$encoder$scale) / moments$freedom
+  }
   source
 }
 
@@ -144,6 +192,7 @@ class_moments.database_source <- function(source, pooled) {
 #' @export
 keep_rows.database_source <- function(source, fit, fields = NULL, ...) {
   weighted <- !is.null(source$weight_name)
+  fit$occam$gaps <- if (length(source$gaps)) source$gaps
   fit$occam$unkept <- list(reason = "database", weighted = weighted, sample = fit, ...)
   without_parts(fit, source$count, fields, c("data", "weights", "y"))
 }

@@ -1,24 +1,44 @@
 # Scoring new rows. In a database, a prediction is the user's table with columns added: a method for
 # `tbl_lazy` starts from encoded_query(), writes its scores, and ends with scored_table().
 
-# The encoded features times `slopes`: a matrix, or the table with those columns.
-linear_scores <- function(newdata, encoder, slopes) {
+# The encoded features times `slopes`: a matrix, or the table with those columns. Rows with gaps get
+# NA, unless there is a function to `complete` their table.
+linear_scores <- function(newdata, encoder, slopes, complete = NULL) {
   UseMethod("linear_scores")
 }
 
 #' @export
-linear_scores.default <- function(newdata, encoder, slopes) {
-  project_table(encoder, slopes, match_table(encoder, newdata, sparse = TRUE))
+linear_scores.default <- function(newdata, encoder, slopes, complete = NULL) {
+  data <- match_table(encoder, newdata, sparse = TRUE, takes_gaps = !is.null(complete))
+  project_table(encoder, slopes, data, complete)
 }
 
 #' @export
-linear_scores.tbl_lazy <- function(newdata, encoder, slopes) {
-  linear_table(newdata, encoder, slopes, 0, colnames(slopes))
+linear_scores.tbl_lazy <- function(newdata, encoder, slopes, complete = NULL) {
+  linear_table(newdata, encoder, slopes, 0, colnames(slopes), !is.null(complete))
 }
 
-linear_table <- function(newdata, encoder, slopes, constants, names) {
-  query <- encoded_query(newdata, encoder)
+linear_table <- function(newdata, encoder, slopes, constants, names, takes_gaps = FALSE) {
+  query <- encoded_query(newdata, encoder, takes_gaps)
+  if (takes_gaps) {
+    check_no_partial_rows(query, encoder)
+  }
   scored_table(query, stats::setNames(sql_linear(query, encoder, slopes, constants), names))
+}
+
+# Completing a row means solving a linear system of its own, which SQL cannot do.
+check_no_partial_rows <- function(query, encoder) {
+  known <- paste(translate(query, ~ !is.null(query$columns)), collapse = " OR ")
+  totals <- list(~ sum(case_when(known ~ 1L, TRUE ~ 0L)), ~ COUNT(query$columns))
+  counts <- run_aggregates(query, unlist(lapply(totals, translate, query = query)))$values
+  j <- which(counts[-1] < counts[1])[1]
+  if (!is.na(j)) {
+    stop_occam(
+      "Column {.field {column_label(encoder, j)}} of {.arg newdata} is NULL in some rows, which a
+       database cannot complete.",
+      i = 'Use {.code dplyr::collect()}, or {.code missing = "na"} to give those rows NULL.'
+    )
+  }
 }
 
 # `types` are those that a database can give.
@@ -29,15 +49,20 @@ check_type_for <- function(newdata, type, types) {
 }
 
 # A query with the encoder's `columns`, as match_table() reads them.
-encoded_query <- function(newdata, encoder) {
+encoded_query <- function(newdata, encoder, takes_gaps = FALSE) {
   query <- as_query(newdata)
   given <- names(query$first)
   names <- given[match_columns(encoder, list(names = given, kinds = given), "newdata")]
   columns <- vapply(seq_along(names), FUN.VALUE = "", function(j) {
-    if (encoder$sizes[j] == 0) {
+    if (encoder$sizes[j] == 0 && encoder$kinds[j] != "rank") {
       match_sql_numbers(query, names[j], encoder$kinds[j])
     } else {
-      match_sql_codes(query, names[j], encoder$levels[[j]])
+      match_sql_codes(
+        query,
+        names[j],
+        column_levels(encoder, j),
+        if (takes_gaps) missing_code(encoder, j)
+      )
     }
   })
   query <- with_columns(query, columns)
@@ -45,9 +70,14 @@ encoded_query <- function(newdata, encoder) {
   query
 }
 
-# The user's columns, and those that are `added`, which are NULL in an incomplete row.
-scored_table <- function(query, added) {
-  all <- sql_sum(query$columns)
+# The user's columns, and those that are `added`, which are NULL in an incomplete row, or if it
+# `takes_gaps` in an empty one.
+scored_table <- function(query, added, takes_gaps = FALSE) {
+  all <- if (takes_gaps) {
+    sprintf("COALESCE(%s, NULL)", toString(query$columns))
+  } else {
+    sql_sum(query$columns)
+  }
   as_lazy_table(
     query,
     c(query$sql, stats::setNames(translate(query, ~ if (!is.null(all)) added), names(added)))
@@ -127,14 +157,19 @@ sql_best <- function(query, results = seq_along(query$scores)) {
   sql_case(query, query$least, query$scores, results)
 }
 
-project_table <- function(encoder, loadings, data) {
+project_table <- function(encoder, loadings, data, complete = NULL) {
   check_memory(
     as.double(data$rows) * NCOL(loadings),
     "Scoring these rows",
     "Score a part of them at a time."
   )
-  scores <- on_complete_rows(data, function(rows) {
-    .Call(C_project, encode(encoder, rows), loadings, job())
+  scores <- on_usable_rows(data, function(rows) {
+    .Call(
+      C_project,
+      encode(encoder, if (length(open_gaps(rows))) complete(rows) else rows),
+      loadings,
+      job()
+    )
   })
   dimnames(scores) <- list(data$row_names, colnames(loadings))
   scores

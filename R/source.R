@@ -9,9 +9,9 @@
 
 as_source <- function(x, weights, sparse = FALSE) {
   if (is_lazy(x)) {
-    return(database_source(as_query(x), weights))
+    return(database_source(as_query(x), weights, missing_levels = TRUE))
   }
-  training <- training_data(x, weights, sparse = sparse)
+  training <- unsupervised_data(x, weights, sparse = sparse)
   check_expandable(training$data)
   training
 }
@@ -41,8 +41,8 @@ as_class_source <- function(x, y, ..., weights) {
 }
 
 # The source with its `encoder`, and its `count` of rows, and that of those with weight, `observed`.
-# With `cross`, a source that cannot hand over its rows adds their `scatter`: the centred
-# cross-products.
+# With `cross`, a source that cannot hand over its rows adds the `covariance` of their
+# features.
 measure_source <- function(source, scaling, center = TRUE, cross = FALSE) {
   UseMethod("measure_source")
 }
@@ -115,7 +115,8 @@ keep_rows <- function(source, fit, fields = NULL, ...) {
 
 #' @export
 keep_rows.default <- function(source, fit, fields = NULL, ...) {
-  fit
+  fit$occam$gaps <- gap_record(source$data)
+  with_empty_rows(fit, source$empty, fields)
 }
 
 # Enough rows for a plot to show the shape of the data.

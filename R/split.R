@@ -43,7 +43,7 @@ split_holdout <- function(
   }
   part <- deal_rows(data, shares, strata, group)
   stats::setNames(
-    lapply(seq_along(shares), function(i) vctrs::vec_slice(data, part == i)),
+    lapply(seq_along(shares), function(i) vctrs::vec_slice(data, which(part == i))),
     names(shares)
   )
 }
@@ -63,6 +63,12 @@ split_folds <- function(data, folds = 10, strata = NULL, group = NULL, ...) {
 # within those, and dealt out in turn.
 deal_rows <- function(data, shares, strata, group) {
   check_in_memory(data, "data")
+  empty <- find_empty_rows(data)
+  if (!is.null(empty)) {
+    local_row_numbers(empty)
+    given <- lapply(list(data = data, strata = strata, group = group), without_empty, empty)
+    return(with_empty(deal_rows(given$data, shares, given$strata, given$group), empty))
+  }
   strata <- row_values(strata, data, "strata")
   group <- row_values(group, data, "group")
   unit <- if (is.null(group)) seq_len(nrow(data)) else value_groups(group, "group")

@@ -6,7 +6,7 @@ feat_age <- function(plan, cols, at, ...) {
   add_step(plan, "age", rlang::enquo(cols), at = rlang::enquo(at))
 }
 
-read_dates <- function(values, name, allow_missing) {
+read_dates <- function(values, name) {
   if (inherits(values, "POSIXt")) {
     values <- as.Date(format(values, "%Y-%m-%d"))
   }
@@ -27,7 +27,7 @@ read_dates <- function(values, name, allow_missing) {
       i = "Convert it with {.code as.Date(x, format = )}."
     )
   }
-  as.POSIXlt(.Date(read_numbers(.Date(as.double(values)), name, allow_missing = allow_missing)))
+  as.POSIXlt(.Date(read_numbers(.Date(as.double(values)), name)))
 }
 
 define_column_kind(
@@ -35,7 +35,7 @@ define_column_kind(
   feat_age,
   uses = function(state) state$uses,
   learn = function(values, name, step, context) {
-    read_dates(values, name, FALSE)
+    read_dates(values, name)
     if (rlang::quo_is_missing(step$at)) {
       stop_occam("{.arg at} is missing: give a date, or a column of them.")
     }
@@ -44,7 +44,7 @@ define_column_kind(
       as.character(given) %in% names(context$all)
     at <- if (column) as.character(given) else evaluate_in(given, NULL, rlang::quo_get_env(step$at))
     if (column) {
-      read_dates(context$all[[at]], at, FALSE)
+      read_dates(context$all[[at]], at)
     }
     if (!column && (!inherits(at, "Date") || length(at) != 1 || is.na(at))) {
       stop_argument(at, "at", "a Date, or a column of the plan")
@@ -52,8 +52,8 @@ define_column_kind(
     if (column) list(uses = at) else list(at = at)
   },
   apply = function(values, name, state, all) {
-    from <- read_dates(values, name, TRUE)
-    to <- read_dates(state[["at"]] %||% all[[state$uses]], state$uses %||% "at", TRUE)
+    from <- read_dates(values, name)
+    to <- read_dates(state[["at"]] %||% all[[state$uses]], state$uses %||% "at")
     to$year - from$year - (32L * to$mon + to$mday < 32L * from$mon + from$mday)
   },
   words = function(state) paste("completed years at", state$uses %||% format(state[["at"]])),

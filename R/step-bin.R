@@ -97,6 +97,10 @@ own_cuts <- function(breaks, kind, name) {
   sort(as.double(breaks[is.finite(breaks)]))
 }
 
+bin_levels <- function(state) {
+  c(bin_labels(state$cuts, state$kind), if (isTRUE(state$missing) && !state$constant) missing_level)
+}
+
 define_number_kind(
   "bin",
   feat_bin,
@@ -120,13 +124,20 @@ define_number_kind(
       },
       supervised = supervised_cuts(values, step, context)
     )
-    list(cuts = unique(cuts), constant = step$method == "supervised" && length(cuts) == 0)
+    gapped <- !is.null(step$whole)
+    flat <- step$method == "supervised" && length(cuts) == 0
+    state <- list(cuts = unique(cuts), constant = flat && !(gapped && gaps_differ(step)))
+    c(state, if (gapped) list(missing = TRUE))
   },
   apply = function(values, state, name) {
     if (isTRUE(state$constant)) {
-      return(0 * as.double(values))
+      return(if (isTRUE(state$missing)) numeric(length(values)) else 0 * as.double(values))
     }
-    coded_factor(bin_codes(values, state$cuts), bin_labels(state$cuts, state$kind))
+    codes <- bin_codes(values, state$cuts)
+    if (isTRUE(state$missing)) {
+      codes[is.na(codes)] <- length(state$cuts) + 2L
+    }
+    coded_factor(codes, bin_levels(state))
   },
   words = function(state) {
     cuts <- if (state$kind == "date") {
@@ -134,27 +145,28 @@ define_number_kind(
     } else {
       vapply(state$cuts, format_value, "")
     }
+    missing <- if (isTRUE(state$missing)) ", and one for missing values" else ""
     say(
       if (isTRUE(state$constant)) {
         "no cut stands out from noise, so it is the constant 0"
       } else if (length(cuts)) {
-        "{length(cuts) + 1} bins, cut after {paste(cuts, collapse = '; ')}"
+        "{length(cuts) + 1} bins, cut after {paste(cuts, collapse = '; ')}{missing}"
       } else {
-        "1 bin"
+        "1 bin{missing}"
       }
     )
   },
   table = function(state) {
-    new_frame(
-      level = bin_labels(state$cuts, state$kind),
-      lower = c(-Inf, state$cuts),
-      upper = c(state$cuts, Inf)
-    )
+    levels <- bin_levels(state)
+    own <- seq_along(levels)
+    new_frame(level = levels, lower = c(-Inf, state$cuts)[own], upper = c(state$cuts, Inf)[own])
   },
   sql = function(query, x, state) {
     if (isTRUE(state$constant)) {
-      return(translate(query, ~ 0 * x))
+      return(translate(query, if (isTRUE(state$missing)) ~ coalesce(0 * x, 0) else ~ 0 * x))
     }
-    sql_bins(query, x, state$cuts, sql_text(query, bin_labels(state$cuts, state$kind)))
+    bins <- sql_bins(query, x, state$cuts, sql_text(query, bin_labels(state$cuts, state$kind)))
+    missing <- sql_text(query, missing_level)
+    if (isTRUE(state$missing)) translate(query, ~ coalesce(bins, missing)) else bins
   }
 )

@@ -14,8 +14,8 @@ check_one_per_time <- function(rows, names) {
   )
   if (length(repeated)) {
     stop_occam(
-      "Row {repeated[1]} has the {.field {names[1]}} and {.field {names[2]}} of an earlier one,
-       so their order is not known."
+      "Row {given_row(repeated[1])} has the {.field {names[1]}} and {.field {names[2]}} of an
+       earlier one, so their order is not known."
     )
   }
 }

@@ -10,15 +10,19 @@ define_kind(
   "combine",
   feat_combine,
   learn = function(columns, step, context) {
-    found <- Map(read_levels, columns, names(columns))
+    found <- Map(step_levels, columns, names(columns))
     keys <- key_groups(lapply(found, `[[`, "codes"))$keys
     list(
+      gapped = names(Filter(function(one) !is.null(one$missing), found)),
       name = step$name %||% paste(names(columns), collapse = "_"),
       keys = frame_of(Map(function(one, codes) one$levels[codes], found, keys))
     )
   },
   apply = function(columns, state, all) {
     cells <- label_cells(columns, state$keys)
+    for (name in state$gapped) {
+      cells$keys[[name]][is.na(cells$keys[[name]])] <- missing_level
+    }
     new <- stats::complete.cases(cells$keys) & !vctrs::vec_in(cells$keys, state$keys)
     keys <- vctrs::vec_unique(vctrs::vec_rbind(state$keys, vctrs::vec_slice(cells$keys, new)))
     codes <- vctrs::vec_match(cells$keys, keys)[cells$labels]

@@ -33,12 +33,18 @@
 #' @order 1
 #' @include feat-kind.R
 #' @export
-feat_impute <- function(plan, cols, method = c("median", "mean", "mode"), indicator = FALSE, ...) {
+feat_impute <- function(
+  plan,
+  cols,
+  method = c("median", "mean", "mode", "pca"),
+  indicator = FALSE,
+  ...
+) {
   check_dots(...)
-  method <- check_choice(method, c("median", "mean", "mode"), "method")
+  method <- check_choice(method, c("median", "mean", "mode", "pca"), "method")
   add_step(
     plan,
-    "impute",
+    if (method == "pca") "complete" else "impute",
     rlang::enquo(cols),
     method = method,
     indicator = check_flag(indicator, "indicator")
@@ -52,6 +58,29 @@ typical_value <- function(values, weights, method) {
   } else {
     summarize_numbers(list(values), rep(1L, length(values)), 1L, method, weights)[[1]]
   }
+}
+
+# The column with `guesses` in its gaps: one for all its rows, or one for each.
+filled_column <- function(values, name, state, guesses) {
+  if (is_categorical(state$kind)) {
+    filled <- open_factor(values, name, state$levels, state$kind == "ordered")
+    gaps <- is.na(filled)
+    filled[gaps] <- if (length(guesses) == 1) guesses else guesses[gaps]
+  } else {
+    filled <- read_numbers(values, name, state$kind)
+    gaps <- if (state$indicator || anyNA(filled)) is.na(filled)
+    if (!is.null(gaps)) {
+      filled[gaps] <- if (length(guesses) == 1) guesses else guesses[gaps]
+    }
+    if (state$kind == "logical") {
+      filled <- filled > 0.5
+    } else if (state$kind == "date") {
+      filled <- .Date(filled)
+    } else if (inherits(values, c("POSIXct", "difftime", "units"))) {
+      attributes(filled) <- attributes(values)
+    }
+  }
+  if (state$indicator) stats::setNames(list(filled, gaps + 0L), c("", "_missing")) else filled
 }
 
 # Dates and flags have types of their own in each engine, so they are left to memory.
@@ -69,11 +98,12 @@ sql_imputed <- function(query, name, state, apply) {
 define_column_kind(
   "impute",
   feat_impute,
+  fills = TRUE,
   learn = function(values, name, step, context) {
     kind <- kind_of_column(values)
     text <- is_categorical(kind)
     if (!text) {
-      values <- checked_numbers(values, name, allow_missing = TRUE)
+      values <- checked_numbers(values, name)
     }
     found <- if (text) learn_levels(values, name)
     known <- found$codes %||% values
@@ -84,7 +114,7 @@ define_column_kind(
       weights <- weights[kept]
     }
     if (length(known) == 0) {
-      stop_occam("Column {.field {name}} has no value to learn from.", i = "Leave it out.")
+      stop_empty_column(name)
     }
     method <- if (text || kind == "logical") "mode" else step$method
     value <- typical_value(known, weights, method)
@@ -96,25 +126,7 @@ define_column_kind(
       indicator = step$indicator
     )
   },
-  apply = function(values, name, state, all) {
-    if (is_categorical(state$kind)) {
-      filled <- open_factor(values, name, state$levels, state$kind == "ordered")
-      gaps <- is.na(filled)
-      filled[gaps] <- state$value
-    } else {
-      numbers <- read_numbers(values, name, state$kind)
-      gaps <- if (state$indicator || anyNA(numbers)) is.na(numbers)
-      filled <- if (is.null(gaps)) numbers else replace(numbers, gaps, state$value)
-      if (state$kind == "logical") {
-        filled <- filled != 0
-      } else if (state$kind == "date") {
-        filled <- .Date(filled)
-      } else if (inherits(values, c("POSIXct", "difftime", "units"))) {
-        attributes(filled) <- attributes(values)
-      }
-    }
-    if (state$indicator) stats::setNames(list(filled, gaps + 0L), c("", "_missing")) else filled
-  },
+  apply = function(values, name, state, all) filled_column(values, name, state, state$value),
   words = function(state) {
     value <- format_value(if (state$kind == "date") .Date(state$value) else state$value)
     say("missing values become the {state$method}, {value}")

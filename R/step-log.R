@@ -26,7 +26,7 @@ define_number_kind(
     say(if (state$offset == 0) "its logarithm" else "its logarithm, after adding {state$offset}")
   },
   table = function(state) new_frame(offset = state$offset),
-  allow_missing = TRUE,
+
   sql = function(query, x, state) {
     translate(query, ~ if (x + state$offset > 0) log(x + state$offset))
   }

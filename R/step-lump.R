@@ -26,14 +26,16 @@ define_column_kind(
   supervision = function(step) if (is.null(step$groups)) "none" else "choose",
   simpler = "min_share",
   learn = function(values, name, step, context) {
-    found <- read_levels(values, name)
+    found <- step_levels(values, name)
     mass <- group_sums(found$codes, length(found$levels), context$mass)
     common <- mass > 0 &
       mass >= (step$min_share - 1e-12) * sum(mass) &
       tolower(found$levels) != "other"
-    lumps <- c(found$levels[common], "other")
+    lumps <- c(found$levels[common], if (any(mass[!common] > 0)) "other")
+    # No model could price an empty "other", so the heaviest level then stands for it.
+    rest <- if (length(lumps) > sum(common)) length(lumps) else which.max(mass[common])
     # The last entry is for a level that it has not seen.
-    map <- c(ifelse(common, cumsum(common), length(lumps)), length(lumps))
+    map <- c(ifelse(common, cumsum(common), rest), rest)
     if (!is.null(step$groups)) {
       map <- merge_levels(
         map[found$codes],
@@ -45,6 +47,7 @@ define_column_kind(
     }
     list(
       levels = found$levels,
+      missing = found$missing,
       map = map,
       lumps = lumps,
       share = mass / sum(mass),
@@ -58,7 +61,7 @@ define_column_kind(
     )
   },
   apply = function(values, name, state, all) {
-    codes <- state$map[match_codes(values, name, state$levels, length(state$map))]
+    codes <- state$map[step_codes(values, name, state, length(state$map))]
     if (isTRUE(state$constant)) 0 * codes else coded_factor(codes, state$lumps)
   },
   words = function(state) {
@@ -69,8 +72,8 @@ define_column_kind(
         "{length(state$levels)} level{?s} merged into {length(state$lumps)} group{?s} of rising
          rate"
       } else {
-        '{length(state$lumps) - 1} of {length(state$levels)} level{?s} kept, and any other is
-         "other"'
+        '{sum(state$lumps != "other")} of {length(state$levels)} level{?s} kept, and any other is
+         "{state$lumps[utils::tail(state$map, 1)]}"'
       }
     )
   },

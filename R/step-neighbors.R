@@ -56,7 +56,11 @@ define_kind(
   settings = function(step) list(cols = step$cols, k = step$k, metric = step$metric$name),
   holds_rows = function(state) TRUE,
   learn = function(columns, step, context) {
-    training <- training_data(frame_of(columns), context$mass, step$metric$name == "gower")
+    training <- training_data(frame_of(columns), context$mass, allow_missing = TRUE)
+    # Outside Gower's distance, a row with a gap is no neighbour, and has none.
+    gower <- step$metric$name == "gower"
+    training$data[c("gaps", "takes_gaps")] <- list(NULL, gower)
+    usable <- observed_cells(training$data) >= if (gower) 1 else length(columns)
     fitted <- weighted_part(training)
     space <- learn_space(fitted$data, step$metric, "numbers", fitted$weights)
     list(
@@ -64,7 +68,7 @@ define_kind(
       data = training$data,
       y = context$y,
       weights = context$weights,
-      exposure = mass_or_ones(context),
+      exposure = mass_or_ones(context) * usable,
       k = step$k
     )
   },

@@ -46,7 +46,7 @@ define_column_kind(
       # Digits as text are categories here, as they are in a factor.
       check_not_numbers(replace(text$labels, !occurring(text), NA), text$codes, name, TRUE, values)
     }
-    found <- read_levels(values, name, found = text)
+    found <- step_levels(values, name, text)
     check_expandable(code_table(found$codes, length(found$levels), name))
     check_memory(
       context$rows * length(found$levels) / 2,
@@ -58,10 +58,10 @@ define_column_kind(
     } else {
       0L
     }
-    list(levels = found$levels, base = base)
+    list(levels = found$levels, missing = found$missing, base = base)
   },
   apply = function(values, name, state, all) {
-    codes <- match_codes(values, name, state$levels)
+    codes <- step_codes(values, name, state)
     kept <- setdiff(seq_along(state$levels), state$base)
     stats::setNames(.Call(C_indicators, codes, kept, job()), paste0("_", state$levels)[kept])
   },

@@ -73,12 +73,13 @@ define_column_kind(
   supervision = "average",
   meaning = "rate by %s",
   learn = function(values, name, step, context) {
-    found <- read_levels(values, name)
+    found <- step_levels(values, name)
     classes <- levels(context$y)
     context <- given_context(step, name, context)
     sums <- experience(found$codes, length(found$levels), context)
     list(
       levels = found$levels,
+      missing = found$missing,
       mass = sums[[1]]$mass,
       fits = rates_by_outcome(
         sums,
@@ -93,7 +94,7 @@ define_column_kind(
     )
   },
   apply = function(values, name, state, all) {
-    codes <- match_codes(values, name, state$levels, length(state$levels) + 1L)
+    codes <- step_codes(values, name, state, length(state$levels) + 1L)
     encoded_columns(lapply(state$fits, function(fit) fit$rates[codes]), state$suffixes)
   },
   hold_out = function(values, name, state, context) {
@@ -105,7 +106,7 @@ define_column_kind(
       "Mean encoding",
       "Use fewer folds."
     )
-    cells <- match_codes(values, name, state$levels) + count * (context$folds - 1L)
+    cells <- step_codes(values, name, state) + count * (context$folds - 1L)
     sums <- experience(cells, count * folds, context)
     fits <- lapply(seq_len(folds), function(fold) {
       rates_by_outcome(

@@ -13,11 +13,16 @@ define_kind(
     if (length(columns) != 2) {
       stop_occam("{.fn feat_text_pair} needs 2 columns, and got {length(columns)}.")
     }
-    slots <- term_slots(unlist(Map(as_text, columns, names(columns)), use.names = FALSE))
+    texts <- unlist(Map(as_text, columns, names(columns), TRUE), use.names = FALSE)
+    slots <- term_slots(texts[!is.na(texts)])
     list(
       columns = names(columns),
       embeddings = step$embeddings,
-      frequencies = list(terms = slots$terms, found = diff(slots$p), documents = 2 * context$rows)
+      frequencies = list(
+        terms = slots$terms,
+        found = diff(slots$p),
+        documents = as.double(sum(!is.na(texts)))
+      )
     )
   },
   apply = function(columns, state, all) {

@@ -18,6 +18,9 @@ work_points <- function(x, instead, arg = "x", columns = NULL, most = 50) {
   if (length(columns) > 1 && is.numeric(x) && is.null(dim(x))) {
     x <- t(x)
   }
+  empty <- find_empty_rows(x)
+  local_row_numbers(empty)
+  x <- without_empty(x, empty)
   check_readable(NROW(x), most, "rows", instead)
   check_readable(NCOL(x), 10, "columns", instead)
   data <- as_table(x, arg)

@@ -12,7 +12,7 @@
 feat_impute(
   plan,
   cols,
-  method = c("median", "mean", "mode"),
+  method = c("median", "mean", "mode", "pca"),
   indicator = FALSE,
   ...
 )

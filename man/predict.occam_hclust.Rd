@@ -10,6 +10,7 @@
   type = c("cluster", "center", "distance"),
   k = NULL,
   h = NULL,
+  missing = c("na", "observed"),
   ...
 )
 }
@@ -27,6 +28,10 @@ need a tree made from data.}
 
 \item{h}{A number: the height of the cut, in place of \code{k}. It may not pass
 through an inversion.}
+
+\item{missing}{A string. With \code{"na"}, a row of \code{newdata} that has a missing cell gets \code{NA}. With
+\code{"observed"}, its other cells are used. That is the default if the training data had missing
+cells, and under Gower's distance.}
 
 \item{...}{Must be empty.}
 }

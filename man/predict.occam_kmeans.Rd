@@ -4,7 +4,13 @@
 \alias{predict.occam_kmeans}
 \title{Clusters, centres and distances for rows}
 \usage{
-\method{predict}{occam_kmeans}(object, newdata = NULL, type = c("cluster", "center", "distance"), ...)
+\method{predict}{occam_kmeans}(
+  object,
+  newdata = NULL,
+  type = c("cluster", "center", "distance"),
+  missing = c("na", "observed"),
+  ...
+)
 }
 \arguments{
 \item{object}{A result of \code{\link[=fit_kmeans]{fit_kmeans()}}.}
@@ -13,6 +19,10 @@
 for the training rows.}
 
 \item{type}{A string: \code{"cluster"}, \code{"center"} or \code{"distance"}.}
+
+\item{missing}{A string. With \code{"na"}, a row of \code{newdata} that has a missing cell gets \code{NA}. With
+\code{"observed"}, its other cells are used. That is the default if the training data had missing
+cells, and under Gower's distance.}
 
 \item{...}{Must be empty.}
 }

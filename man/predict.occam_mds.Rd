@@ -4,7 +4,7 @@
 \alias{predict.occam_mds}
 \title{Place rows on a map}
 \usage{
-\method{predict}{occam_mds}(object, newdata = NULL, ...)
+\method{predict}{occam_mds}(object, newdata = NULL, missing = c("na", "observed"), ...)
 }
 \arguments{
 \item{object}{A result of \code{\link[=fit_mds]{fit_mds()}}.}
@@ -12,6 +12,10 @@
 \item{newdata}{A data frame or matrix with the training columns, or \code{NULL} for
 the training rows. For a fit made from a \code{dist}, a matrix of distances to the
 training rows.}
+
+\item{missing}{A string. With \code{"na"}, a row of \code{newdata} that has a missing cell gets \code{NA}. With
+\code{"observed"}, its other cells are used. That is the default if the training data had missing
+cells, and under Gower's distance.}
 
 \item{...}{Must be empty.}
 }

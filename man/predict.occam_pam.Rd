@@ -4,7 +4,13 @@
 \alias{predict.occam_pam}
 \title{Clusters, medoids and distances for rows}
 \usage{
-\method{predict}{occam_pam}(object, newdata = NULL, type = c("cluster", "center", "distance"), ...)
+\method{predict}{occam_pam}(
+  object,
+  newdata = NULL,
+  type = c("cluster", "center", "distance"),
+  missing = c("na", "observed"),
+  ...
+)
 }
 \arguments{
 \item{object}{A result of \code{\link[=fit_pam]{fit_pam()}}.}
@@ -14,6 +20,10 @@ the training rows. For a fit made from a \code{dist}, a matrix of distances to t
 training rows.}
 
 \item{type}{A string: \code{"cluster"}, \code{"center"} or \code{"distance"}.}
+
+\item{missing}{A string. With \code{"na"}, a row of \code{newdata} that has a missing cell gets \code{NA}. With
+\code{"observed"}, its other cells are used. That is the default if the training data had missing
+cells, and under Gower's distance.}
 
 \item{...}{Must be empty.}
 }

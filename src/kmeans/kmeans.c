@@ -11,14 +11,16 @@
 enum { MAX_COLLAPSED = 1 << 15 };
 
 static double total_squares(const partition *state) {
-  const size_t width = state->data->width;
-  double *mean = scratch_zeroed(totals_size(state), sizeof *mean), between = 0;
+  const records *data = state->data;
+  double *all = scratch_zeroed(totals_size(state), sizeof *all), between = 0;
   for (size_t c = 0; c < state->k; c++) {
-    kernels->add_scaled(1, totals_of(state, c), totals_size(state), mean);
+    kernels->add_scaled(1, totals_of(state, c), totals_size(state), all);
   }
-  kernels->standardize(mean, width, 0, mean[width + TOTAL_MASS], mean);
   for (size_t c = 0; c < state->k; c++) {
-    between += mass_of(state, c) * squared_gap(center_of(state, c), mean, width);
+    for (size_t j = 0; j < data->width; j++) {
+      const double gap = center_of(state, c)[j] - observed_mean(data, all, j);
+      between += observed_mass(data, totals_of(state, c), j) * gap * gap;
+    }
   }
   return state->loss + between;
 }
@@ -49,7 +51,8 @@ size_t kmeans(const table *x, const double *weights, kmeans_request request, kme
     set_centers(&state, state.centers, request.given);
   }
   if (request.starts > 0) {
-    (data.width == 1 && data.numbers == 1 ? solve_line : search_partitions)(&state, request);
+    (data.width == 1 && data.numbers == 1 && !data.gapped ? solve_line
+                                                          : search_partitions)(&state, request);
     if (state.k < request.k) return state.k;
   } else {
     progress_begin("Moving centres", 1000 * (size_t)request.rule.max_iterations);

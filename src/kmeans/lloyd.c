@@ -114,7 +114,12 @@ static double loss_from_totals(const partition *state) {
   double loss = state->spread;
   for (size_t c = 0; c < state->k; c++) {
     const double *sums = totals_of(state, c);
-    loss -= kernels->dot(sums, sums, state->data->width) / mass_of(state, c);
+    if (!state->data->gapped) {
+      loss -= kernels->dot(sums, sums, state->data->width) / mass_of(state, c);
+      continue;
+    }
+    for (size_t j = 0; j < state->data->width; j++)
+      loss -= sums[j] * observed_mean(state->data, sums, j);
   }
   return loss;
 }
@@ -127,7 +132,7 @@ static double move_centers(partition *state, double momentum) {
   for (size_t c = 0; c < state->k; c++) {
     double *center = center_of(state, c), *mean = state->means + c * width, squares = 0;
     for (size_t j = 0; j < width; j++) {
-      const double now = totals_of(state, c)[j] / mass_of(state, c);
+      const double now = observed_mean(state->data, totals_of(state, c), j);
       const double ahead = momentum > 0 ? now + momentum * (now - mean[j]) : now;
       squares += (ahead - center[j]) * (ahead - center[j]);
       mean[j] = now;
@@ -175,6 +180,23 @@ void converge(partition *state, stopping rule) {
   }
 }
 
+// What a cluster's loss changes by, for each unit of a row's `weight` that joins it, or that
+// leaves it if negative. `squares` is their squared distance. With gaps, each number has a mass of
+// its own.
+static double transfer_cost(const partition *state, size_t row, size_t cluster, double weight,
+                            double squares) {
+  const records *data = state->data;
+  const double mass = mass_of(state, cluster), *values = data->values + row * data->numbers;
+  double cost = 0;
+  for (size_t j = 0; data->gapped && j < data->numbers; j++) {
+    const double gap = values[j] - center_of(state, cluster)[j], square = real_max(gap * gap, 0);
+    const double observed = observed_mass(data, totals_of(state, cluster), j);
+    squares -= square;
+    if (observed + weight > 1e-9 * fabs(weight)) cost += square * observed / (observed + weight);
+  }
+  return cost + squares * mass / (mass + weight);
+}
+
 // Hartigan's rule: a row moves if the loss falls once both centres have
 // followed it. Returns the gain.
 static double try_transfer(partition *state, size_t row, double noise) {
@@ -183,11 +205,11 @@ static double try_transfer(partition *state, size_t row, double noise) {
   if (rows_of(state, from) == 1 || rest < 1e-9 * weight) return 0;
   measure_run(state->data, (span){row, 1}, &state->targets, state->k, state->batches);
   const double *squares = state->batches->tile;
-  const double saved = squares[from * BATCH] * mass_of(state, from) / rest;
+  const double saved = transfer_cost(state, row, from, -weight, squares[from * BATCH]);
   double least = saved * (1 - 1e-12) - noise;
   size_t to = from;
   for (size_t c = 0; c < state->k; c++) {
-    const double added = squares[c * BATCH] * mass_of(state, c) / (mass_of(state, c) + weight);
+    const double added = transfer_cost(state, row, c, weight, squares[c * BATCH]);
     if (c != from && added < least) {
       least = added;
       to = c;

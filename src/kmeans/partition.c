@@ -16,7 +16,7 @@ partition new_partition(const records *data, size_t capacity, int workers) {
                      .costs = scratch(capacity, sizeof(double)),
                      .utilities = scratch(capacity, sizeof(double)),
                      .spread = kernels->dot(data->weights, data->squares, rows),
-                     .totals = scratch(capacity * (width + TOTAL_EXTRAS), sizeof(double)),
+                     .least_masses = scratch(capacity, sizeof(double)),
                      .means = scratch(capacity * width, sizeof(double)),
                      .drift = scratch(capacity, sizeof(double)),
                      .expiry = scratch(rows, sizeof(double)),
@@ -24,7 +24,8 @@ partition new_partition(const records *data, size_t capacity, int workers) {
                      .moved_center = scratch(width, sizeof(double)),
                      .targets = new_targets(data, capacity),
                      .batches = new_batches(data, capacity, workers)};
-  state.slice_size = round_up(capacity * (width + TOTAL_EXTRAS) + 2, 8);
+  state.totals = scratch(capacity * totals_size(&state), sizeof(double));
+  state.slice_size = round_up(capacity * totals_size(&state) + 2, 8);
   state.slices = size_min(rows / size_max(SLICE_ROWS, 4 * capacity), MAX_SLICES);
   state.slices = size_max(state.slices, 1);
   state.slice_results = scratch(state.slices * state.slice_size, sizeof(double));
@@ -60,7 +61,8 @@ void sum_slices(partition *state, size_t results, task visit, void *context) {
 static double move_to_mean(partition *state, size_t cluster) {
   const size_t width = state->data->width;
   double *mean = state->moved_center;
-  kernels->standardize(totals_of(state, cluster), width, 0, mass_of(state, cluster), mean);
+  for (size_t j = 0; j < width; j++)
+    mean[j] = observed_mean(state->data, totals_of(state, cluster), j);
   const double shift = sqrt(squared_gap(mean, center_of(state, cluster), width));
   memcpy(center_of(state, cluster), mean, width * sizeof *mean);
   set_target(state->data, &state->targets, cluster, mean);
@@ -94,7 +96,7 @@ static void survey_slice(void *context, size_t slice, int worker) {
     measure_run(state->data, rows, &state->targets, state->k, space);
     for (size_t i = 0; i < rows.count; i++) {
       const size_t label = state->labels[first + i];
-      const double weight = state->data->weights[first + i], mass = mass_of(state, label);
+      const double weight = state->data->weights[first + i], mass = state->least_masses[label];
       const double own = space->tile[label * BATCH + i];
       const double other = (size_t)space->nearest[i] == label ? space->second[i] : space->least[i];
       costs[label] += weight * own;
@@ -108,8 +110,14 @@ static void survey_slice(void *context, size_t slice, int worker) {
 
 void survey(partition *state) {
   surveying job = {state, INFINITY};
-  for (size_t c = 0; c < state->k; c++)
-    job.least_mass = real_min(mass_of(state, c), job.least_mass);
+  for (size_t c = 0; c < state->k; c++) {
+    double least = mass_of(state, c);
+    for (size_t j = 0; state->data->gapped && j < state->data->numbers; j++) {
+      least = real_min(observed_mass(state->data, totals_of(state, c), j), least);
+    }
+    state->least_masses[c] = least;
+    job.least_mass = real_min(least, job.least_mass);
+  }
   sum_slices(state, 2 * state->k, survey_slice, &job);
   memcpy(state->costs, slice_result(state, 0), state->k * sizeof(double));
   memcpy(state->utilities, slice_result(state, 0) + state->k, state->k * sizeof(double));

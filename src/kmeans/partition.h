@@ -5,7 +5,8 @@
 #include "base/threads.h"
 #include "kmeans/records.h"
 
-// What a cluster's entry in `totals` holds after its `width` weighted sums.
+// What a cluster's entry in `totals` holds after its `width` weighted sums. With gaps, there
+// follows for each number the mass of the rows that lack it.
 enum { TOTAL_MASS, TOTAL_ROWS, TOTAL_EXTRAS };
 
 typedef struct {
@@ -24,10 +25,11 @@ typedef struct {
   bool converged;
 
   double spread; // the weighted sum of the rows' squared lengths
-  double *totals; // k by (width + TOTAL_EXTRAS)
+  double *totals; // k by totals_size()
   double *means; // of the step before
   double *drift, *expiry; // see lloyd.c
   double *shifts, *moved_center;
+  double *least_masses; // by cluster: the least observed mass of a coordinate
   targets targets;
   batch *batches;
   size_t slices, slice_size; // rows are cut into slices, whatever the thread count
@@ -48,7 +50,7 @@ static inline double *center_of(const partition *state, size_t cluster) {
   return state->centers + cluster * state->data->width;
 }
 static inline size_t totals_size(const partition *state) {
-  return state->data->width + TOTAL_EXTRAS;
+  return state->data->width + TOTAL_EXTRAS + (state->data->gapped ? state->data->numbers : 0);
 }
 static inline double *totals_of(const partition *state, size_t cluster) {
   return state->totals + cluster * totals_size(state);
@@ -59,13 +61,25 @@ static inline double mass_of(const partition *state, size_t cluster) {
 static inline double rows_of(const partition *state, size_t cluster) {
   return totals_of(state, cluster)[state->data->width + TOTAL_ROWS];
 }
+// The mass of those rows of some `totals` that have a coordinate. What is only rounding is 0.
+static inline double observed_mass(const records *data, const double *totals, size_t coordinate) {
+  const double mass = totals[data->width + TOTAL_MASS];
+  if (!data->gapped || coordinate >= data->numbers) return mass;
+  const double observed = mass - totals[data->width + TOTAL_EXTRAS + coordinate];
+  return observed > 1e-10 * mass ? observed : 0;
+}
+// Where no row has the coordinate, this is the origin: the overall mean.
+static inline double observed_mean(const records *data, const double *totals, size_t coordinate) {
+  const double mass = observed_mass(data, totals, coordinate);
+  return mass > 0 ? totals[coordinate] / mass : 0;
+}
 static inline span slice_rows(const partition *state, size_t slice) {
   return nth_block(slice, blocks_of(state->data->count, state->slices), state->data->count);
 }
 
 // Adds a row to one cluster's totals, or with a sign of -1 takes it out.
 static inline void tally(const records *data, size_t row, double sign, double *totals) {
-  add_record(data, row, sign * data->weights[row], totals);
+  add_record(data, row, sign * data->weights[row], totals, totals + data->width + TOTAL_EXTRAS);
   totals[data->width + TOTAL_MASS] += sign * data->weights[row];
   totals[data->width + TOTAL_ROWS] += sign;
 }

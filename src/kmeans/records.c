@@ -16,24 +16,32 @@ static records new_records(const records *like, size_t count) {
   return data;
 }
 
+typedef struct {
+  const records *data;
+  bool *gapped; // by block
+} packing;
+
 static void pack_block(void *context, size_t index, int worker) {
   (void)worker;
-  const records *data = context;
+  const packing *job = context;
+  const records *data = job->data;
   const table *x = data->x;
   const span rows = nth_block(index, BLOCK, x->rows);
   double values[BLOCK], squares[BLOCK] = {0};
   for (size_t j = 0; j < x->numbers; j++) {
     table_read(x, x->columns[j].feature, rows, values);
+    job->gapped[index] |= isnan(kernels->dot(values, values, rows.count));
     double *to = data->values + rows.first * x->numbers + j;
     for (size_t i = 0; i < rows.count; i++) {
       to[i * x->numbers] = values[i];
-      squares[i] += values[i] * values[i];
+      squares[i] += real_max(values[i] * values[i], 0); // 0 for NaN
     }
   }
   size_t first_level = x->numbers;
   for (size_t f = 0; f < x->factors; first_level += table_factor(x, f++)->levels) {
     for (size_t i = rows.first; i < span_end(rows); i++) {
-      const int level = (int)first_level + table_factor(x, f)->integers[i] - 1;
+      const int code = table_factor(x, f)->integers[i];
+      const int level = code == MISSING_INTEGER ? (int)x->width : (int)first_level + code - 1;
       data->levels[i * x->factors + f] = level;
       squares[i - rows.first] += data->lengths[level] * data->lengths[level];
     }
@@ -55,7 +63,7 @@ records pack_records(const table *x, const double *weights) {
   records data = {.x = x, .numbers = x->numbers, .factors = x->factors, .width = x->width};
   data = new_records(&data, x->rows);
   const size_t *features = coordinate_features(x);
-  double *lengths = scratch_zeroed(x->width, sizeof *lengths);
+  double *lengths = scratch_zeroed(x->width + 1, sizeof *lengths);
   for (size_t j = x->numbers; j < x->width; j++) lengths[j] = 1 / table_scale(x, features[j]);
   data.lengths = lengths;
   if (!weights) {
@@ -64,8 +72,10 @@ records pack_records(const table *x, const double *weights) {
     weights = ones;
   }
   data.weights = weights;
-  parallel_for(blocks_of(x->rows, BLOCK), (double)(x->rows * (x->numbers + x->factors)), pack_block,
-               &data);
+  const size_t blocks = blocks_of(x->rows, BLOCK);
+  packing job = {&data, scratch_zeroed(blocks, sizeof(bool))};
+  parallel_for(blocks, (double)(x->rows * (x->numbers + x->factors)), pack_block, &job);
+  for (size_t block = 0; block < blocks; block++) data.gapped |= job.gapped[block];
   return data;
 }
 
@@ -94,7 +104,8 @@ static uint64_t hash_record(const records *data, size_t row) {
 static bool same_record(const records *a, size_t i, const records *b, size_t j) {
   bool same = true;
   for (size_t c = 0; c < a->numbers; c++) {
-    same &= a->values[i * a->numbers + c] == b->values[j * a->numbers + c];
+    const double u = a->values[i * a->numbers + c], v = b->values[j * a->numbers + c];
+    same &= u == v || (isnan(u) && isnan(v));
   }
   for (size_t f = 0; f < a->factors; f++) {
     same &= a->levels[i * a->factors + f] == b->levels[j * a->factors + f];
@@ -173,13 +184,15 @@ void centers_to_features(const records *data, const double *centers, size_t k, d
 }
 
 static geometry squared_numbers(const records *data) {
-  return (geometry){
-      .form = FORM_SQUARES, .numbers = data->numbers, .depth = data->numbers, .unit = 1};
+  return (geometry){.form = data->gapped ? FORM_OBSERVED_SQUARES : FORM_SQUARES,
+                    .numbers = data->numbers,
+                    .depth = data->numbers,
+                    .unit = 1};
 }
 
 targets new_targets(const records *data, size_t capacity) {
   return (targets){new_points(squared_numbers(data), capacity),
-                   scratch(data->width * capacity, sizeof(double)), capacity};
+                   scratch_zeroed((data->width + 1) * capacity, sizeof(double)), capacity};
 }
 
 void set_target(const records *data, const targets *to, size_t index, const double *center) {

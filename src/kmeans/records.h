@@ -1,6 +1,7 @@
 // The data of k-means. Rows are stored whole, since most steps visit only a
 // few of them, and factors stay codes. A centre is a plain vector: the numbers,
-// then for each level its share times the length of its indicator.
+// then for each level its share times the length of its indicator. A gap among
+// the numbers is NaN, and adds nothing to any distance or sum.
 #ifndef OCCAM_RECORDS_H
 #define OCCAM_RECORDS_H
 
@@ -10,14 +11,15 @@
 typedef struct {
   const table *x;
   size_t count, numbers, factors, width;
+  bool gapped; // some number is NaN
   double *values; // count by numbers
-  int *levels; // count by factors: the coordinate of each row's level
+  int *levels; // count by factors: the coordinate of each row's level, or `width` for NA
   const double *lengths; // by coordinate: an indicator's, or 0 for a number
   const double *weights;
   double *squares; // by row: its squared length
 } records;
 
-// `weights` may be NULL.
+// `weights` may be NULL. A factor may have gaps only in rows that are to be assigned.
 records pack_records(const table *x, const double *weights);
 
 // Sums the weights of equal rows, and sets each row's `group`. Gives up, and
@@ -29,11 +31,16 @@ bool collapse_records(const records *all, size_t limit, records *distinct, int *
 // so that small remote clusters are not missed.
 records sample_records(const records *all, size_t size, stream *random);
 
-// sum += weight * row
-static inline void add_record(const records *data, size_t row, double weight, double *sum) {
+// sum += weight * row. At a gap the weight goes to `unobserved` instead, unless that is NULL.
+static inline void add_record(const records *data, size_t row, double weight, double *sum,
+                              double *unobserved) {
   const double *values = data->values + row * data->numbers;
   const int *levels = data->levels + row * data->factors;
-  for (size_t j = 0; j < data->numbers; j++) sum[j] += weight * values[j];
+  if (data->gapped) {
+    kernels->add_observed(weight, values, data->numbers, sum, unobserved);
+  } else {
+    for (size_t j = 0; j < data->numbers; j++) sum[j] += weight * values[j];
+  }
   for (size_t f = 0; f < data->factors; f++) sum[levels[f]] += weight * data->lengths[levels[f]];
 }
 

@@ -33,7 +33,7 @@ static size_t row_at_cost(const records *data, const double *nearest, double goa
 
 static void place_at_row(const records *data, size_t row, double *center) {
   memset(center, 0, data->width * sizeof *center);
-  add_record(data, row, 1, center);
+  add_record(data, row, 1, center, NULL);
 }
 
 static void measure_nearest(const partition *state, double *nearest) {

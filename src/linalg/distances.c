@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/progress.h"
+#include "base/scratch.h"
 #include "base/threads.h"
 
 void pairwise_tile(const pairwise *source, selection rows, span columns, double *tile,
@@ -94,6 +95,43 @@ void store_triangle(const pairwise *source, double *out) {
   progress_begin("Distances", cells);
   parallel_for(blocks_of(source->count, TASK_ROWS), (double)cells * pair_work(source),
                store_triangle_rows, &job);
+}
+
+typedef struct {
+  const pairwise *source;
+  pair_totals *totals; // by block of rows
+} totals_job;
+
+static void total_rows(void *context, size_t index, int worker) {
+  (void)worker;
+  const totals_job *job = context;
+  const size_t size = job->source->count;
+  const span rows = nth_block(index, TILE_HEIGHT, size);
+  _Alignas(64) double tile[TILE_HEIGHT * TILE_WIDTH];
+  for (size_t first = rows.first; first < size; first += TILE_WIDTH) {
+    const span columns = span_from(first, TILE_WIDTH, (span){0, size});
+    pairwise_tile(job->source, run_of(rows), columns, tile, TILE_WIDTH);
+    for (size_t i = 0; i < rows.count; i++) {
+      const size_t earlier = first == rows.first ? i + 1 : 0, count = columns.count - earlier;
+      const observed_sums found =
+          kernels->sum_observed(tile + i * TILE_WIDTH + earlier, NULL, count, 0, 1);
+      job->totals[index].sum += found.sum;
+      job->totals[index].unmeasured += (double)count - found.mass;
+    }
+  }
+}
+
+pair_totals total_pairs(const pairwise *source) {
+  const size_t blocks = blocks_of(source->count, TILE_HEIGHT);
+  totals_job job = {source, scratch_zeroed(blocks, sizeof(pair_totals))};
+  parallel_for(blocks, (double)triangle_row(source->count, source->count) * pair_work(source),
+               total_rows, &job);
+  pair_totals all = {0, 0};
+  for (size_t block = 0; block < blocks; block++) {
+    all.sum += job.totals[block].sum;
+    all.unmeasured += job.totals[block].unmeasured;
+  }
+  return all;
 }
 
 // Tasks take the queries in the lanes, and the targets a few at a time. The

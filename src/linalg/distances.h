@@ -42,6 +42,13 @@ static inline double pair_work(const pairwise *source) {
 // In the layout of a `dist`.
 void store_triangle(const pairwise *source, double *out);
 
+// Over all pairs: the sum of the distances that are not NaN, and the count of those that are.
+typedef struct {
+  double sum, unmeasured;
+} pair_totals;
+
+pair_totals total_pairs(const pairwise *source);
+
 // A column-major matrix with a row for each of `rows`.
 void store_cross(const points *rows, const points *columns, double *out);
 

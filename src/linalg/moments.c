@@ -50,6 +50,7 @@ static long double sum_deviations(const measurement *job, const column *from, do
     const double *values = column_values(from, rows, buffer);
     const double *weights = job->weights ? job->weights + first : NULL;
     if (range) kernels->extend_range(values, rows.count, range);
+    if (isnan(sum)) continue; // long double arithmetic on NaN is very slow
     if (!job->in_order) {
       sum += kernels->sum_deviations(values, weights, rows.count, center, unit, squared);
       continue;
@@ -62,19 +63,53 @@ static long double sum_deviations(const measurement *job, const column *from, do
   return sum;
 }
 
-static void measure_number(const measurement *job, const column *from) {
-  // A power of two changes no digit, and keeps sums and squares in range.
-  const double shrink = 0x1p-32;
-  value_range range = {INFINITY, -INFINITY};
-  const long double sum = sum_deviations(job, from, 0, shrink, false, &range);
-  const double mean = (double)(sum / job->total / shrink);
+static observed_sums sum_observed_cells(const column *from, size_t count, const double *weights,
+                                        double center, double unit, value_range *range) {
+  double buffer[BLOCK];
+  observed_sums all = {0};
+  for (size_t first = 0; first < count; first += BLOCK) {
+    const span rows = span_from(first, BLOCK, (span){0, count});
+    const double *values = column_values(from, rows, buffer);
+    if (range) kernels->extend_range(values, rows.count, range);
+    const observed_sums part =
+        kernels->sum_observed(values, weights ? weights + first : NULL, rows.count, center, unit);
+    all = (observed_sums){all.mass + part.mass, all.mass_squares + part.mass_squares,
+                          all.sum + part.sum, all.squares + part.squares};
+  }
+  return all;
+}
+
+// A power of two changes no digit, and keeps sums and squares in range.
+static const double SHRINK = 0x1p-32;
+
+static double unit_for(value_range range, double mean) {
   const double reach = real_max(range.high - mean, mean - range.low);
-  const double unit = isnormal(reach) ? ldexp(1, -ilogb(reach)) : 1;
+  return isnormal(reach) ? ldexp(1, -ilogb(reach)) : 1;
+}
+
+static void measure_observed(const measurement *job, const column *from, value_range range) {
+  const size_t rows = job->x->rows;
+  const observed_sums first = sum_observed_cells(from, rows, job->weights, 0, SHRINK, NULL);
+  const double mean = first.mass > 0 ? first.sum / first.mass / SHRINK : 0;
+  const double unit = unit_for(range, mean), freedom = first.mass - first.mass_squares / first.mass;
+  const double squares = sum_observed_cells(from, rows, job->weights, mean, unit, NULL).squares;
+  job->out.mean[from->feature] = mean;
+  job->out.deviation[from->feature] = sqrt(squares / (freedom > 0 ? freedom : 1)) / unit;
+}
+
+static void measure_number(const measurement *job, const column *from) {
+  value_range range = {INFINITY, -INFINITY};
+  const long double sum = sum_deviations(job, from, 0, SHRINK, false, &range);
+  job->out.low[from->feature] = range.low;
+  job->out.high[from->feature] = range.high;
+  if (isnan(sum)) {
+    measure_observed(job, from, range);
+    return;
+  }
+  const double mean = (double)(sum / job->total / SHRINK), unit = unit_for(range, mean);
   const double squares = (double)sum_deviations(job, from, mean, unit, true, NULL);
   job->out.mean[from->feature] = mean;
   job->out.deviation[from->feature] = job->freedom > 0 ? sqrt(squares / job->freedom) / unit : 0;
-  job->out.low[from->feature] = range.low;
-  job->out.high[from->feature] = range.high;
 }
 
 static void measure_factor(const measurement *job, const column *from) {
@@ -127,10 +162,16 @@ static void scan_column(void *context, size_t index, int worker) {
   (void)worker;
   const gap_scan *job = context;
   const column *from = job->x->columns + index;
-  const double overflows_past_1e300 = 1.8e8;
+  const size_t rows = job->x->rows;
+  const double largest = 1e300, overflows_past_largest = 1.8e8;
+  if (from->reals ? sum_is_finite(from->reals, rows, overflows_past_largest)
+                  : kernels->range_of_codes(from->integers, rows).low != MISSING_INTEGER) {
+    return;
+  }
+  value_range range = {0, 0};
+  const double observed = sum_observed_cells(from, rows, NULL, 0, 1, &range).mass;
   job->gaps[from->feature] =
-      from->reals ? !sum_is_finite(from->reals, job->x->rows, overflows_past_1e300)
-                  : kernels->range_of_codes(from->integers, job->x->rows).low == MISSING_INTEGER;
+      real_max(range.high, -range.low) > largest ? MISSING_INTEGER : (int)(rows - (size_t)observed);
 }
 
 void find_gaps(const table *x, int *by_feature) {

@@ -6,15 +6,15 @@
 #include "linalg/table.h"
 #include "simd/kernels.h"
 
-// Each by feature, before any centring or scaling. A missing value makes the
-// mean and the deviation NaN, and is left out of the range.
+// Each by feature, before any centring or scaling. Gaps are left out.
 typedef struct {
   double *mean, *deviation, *low, *high;
 } feature_moments;
 
 void measure_features(const table *x, const double *weights, feature_moments out);
 
-// Marks each feature that holds NA, NaN or infinity. For a table of numbers.
+// Counts each feature's NA and NaN, in a table of numbers. One that holds infinity, or a number
+// beyond 1e300, gets MISSING_INTEGER.
 void find_gaps(const table *x, int *by_feature);
 
 // NaN if any value is not finite.

@@ -21,7 +21,9 @@ static geometry geometry_of(const table *x, metric measure) {
                     .flags = measure.flags,
                     .mismatch = 2, // two indicators differ
                     .power = measure.power,
-                    .unit = 1};
+                    .unit = 1,
+                    .features = (double)x->width,
+                    .unmeasured = measure.unmeasured};
   shape.depth = shape.numbers + shape.codes;
   switch (measure.name) {
   case METRIC_EUCLIDEAN:
@@ -46,6 +48,13 @@ static geometry geometry_of(const table *x, metric measure) {
     if (shape.form == FORM_MANHATTAN) shape.unit = 1 / (double)shape.depth;
     break;
   }
+  if (measure.missing && measure.name != METRIC_GOWER) {
+    shape.basis = measure.name == METRIC_COSINE        ? FORM_COSINE
+                  : measure.name == METRIC_CORRELATION ? FORM_CORRELATION
+                                                       : shape.form;
+    shape.form = FORM_GAPPED;
+    shape.unit = 1;
+  }
   return shape;
 }
 
@@ -63,9 +72,10 @@ points new_points(geometry shape, size_t count) {
   return set;
 }
 
+// These three pass over gaps.
 static double point_sum(const double *point, size_t depth) {
   double sum = 0;
-  for (size_t j = 0; j < depth; j++) sum += point[j * PANEL];
+  for (size_t j = 0; j < depth; j++) sum += isnan(point[j * PANEL]) ? 0 : point[j * PANEL];
   return sum;
 }
 
@@ -77,15 +87,17 @@ static double point_reach(const double *point, size_t depth) {
 
 static void make_unit_length(double *point, size_t depth, bool centered) {
   const double noise = 4 * DBL_EPSILON * point_reach(point, depth);
+  double observed = 0;
+  for (size_t j = 0; j < depth; j++) observed += !isnan(point[j * PANEL]);
   for (int pass = 0; centered && pass < 2; pass++) { // the second removes the first's rounding
-    const double mean = point_sum(point, depth) / (double)depth;
+    const double mean = point_sum(point, depth) / observed;
     for (size_t j = 0; j < depth; j++) point[j * PANEL] -= mean;
   }
   const double reach = point_reach(point, depth);
   double squares = 0;
   for (size_t j = 0; j < depth; j++) {
     point[j * PANEL] /= reach;
-    squares += point[j * PANEL] * point[j * PANEL];
+    squares += isnan(point[j * PANEL]) ? 0 : point[j * PANEL] * point[j * PANEL];
   }
   const double length = reach > noise ? sqrt(squares) : NAN;
   for (size_t j = 0; j < depth; j++) point[j * PANEL] /= length;

@@ -21,7 +21,8 @@ typedef struct {
   double power; // Minkowski
   bool expand; // factors as indicators, even where their codes would do
   bool centers; // Euclidean: expanded, and in FORM_WARD with room for a mass
-  bool missing; // Gower: some values are NA
+  bool missing; // some values are NA; but for Gower, a factor with gaps must be expanded
+  double unmeasured; // the distance of a pair with nothing in common, or NaN
   size_t flags; // Gower: how many of the first columns are logical
 } metric;
 

@@ -73,7 +73,7 @@ static void kick(swap_problem *problem, solution *state, const int *places, stre
     const size_t row = candidate_row(problem, candidate);
     const size_t choices[] = {random_below(random, state->k), state->standings[row].medoid,
                               cheapest_medoid(problem, state, candidate)};
-    if (state->standings[row].near > 0)
+    if (state->standings[row].near > 0 && !is_barred(problem, row))
       make_swap(problem, state, choices[random_below(random, 3)], row);
     const size_t start = random_below(random, problem->affected);
     candidate = -1;
@@ -125,6 +125,7 @@ static void explore_shortlist(swap_problem *problem, solution *state, double eff
   }
   swap_problem few = new_swap_problem(problem->source, problem->weights,
                                       sort_order(costs, problem->width), width, state->k, true);
+  few.barred = problem->barred;
   solution start = new_solution(&few);
   start_solution(&few, &start, medoids, state->k);
   explore(&few, start, effort, medoids);
@@ -143,6 +144,7 @@ size_t pam(pairwise source, const double *weights, pam_request request, pam_resu
   }
   swap_problem problem =
       new_swap_problem(source, weights, request.candidates, request.width, request.k, false);
+  problem.barred = request.barred;
   solution state = new_solution(&problem);
   progress_begin("Choosing medoids", 0);
   start_solution(&problem, &state, request.start, request.started);

@@ -9,6 +9,7 @@ typedef struct {
   size_t started;
   const int *candidates; // the rows that may become medoids, or NULL for all
   size_t width;
+  const int *barred; // by row, or NULL: true for a medoid of last resort
 } pam_request;
 
 typedef struct {

@@ -168,6 +168,9 @@ static void start_terms(swap_problem *problem, solution *state) {
     problem->changed[i] = (int)i;
   }
   update_terms(problem, state, problem->source.count, true);
+  for (size_t c = 0; c < problem->width; c++) {
+    if (is_barred(problem, candidate_row(problem, c))) state->gains[c] += BARRED;
+  }
 }
 
 void start_solution(swap_problem *problem, solution *state, const int *medoids, size_t count) {
@@ -177,7 +180,7 @@ void start_solution(swap_problem *problem, solution *state, const int *medoids, 
   if (count > 0) return;
   size_t best = 0;
   for (size_t c = 1; c < problem->width; c++) {
-    if (state->losses[c] <= state->losses[best]) best = c;
+    if (state->losses[c] + state->gains[c] <= state->losses[best] + state->gains[best]) best = c;
   }
   place_medoid(problem, state, 0, candidate_row(problem, best));
   start_terms(problem, state);

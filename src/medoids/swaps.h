@@ -16,6 +16,7 @@ typedef struct {
   pairwise source;
   const double *weights;
   const int *candidates; // rows; NULL for all
+  const int *barred; // by row, or NULL: their gains start from BARRED
   size_t width, stride; // how many, and that padded
   points candidate_points;
   const double *kept; // distances by row, then candidate; or NULL
@@ -26,6 +27,9 @@ typedef struct {
   double *to_replaced;
   double work; // done so far, in units of pair_work()
 } swap_problem;
+
+// No swap can gain this much.
+static const double BARRED = 1e300;
 
 // One block of memory, so that a solution can be copied whole.
 typedef struct {
@@ -50,6 +54,10 @@ void copy_solution(const solution *from, solution *to);
 
 static inline size_t candidate_row(const swap_problem *problem, size_t index) {
   return problem->candidates ? (size_t)problem->candidates[index] : index;
+}
+
+static inline bool is_barred(const swap_problem *problem, size_t row) {
+  return problem->barred && problem->barred[row];
 }
 
 bool is_medoid(const solution *state, size_t row);

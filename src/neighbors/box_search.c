@@ -142,7 +142,7 @@ static void visit_node(search *self, size_t level, size_t node, const group *act
   children below;
   below.first = node * PANEL;
   below.labels = self->labels ? self->labels + label_offset(tree, level) + below.first : NULL;
-  if (tree->set.shape.form == FORM_GOWER) { // with gaps, a box gives no bound
+  if (has_gaps(&tree->set.shape)) { // a box then gives no bound
     memset(below.tile, 0, sizeof below.tile);
   } else {
     kernels->box_distances(&tree->set.shape, self->queries->values,

@@ -146,6 +146,7 @@ metric as_metric(SEXP measure) {
                   .expand = Rf_asLogical(field(measure, "expand")) == TRUE,
                   .centers = Rf_asLogical(field(measure, "centers")) == TRUE,
                   .missing = Rf_asLogical(field(measure, "missing")) == TRUE,
+                  .unmeasured = Rf_asReal(field(measure, "unmeasured")),
                   .flags = size_field(measure, "flags")};
 }
 

@@ -73,7 +73,5 @@ void put_number(SEXP result, const char *name, double value);
 void count_from_one(int *indices, size_t count);
 // The arithmetic marks "no answer" by NaN, and R's users expect NA.
 void nan_to_na(double *values, size_t count);
-// The same where it can occur: Gower's distance has none for rows with no column in common.
-void mark_unmeasured(SEXP distances, SEXP measure);
 
 #endif

@@ -8,7 +8,6 @@ SEXP call_distances(SEXP encoded, SEXP measure, SEXP job) {
   const pairwise source = as_pairwise(encoded, measure);
   SEXP result = PROTECT(new_doubles(triangle_row(source.count, source.count)));
   store_triangle(&source, REAL(result));
-  mark_unmeasured(result, measure);
   UNPROTECT(1);
   return result;
 }
@@ -18,7 +17,17 @@ SEXP call_cross_distances(SEXP x, SEXP y, SEXP measure, SEXP job) {
   const points rows = as_points(x, measure), columns = as_matching_points(y, measure, &rows);
   SEXP result = PROTECT(new_matrix(rows.count, columns.count));
   store_cross(&rows, &columns, REAL(result));
-  mark_unmeasured(result, measure);
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP call_pair_totals(SEXP encoded, SEXP measure, SEXP job) {
+  begin_job(job);
+  const pairwise source = as_pairwise(encoded, measure);
+  const pair_totals totals = total_pairs(&source);
+  SEXP result = PROTECT(new_result((const char *[]){"sum", "unmeasured", ""}));
+  put_number(result, "sum", totals.sum);
+  put_number(result, "unmeasured", totals.unmeasured);
   UNPROTECT(1);
   return result;
 }

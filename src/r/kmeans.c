@@ -41,7 +41,7 @@ SEXP call_kmeans(SEXP encoded, SEXP weights, SEXP request, SEXP job) {
 
 SEXP call_kmeans_assign(SEXP encoded, SEXP centers, SEXP want_distances, SEXP job) {
   begin_job(job);
-  const table x = as_complete_table(encoded);
+  const table x = as_table(encoded);
   require(Rf_isMatrix(centers) && Rf_nrows(centers) > 0, "centers");
   const size_t k = Rf_nrows(centers);
   const bool distances = Rf_asLogical(want_distances);

@@ -28,8 +28,8 @@ SEXP call_moments(SEXP encoded, SEXP weights, SEXP job) {
 SEXP call_gaps(SEXP encoded, SEXP job) {
   begin_job(job);
   const table x = as_table(encoded);
-  SEXP result = PROTECT(Rf_allocVector(LGLSXP, (R_xlen_t)x.width));
-  find_gaps(&x, LOGICAL(result));
+  SEXP result = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)x.width));
+  find_gaps(&x, INTEGER(result));
   UNPROTECT(1);
   return result;
 }

@@ -22,7 +22,7 @@ SEXP call_neighbors(SEXP x, SEXP groups, SEXP query, SEXP measure, SEXP wanted, 
   list_neighbors(targets, rows, Rf_isNull(query) ? NULL : &queries, k, index,
                  put_matrix(result, "distance", height, k));
   count_from_one(index, height * k);
-  mark_unmeasured(field(result, "distance"), measure);
+  if (has_gaps(&targets.shape)) nan_to_na(REAL(field(result, "distance")), height * k);
   Rf_setAttrib(field(result, "index"), R_DimSymbol,
                Rf_getAttrib(field(result, "distance"), R_DimSymbol));
   UNPROTECT(1);
@@ -46,7 +46,7 @@ SEXP call_votes(SEXP x, SEXP query, SEXP measure, SEXP request, SEXP job) {
   require(vote.ks[vote.k_count - 1] > 0, "k");
   SEXP result = PROTECT(new_matrix(queries.count, vote.columns * vote.k_count * vote.power_count));
   count_votes(targets, &queries, vote, REAL(result));
-  mark_unmeasured(result, measure);
+  if (has_gaps(&targets.shape)) nan_to_na(REAL(result), XLENGTH(result));
   UNPROTECT(1);
   return result;
 }

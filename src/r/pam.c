@@ -13,7 +13,10 @@ SEXP call_pam(SEXP source, SEXP measure, SEXP weights, SEXP request, SEXP job) {
       .start = started ? as_indices(start, "start", started, rows.count) : NULL,
       .started = started,
       .candidates = listed ? as_indices(candidates, "candidates", listed, rows.count) : NULL,
-      .width = listed ? listed : rows.count};
+      .width = listed ? listed : rows.count,
+      .barred = Rf_isNull(field(request, "barred"))
+                    ? NULL
+                    : integers_field(request, "barred", rows.count)};
   require(rows.count > 0 && wanted.k > 0 && started <= wanted.k && !(listed && rows.stored), "k");
   SEXP result = PROTECT(new_result((const char *[]){"k", "medoids", "built", ""}));
   pam_result fit = {.medoids = put_integers(result, "medoids", wanted.k)};

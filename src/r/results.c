@@ -52,8 +52,3 @@ void nan_to_na(double *values, size_t count) {
     if (ISNAN(values[i])) values[i] = NA_REAL;
   }
 }
-
-void mark_unmeasured(SEXP distances, SEXP measure) {
-  const metric used = as_metric(measure);
-  if (used.missing || used.flags) nan_to_na(REAL(distances), XLENGTH(distances));
-}

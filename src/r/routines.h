@@ -7,6 +7,10 @@
 SEXP call_distances(SEXP encoded, SEXP measure, SEXP job);
 SEXP call_cross_distances(SEXP x, SEXP y, SEXP measure, SEXP job);
 SEXP call_undirected_row(SEXP encoded, SEXP measure, SEXP job);
+SEXP call_pair_totals(SEXP encoded, SEXP measure, SEXP job);
+SEXP call_improve_factors(SEXP encoded, SEXP weights, SEXP gapped, SEXP model, SEXP job);
+SEXP call_complete_gaps(SEXP encoded, SEXP gapped, SEXP model, SEXP job);
+SEXP call_gap_scatter(SEXP encoded, SEXP weights, SEXP gapped, SEXP model, SEXP job);
 SEXP call_nearest_listed(SEXP source, SEXP measure, SEXP targets, SEXP job);
 SEXP call_summaries(SEXP encoded, SEXP groups, SEXP request, SEXP weights, SEXP job);
 SEXP call_number_keys(SEXP keys);

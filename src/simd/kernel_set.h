@@ -3,6 +3,7 @@
 #include "simd/edit_kernels.h"
 #include "simd/filter_kernels.h"
 #include "simd/fit_kernels.h"
+#include "simd/gap_kernels.h"
 #include "simd/glm_kernels.h"
 #include "simd/product_kernels.h"
 #include "simd/scan_kernels.h"
@@ -31,6 +32,10 @@ const kernel_set KERNEL_SET = {
     .take_squares = take_squares,
     .extend_range = extend_range,
     .sum_deviations = sum_deviations,
+    .sum_observed = sum_observed,
+    .add_observed = add_observed,
+    .split_gaps = split_gaps,
+    .fill_gaps = fill_gaps,
     .dot = dot,
     .add_scaled = add_scaled,
     .capped_sum = capped_sum,
@@ -42,6 +47,8 @@ const kernel_set KERNEL_SET = {
     .stress_terms = stress_terms,
     .add_pulls = add_pulls,
     .sweep_nonnegative = sweep_nonnegative,
+    .solve_each = solve_each,
+    .add_outer_each = add_outer_each,
     .extrapolate = extrapolate,
     .score_panel = score_panel,
     .mark_scores = mark_scores,

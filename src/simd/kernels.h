@@ -14,6 +14,8 @@
 // their second ones. Blocks for products have a multiple of STRIP rows.
 enum { PANEL = 16, STRIP = 32 };
 enum { MAX_RANKED = 32 };
+// The largest system that solve_each() takes. R/pca-gaps.R has the same limit.
+enum { MAX_SOLVED = 100 };
 // The single-precision filter takes this many queries against this many points.
 enum { FILTER_ROWS = 6, FILTER_WIDTH = 64 };
 
@@ -26,20 +28,31 @@ typedef enum {
   FORM_MINKOWSKI,
   FORM_BRAY_CURTIS, // the last coordinate is the sum of the others
   FORM_WARD, // squares, over the sum of the last coordinates
-  FORM_GOWER // averages over the coordinates that a pair has in common
+  FORM_GOWER, // averages over the coordinates that a pair has in common
+  FORM_OBSERVED_SQUARES, // FORM_SQUARES, but for the coordinates that the second point lacks
+  FORM_GAPPED, // a `basis` form over the coordinates in common, rescaled as stats::dist() does
+  FORM_COSINE, // these two are only a basis: complete points are given unit length instead
+  FORM_CORRELATION
 } distance_form;
 
 // How two points are compared. A point is `numbers` numbers, then `codes`
 // factor codes, which stand for their indicators without being expanded.
 typedef struct {
-  distance_form form;
+  distance_form form, basis;
   size_t numbers, codes;
   size_t depth; // coordinates stored per point
   size_t flags; // Gower: the first numbers, which count unless both are zero
   double mismatch; // what two different codes add
   double power; // Minkowski
   double unit; // multiplies the result
+  double features; // gapped: the numbers, and the indicators that the codes stand for
+  double unmeasured; // gapped and Gower: the distance of a pair with nothing in common, or NaN
 } geometry;
+
+// A gap is NaN.
+static inline bool has_gaps(const geometry *shape) {
+  return shape->form == FORM_GOWER || shape->form == FORM_GAPPED;
+}
 
 // Some points of a set: those `listed`, or without a list those from `first` on.
 typedef struct {
@@ -75,6 +88,11 @@ typedef struct {
 typedef struct {
   int low, high;
 } code_range;
+
+// Over the values that are not NaN: their weights, and their weighted deviations.
+typedef struct {
+  double mass, mass_squares, sum, squares;
+} observed_sums;
 
 typedef struct {
   double *sum, *squares, *low, *high;
@@ -182,6 +200,17 @@ typedef struct {
   // The sum of (x - center) * unit or of its square; `weights` may be NULL.
   double (*sum_deviations)(const double *x, const double *weights, size_t count, double center,
                            double unit, bool squared);
+  // The same sums at once, where there are gaps.
+  observed_sums (*sum_observed)(const double *x, const double *weights, size_t count, double center,
+                                double unit);
+  // sums += weight * x, but at a NaN `unobserved` gains the weight, unless it is NULL.
+  void (*add_observed)(double weight, const double *x, size_t count, double *sums,
+                       double *unobserved);
+  // Makes each NaN 0, and sets `present` to 0 there and 1 elsewhere. `count` is a multiple of 8.
+  void (*split_gaps)(double *x, size_t count, double *present);
+  // out = x, but center + scale * guesses where x is NaN.
+  void (*fill_gaps)(const double *x, const double *guesses, size_t count, double center,
+                    double scale, double *out);
   double (*dot)(const double *x, const double *y, size_t count);
   void (*add_scaled)(double factor, const double *x, size_t count, double *y);
   // The sum of weights[i] * min(x[i], caps[i]).
@@ -214,6 +243,11 @@ typedef struct {
                       double *gradient);
   // Each coefficient in turn goes to its best value of 0 or more, for a STRIP of rows.
   void (*sweep_nonnegative)(const double *gram, size_t rank, const double *products, double *x);
+  // For each of `rows` rows, a multiple of 8, with its entries `rows` apart: inverts a positive
+  // definite matrix, packed as packed_cell() says, and multiplies `right` by that inverse.
+  void (*solve_each)(double *matrices, size_t size, const double *right, size_t rows, double *out);
+  // Adds the products of each row's `vectors` to its packed matrix.
+  void (*add_outer_each)(const double *vectors, size_t size, size_t rows, double *matrices);
   // out = max(now + momentum * (now - before), 0)
   void (*extrapolate)(const double *now, const double *before, double momentum, size_t count,
                       double *out);
@@ -239,6 +273,12 @@ typedef struct {
 } kernel_set;
 
 enum { EDIT_PAIRS = 8 };
+
+// A symmetric matrix is packed as its lower triangle, row by row.
+static inline size_t packed_size(size_t size) { return size * (size + 1) / 2; }
+static inline size_t packed_cell(size_t i, size_t j) {
+  return i >= j ? packed_size(i) + j : packed_size(j) + i;
+}
 
 typedef enum { SIMD_BASELINE, SIMD_AVX2, SIMD_AVX512 } instruction_set;
 

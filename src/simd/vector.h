@@ -43,6 +43,8 @@ INLINE vector pick(mask where, vector yes, vector no) {
   return (vector)((where & (mask)yes) | (~where & (mask)no));
 }
 
+INLINE mask is_number(vector x) { return x <= INFINITY; }
+
 // Where `a` is NaN, these give `b`.
 INLINE vector vector_min(vector a, vector b) { return NATIVE_MIN(a, b); }
 INLINE vector vector_max(vector a, vector b) { return NATIVE_MAX(a, b); }

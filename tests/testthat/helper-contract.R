@@ -2,7 +2,7 @@
 #   fit      takes the table, and perhaps `weights`
 #   slow     a call that runs for many seconds
 #   random   whether it draws random numbers
-#   lacks    of "weights", "scale" (it takes numbers as they are), "scale argument"
+#   lacks    of "gaps" (it refuses them), "weights", "scale" (it takes numbers as they are), "scale argument"
 #            (it needs none) and "scree" (with biplot)
 #   within   the tolerance of an iterative answer
 #   ...      what predict() needs besides the rows
@@ -41,20 +41,24 @@ contracts <- list(
   lda = contract(
     with_outcome(fit_lda, TRUE),
     fit_lda(noise(4000, 3000), gl(2, 2000)),
-    lacks = "scale argument",
+    lacks = c("gaps", "scale argument"),
     type = "prob"
   ),
   qda = contract(
     with_outcome(fit_qda, TRUE),
     fit_qda(noise(8000, 2000), gl(2, 4000)),
-    lacks = c("scale argument", "scree"),
+    lacks = c("gaps", "scale argument", "scree"),
     type = "prob"
   ),
-  knn = contract(with_outcome(fit_knn, FALSE), distance_neighbors(noise(1e5, 60)), lacks = "scree"),
+  knn = contract(
+    with_outcome(fit_knn, FALSE),
+    distance_neighbors(noise(1e5, 60)),
+    lacks = c("gaps", "scree")
+  ),
   ppr = contract(
     with_outcome(function(...) fit_ppr(..., terms = 1), FALSE),
     fit_ppr(noise(1e5, 80), runif(1e5), terms = 8),
-    lacks = c("scale argument", "scree"),
+    lacks = c("gaps", "scale argument", "scree"),
     within = 1e-4
   ),
   pca = contract(fit_pca, fit_pca(noise(3500, 3500))),
@@ -67,7 +71,7 @@ contracts <- list(
   nmf = contract(
     function(x, ...) fit_nmf(x, 1, ...),
     fit_nmf(noise(5000, 1000), 60),
-    lacks = c("weights", "scale"),
+    lacks = c("gaps", "weights", "scale"),
     within = 1e-5
   ),
   kmeans = contract(

@@ -51,3 +51,15 @@ local_null_device <- function(envir = parent.frame()) {
   grDevices::pdf(NULL)
   withr::defer(grDevices::dev.off(), envir)
 }
+
+# Each cell is removed with this chance, but no row loses them all.
+holed <- function(x, share = 0.2, seed = 1) {
+  withr::local_seed(seed)
+  gaps <- matrix(runif(prod(dim(x))) < share, nrow(x))
+  gaps[rowSums(!gaps) == 0, 1] <- FALSE
+  replace(x, gaps, NA)
+}
+
+printed <- function(x) {
+  gsub("\\s+", " ", paste(capture.output(print(x)), collapse = " "))
+}

@@ -34,6 +34,21 @@ as_words <- function(case) {
   case
 }
 
+# Takes out each number whose third decimal is 0 or 1, wherever its row is.
+with_holes <- function(case) {
+  if (is.data.frame(case$x)) {
+    holed <- function(values) {
+      if (is_plain_double(values)) {
+        replace(values, 100 * values - floor(100 * values) < 0.2, NA)
+      } else {
+        values
+      }
+    }
+    case$x <- vctrs::new_data_frame(lapply(case$x, holed), n = nrow(case$x))
+  }
+  case
+}
+
 with_y <- function(case, y = case$y) {
   if (is.data.frame(case$x)) vctrs::new_data_frame(c(case$x, list(y = y))) else case$x
 }
@@ -108,6 +123,7 @@ export_calls <- list(
   feat_cluster = step_call(feat_cluster, 2, cols = 1:2),
   feat_combine = step_call(feat_combine, cols = 1:2),
   feat_impute = step_call(feat_impute, indicator = TRUE),
+  feat_impute.pca = function(case) step_call(feat_impute, "pca", cols = 1:3)(with_holes(case)),
   feat_log = step_call(feat_log),
   feat_lookup = step_call(feat_lookup, data.frame(x1 = 1:3, z = 4:6), fill = 0),
   feat_lump = step_call(feat_lump, min_share = 0.2),
@@ -133,6 +149,7 @@ export_calls <- list(
   fit_hclust.centroid = function(case) fit_hclust(case$x, "centroid", weights = case$w),
   fit_hclust.divisive = function(case) fit_hclust(case$x, "divisive", "gower"),
   fit_kmeans = function(case) fit_kmeans(case$x, 2, weights = case$w),
+  fit_kmeans.gaps = function(case) fit_kmeans(with_holes(case)$x, 2, weights = case$w),
   fit_kmeans.unscaled = function(case) fit_kmeans(case$x, 1, scale = FALSE),
   fit_knn = function(case) fit_knn(case$x, case$class, k = 2, weights = case$w),
   fit_knn.regression = function(case) fit_knn(y ~ ., with_y(case), k = 2, kernel = "distance"),
@@ -145,6 +162,8 @@ export_calls <- list(
   fit_mds.sammon = function(case) fit_mds(case$x, 2, "sammon"),
   fit_nmf = function(case) fit_nmf(case$x, 2),
   fit_pam = function(case) fit_pam(case$x, 2, weights = case$w),
+  fit_pam.gaps = function(case) fit_pam(with_holes(case)$x, 2, weights = case$w),
+  fit_pca.gaps = function(case) fit_pca(with_holes(case)$x, weights = case$w),
   fit_pca = function(case) fit_pca(case$x, weights = case$w),
   fit_ppr = function(case) fit_ppr(case$x, case$y, terms = 1, weights = case$w),
   fit_qda = function(case) fit_qda(case$x, case$class, shrinkage = 0.1, weights = case$w),

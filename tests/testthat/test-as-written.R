@@ -75,3 +75,64 @@ test_that("cross-validation takes glm()'s offset, and its successes and failures
   }
   expect_equal(counted(carb ~ hp, offset = log(wt)), counted(carb ~ hp + offset(log(wt))))
 })
+
+test_that("an ordered factor counts as its ranks in a fit with no outcome", {
+  scale <- c("poor", "fair", "unused", "good")
+  x <- data.frame(a = ordered(rep(c("poor", "fair", "good", NA), 10), scale), b = sin(1:40))
+  ranks <- transform(x, a = as.integer(a))
+  expect_equal(fit_pca(x)[1:5], fit_pca(ranks)[1:5])
+  expect_equal(c(distance_matrix(x)), c(dist(ranks)))
+  expect_identical(fit_hclust(x)$merge, fit_hclust(ranks)$merge)
+  expect_equal(
+    predict(fit_pca(x), data.frame(a = c("unused", "Good"), b = 0)),
+    predict(fit_pca(ranks), data.frame(a = 3:4, b = 0))
+  )
+  expect_identical(augment(fit_pam(x, 2))$a, x$a)
+})
+
+test_that("balanced scaling gives the components of FAMD and MCA", {
+  skip_if_not_installed("FactoMineR")
+  x <- transform(portfolio(), area = factor(area))
+  famd <- FactoMineR::FAMD(x, ncp = 6, graph = FALSE)
+  fit <- fit_pca(x, scale = "balanced")
+  expect_equal(fit$sdev^2, unname(famd$eig[, 1]))
+  expect_equal(abs(fit$x) * sqrt(120 / 119), abs(famd$ind$coord), ignore_attr = TRUE)
+  factors <- transform(x[4:5], band = cut(x$x1, 4))
+  weights <- 1:120
+  expect_equal(
+    fit_pca(factors, scale = "balanced", weights = weights)$sdev^2,
+    unname(FactoMineR::MCA(droplevels(factors), row.w = weights, graph = FALSE)$eig[, 1])
+  )
+  expect_equal(fit_hclust(x, scale = "balanced")$height, hclust(dist(fit$x))$height)
+})
+
+test_that("single letters that differ by case are codes, unless they are typed initials", {
+  x <- data.frame(class = rep(c("A", "B", "b"), 4), x = 1:12)
+  expect_identical(rownames(fit_pca(x)$rotation), c("class_A", "class_B", "class_b", "x"))
+  expect_warning(predict(fit_pca(x), data.frame(class = "a", x = 1)), class = "occam_unseen")
+  expect_refusal(fit_pca(transform(x, class = c("M", "F", "m"))), "only by case")
+  expect_refusal(fit_pca(transform(x, class = c("B", "B ", "A"))), "only by case or spaces")
+})
+
+test_that("an exposure that is a time counts in years", {
+  days <- as.difftime(rep(c(30, 365, 200), 10), units = "days")
+  data <- data.frame(y = rep(c(0, 2, 1, 1, 0), 6), x = 1:30, term = days)
+  years <- transform(data, term = as.double(days) / 365.25)
+  fits <- lapply(list(data, years), fit_glm, formula = y ~ x, family = poisson, exposure = "term")
+  expect_equal(coef(fits[[1]]), coef(fits[[2]]))
+  units(data$term) <- "weeks"
+  expect_equal(predict(fits[[1]], data), predict(fits[[2]]))
+  expect_refusal(predict(fits[[2]], data), "time in weeks")
+  for (use in list(
+    function(data) fitted(fit_features(feat_target(feat_plan(y ~ x, exposure = "term"), x), data)),
+    function(data) {
+      cross_validate(y ~ x, data, glm, family = poisson, exposure = "term", folds = 3)$mean
+    },
+    function(data) score_features(y ~ x, data, exposure = "term")$p_value,
+    function(data) {
+      cluster_profile(fit_kmeans(data["x"], 2, weights = data$term), data["y"], rates = "y")$y
+    }
+  )) {
+    expect_equal(withr::with_seed(1, use(data)), withr::with_seed(1, use(years)))
+  }
+})

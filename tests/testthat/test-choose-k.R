@@ -1,5 +1,3 @@
-printed <- function(x) paste(capture.output(print(x)), collapse = " ")
-
 test_that("each method and rule finds three clear clusters", {
   withr::local_seed(1)
   x <- cbind(rep(c(0, 10, 5), 40), rep(c(0, 0, 9), 40)) + rnorm(240)

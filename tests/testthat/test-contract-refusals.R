@@ -4,13 +4,22 @@ with_column <- function(values, rows = 120) {
   x
 }
 
-for_each_fit("missing and infinite values are refused", function(method) {
-  for (value in c(NA, NaN, Inf, -Inf)) {
+for_each_fit("missing values are used or refused, and infinite ones refused", function(method) {
+  refuses <- "gaps" %in% method$lacks
+  for (value in c(Inf, -Inf, if (refuses) c(NA, NaN))) {
     expect_refusal(method$fit(with_column(c(1:6, value))), "bad", "row 7", format(value))
   }
-  expect_refusal(method$fit(with_column(c("a", "b", NA))), "bad", "row 3")
-  expect_refusal(method$fit(with_column(c("a", " ", "b"))), "bad", "row 2", "blank")
-  expect_refusal(method$fit(cbind(1:9, c(1:8, NA))), "V2", "row 9")
+  if (refuses) {
+    expect_refusal(method$fit(with_column(c("a", "b", NA))), "bad", "row 3")
+    expect_refusal(method$fit(with_column(c("a", " ", "b"))), "bad", "row 2", "blank")
+    expect_refusal(method$fit(cbind(1:9, c(1:8, NA))), "V2", "row 9")
+  } else {
+    x <- holed(portfolio(), 0.1)
+    all <- withr::with_options(list(occam.threads = 1), method$predict(method$fit(x), x))
+    expect_false(anyNA(all))
+    expect_identical(method$predict(method$fit(x), x), all)
+    expect_equal(unname(method$predict(method$fit(x), x[7, ])), unname(rows_of(all, 7)))
+  }
   fit <- method$fit(blobs())
   expect_refusal(method$predict(fit, data.frame(x1 = 1, x2 = c(0, Inf), x3 = 1)), "x2", "row 2")
 })

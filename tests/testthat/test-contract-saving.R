@@ -108,7 +108,11 @@ test_that("a fit without its rows prints and predicts the same, and holds none o
     uses <- next_calls(fit, case)
     expect_null(faults_of(function(case) lean, case), label = name)
     for (use in intersect(names(uses), c("print", "tidy", "glance", "predict"))) {
-      if (grepl("hclust|mds|pam", name) && use != "glance" || paste(name, use) == "fit_pca tidy") {
+      if (
+        grepl("hclust|mds|pam", name) &&
+          use != "glance" ||
+          grepl("fit_pca.* tidy", paste(name, use))
+      ) {
         next
       }
       expect_equal(

@@ -74,7 +74,7 @@ test_that("rows that a metric cannot measure are refused", {
     "Row 2"
   )
   expect_refusal(distance_matrix(x[1:2, ], x, "braycurtis"), "`y`", "row 3")
-  expect_refusal(distance_matrix(c(1, NA)), "row 2")
+
   expect_refusal(distance_matrix(c(1, Inf), metric = "gower"), "row 2")
   expect_refusal(distance_matrix(x, metric = "hamming"), "gower")
   expect_refusal(distance_matrix(x, p = 3), "minkowski")

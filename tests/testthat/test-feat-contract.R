@@ -200,7 +200,7 @@ test_that("cross-validation refits a plan, with its exposure as the offset", {
 test_that("bad columns are refused by name", {
   fit <- function(plan, ...) fit_features(plan, transform(book, ...))
   expect_refusal(fit(steps$log, power = replace(power, 3, 0)), "power", "row 3", "offset")
-  expect_refusal(fit(steps$scale, power = replace(power, 3, NA)), "power", "row 3", "feat_impute")
+  expect_refusal(fit(steps$scale, power = NA), "power", "no observed value")
   expect_refusal(fit(steps$scale, power = paste0("$", power)), "power", "as text")
   expect_refusal(fit(steps$age, birth_date = format(birth_date, "%d/%m/%Y")), "birth_date", "dates")
   expect_refusal(fit(steps$lump, postcode = c("A1", "a1")), "A1", "a1")

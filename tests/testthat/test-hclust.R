@@ -157,7 +157,7 @@ test_that("a Gower tree takes gaps and unseen levels", {
   expect_true(all(predict(tree, new, "distance", k = 3) >= 1 / 4))
   local_null_device()
   expect_identical(nrow(biplot(tree, k = 3)$scores), 120L)
-  expect_refusal(fit_hclust(cbind(c(1, NA, 3), c(NA, 2, 3)), metric = "gower"), "no column")
+  expect_refusal(fit_hclust(cbind(c(FALSE, FALSE, TRUE)), metric = "gower"), "FALSE in both")
 })
 
 test_that("bad distances and sizes are refused", {

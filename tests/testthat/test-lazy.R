@@ -359,3 +359,36 @@ if (inherits(con, "PqConnection")) {
     expect_refusal(predict(fit, everything, "prob"), "PostgreSQL would cut the name prob_long")
   })
 }
+
+test_that("NULL follows the rules of memory, or is refused by name", {
+  data <- vctrs::vec_slice(book[c("a", "b", "fuel", "cover")], c(1:200, NA, NA))
+  numbers <- stored(data[1:2], "numbers")
+  expect_equal(fit_pca(numbers)[1:4], fit_pca(data[1:2])[1:4], tolerance = 1e-8)
+  data$fuel[1:30] <- c(NA, "")
+  gapped <- stored(cbind(data, id = 1:202), "gapped")
+  fit <- fit_pca(dplyr::select(gapped, -id), scale = "balanced")
+  expected <- fit_pca(data, scale = "balanced")
+  expect_equal(fit[1:4], expected[1:4], tolerance = 1e-8)
+  expect_identical(printed(fit), printed(expected))
+  first <- in_order(predict(fit, dplyr::filter(gapped, id <= 200)))$PC1
+  expect_equal(first, expected$x[1:200, 1], tolerance = 1e-8)
+
+  data$b[31:60] <- NA
+  data$cover <- ordered(data$cover, c("part", "full"))
+  gapped <- stored(transform(data, id = 1:202, cover = as.character(cover)), "gapped")
+  expect_refusal(fit_pca(dplyr::select(gapped, -id)), "b", "NULL")
+  expect_refusal(predict(fit, gapped), "b", "cannot complete")
+  expect_identical(is.na(in_order(predict(fit, gapped, missing = "na"))$PC1), !1:202 %in% 61:200)
+  segments <- withr::with_seed(1, fit_kmeans(data, 4))
+  expect_equal(
+    in_order(predict(segments, gapped))$cluster[1:200],
+    segments$cluster[1:200],
+    ignore_attr = TRUE
+  )
+  plan <- feat_plan(~ b + fuel) |> feat_bin(b) |> feat_lump(fuel)
+  features <- fit_features(plan, data)
+  expect_equal(
+    in_order(predict(features, gapped))[c("b", "fuel")],
+    data.frame(lapply(predict(features, data), as.character))
+  )
+})

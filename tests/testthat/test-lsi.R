@@ -69,7 +69,7 @@ test_that("empty documents, unknown words and a high rank are defined", {
   expect_equal(unname(similarity[, "m1"]), c(0, NA, 1))
   expect_equal(similarity[[3, "empty"]], 0)
   expect_identical(dim(predict(fit, character())), c(0L, 9L))
-  expect_refusal(fit_lsi(c("a", NA), 1), "row 2")
+
   expect_refusal(fit_lsi(c("", "!"), 1), "no words")
   expect_refusal(fit_lsi(c("a b", "b a"), 1), "count")
   expect_refusal(text_matrix(c("ok", "caf\xe9")), "Row 2", "encoding")

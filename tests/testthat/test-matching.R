@@ -114,7 +114,7 @@ test_that("a classed column is read through its own is.na() and conversion", {
   )) {
     expect_equal(use(classed), use(plain))
   }
-  expect_refusal(fit_pca(classed), "Column x of", "row 2")
+  expect_equal(fit_pca(classed)$x, fit_pca(plain)$x)
   expect_refusal(fit_pca(plain["y"], weights = classed$x), "weights", "row 2")
   expect_refusal(select_stepwise(log(x) ~ y, classed), "row 2")
   classed$x <- vctrs::new_vctr(1:12, class = "occam_opaque")

@@ -93,7 +93,7 @@ test_that("it has its methods, and refuses too many neighbours", {
   expect_identical(plot(near)$distance, unname(sort(near$distance[, 3])))
   expect_identical(summary(near)$distances$median, apply(near$distance, 2, median))
   expect_refusal(distance_neighbors(1:5, k = 5), "only 4 rows")
-  expect_refusal(distance_neighbors(1:5, c(1, NA), k = 1), "`query`", "row 2")
+  expect_refusal(distance_neighbors(1:5, c(1, Inf), k = 1), "`query`", "row 2")
   expect_refusal(distance_neighbors(1:1e6, k = 1e4), "GiB")
 })
 

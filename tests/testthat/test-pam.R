@@ -89,5 +89,5 @@ test_that("duplicates, k = 1 and k = n are defined", {
   expect_identical(unname(fit_pam(x[rep(1:3, 700), ], 3)$clusinfo[, "size"]), rep(700, 3))
   expect_refusal(fit_pam(x[rep(1:3, 2), ], 4), "3 distinct rows")
   expect_refusal(fit_pam(dist(x), 7), "6 distinct rows")
-  expect_refusal(fit_pam(cbind(c(1, NA, 3), c(NA, 2, 3)), 2, "gower"), "no column")
+  expect_refusal(fit_pam(cbind(c(FALSE, FALSE, TRUE)), 2, "gower"), "FALSE in both")
 })

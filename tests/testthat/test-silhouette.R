@@ -61,7 +61,7 @@ test_that("labels that do not fit are refused", {
   expect_refusal(cluster_silhouette(iris[1:4]), "labels")
   expect_refusal(cluster_silhouette(iris[1:4], 1:3), "3 labels for 150 rows")
   expect_refusal(cluster_silhouette(1:3, c(1, NA, 2)), "row 2")
-  expect_refusal(cluster_silhouette(c(1, NA, 3), c(1, 1, 2)), "row 2")
+
   expect_refusal(cluster_silhouette(fit_hclust(eurodist), k = 2), "distances")
   expect_refusal(cluster_silhouette(fit_pam(iris, 2), metric = "gower"), "its own")
 })

@@ -76,10 +76,10 @@ test_that("tables", {
     fit_pca(setNames(cars, c("a", "b", "a", "c"))),
     fit_pca(data.frame(X = 1:32, cars)),
     fit_pca(with_column(z = 1i)),
-    fit_pca(with_column(wt = replace(wt, 2:4, NA))),
+    fit_nmf(with_column(wt = replace(wt, 2:4, NA)), 1),
     fit_pca(with_column(wt = replace(wt, 2, 1e305))),
     fit_pca(with_column(wt = NA)),
-    fit_pca(with_column(z = c("a", ""))),
+    fit_nmf(with_column(z = c("a", "")), 1),
     fit_pca(with_column(wt = wt * 1e200), scale = FALSE),
     fit_pca(with_column(z = "")),
     fit_pca(with_column(z = c("Male", "male"))),
@@ -92,6 +92,7 @@ test_that("tables", {
     fit_pca(cars, weights = "years"),
     fit_pca(cars, weights = 1:2),
     fit_pca(cars, weights = -cars$wt),
+    fit_pca(cars, weights = replace(cars$wt, 3, NA)),
     fit_pca(cars, weights = 0),
     fit_pca(cars, weights = 1e60 * cars$wt),
     predict(pca, cars[1:2]),
@@ -225,7 +226,6 @@ test_that("reductions and text", {
 })
 
 test_that("distances and clusters", {
-  gaps <- data.frame(a = c(1, NA, 3), b = c(NA, 2, 5))
   inverted <- fit_hclust(rbind(c(0, 0), c(2, 0), c(1, 1.8)), "centroid", scale = FALSE)
   expect_messages(
     distance_matrix(cars, p = 3),
@@ -235,7 +235,7 @@ test_that("distances and clusters", {
     fit_hclust(structure(1:4, Size = 3L, class = "dist")),
     fit_hclust(eurodist * 1e150),
     fit_hclust(replace(dist(1:5), 6, NA)),
-    fit_hclust(gaps, metric = "gower"),
+    fit_hclust(c(FALSE, FALSE, TRUE), metric = "gower"),
     fit_hclust(cars[1, ]),
     predict(tree),
     predict(tree, k = 40),
@@ -457,7 +457,8 @@ test_that("databases", {
     fit_pca(computed(wt = "-1"), weights = "wt"),
     fit_pca(computed(wt = "NULLIF(cyl, 4)")),
     fit_pca(computed(wt = "9e999")),
-    fit_pca(computed(fuel = "NULLIF(fuel, 'a')")),
+    fit_lda(cyl ~ ., computed(fuel = "NULLIF(fuel, 'a')")),
+    predict(pca, computed(wt = "NULLIF(cyl, 4)"), missing = "observed"),
     fit_pca(computed(wt = "X'00'")),
     fit_pca(computed(wt = "RANDOM() / 1e18")),
     fit_pca(dplyr::mutate(many, i = dbplyr::sql("'p' || i"))),
