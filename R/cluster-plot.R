@@ -49,7 +49,7 @@ biplot.occam_pam <- function(x, choices = 1:2, arrows = 10, data = NULL, ...) {
 
 # `training` has `data` and `weights`.
 cluster_view <- function(training, scaling, clusters, choices, arrows) {
-  training <- list(data = fill_gaps(training$data), weights = training$weights)
+  training <- list(data = fill_factors(training$data), weights = training$weights)
   data <- training$data
   scales <- learn_encoder(weighted_part(training)$data, NULL, "none")$scale
   # One or two numbers are best shown as they are.
@@ -59,6 +59,7 @@ cluster_view <- function(training, scaling, clusters, choices, arrows) {
     1
   }
   view <- if (length(as_given)) {
+    data <- fill_gaps(data)
     values <- do.call(cbind, lapply(as_given, function(j) as.double(table_column(data, j))))
     own <- new_view(
       name_matrix(values, data$row_names, NULL),
@@ -80,7 +81,7 @@ cluster_view <- function(training, scaling, clusters, choices, arrows) {
 # The same for a fit that has a `space`, or was made from a `dist`.
 pairwise_view <- function(state, data, clusters, choices, arrows) {
   if (!is.null(data)) {
-    state$data <- as_table(without_empty(data, state$empty), "data", ranks = TRUE)
+    state$data <- with_gaps_taken(as_table(without_empty(data, state$empty), "data", ranks = TRUE))
   }
   if (!identical(state$data$rows, length(clusters))) {
     stop_occam(

@@ -15,11 +15,16 @@
 #' | `"braycurtis"` | `sum(abs(a - b)) / sum(a + b)`, or 0 for 0 / 0. Negatives are refused |
 #' | `"gower"` | the mean over columns of a difference from 0 to 1 |
 #'
-#' A factor counts as its indicators, except under Gower's distance, which
+#' A pair is measured over the columns that both rows have. As in [stats::dist()], the Euclidean,
+#' Manhattan and Minkowski sums are then scaled up to all the features. A pair with no column in
+#' common is `NA` apart.
+#'
+#' An ordered factor counts as its ranks. Any other counts as its indicators, with one for
+#' `"(missing)"`, except under Gower's distance, which
 #' follows [cluster::daisy()]. There a number's difference is divided by its
 #' range, an ordered factor counts as its ranks, and any other factor differs
 #' by 0 or 1. A pair leaves out a column that is `NA` in either row, or logical
-#' and `FALSE` in both. A pair with no column left is `NA` apart. A logical
+#' and `FALSE` in both. A logical
 #' column that is all `TRUE` counts as agreement, where `daisy()` leaves it out.
 #'
 #' With `y`, the ranges are those of `y`, so `distance_matrix(new, old)` gives a

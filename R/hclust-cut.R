@@ -1,7 +1,8 @@
 #' Cut a tree, and assign rows to its clusters
 #'
 #' Cuts at `k` clusters or at height `h`, and numbers the clusters as
-#' [stats::cutree()] does. A new row joins its nearest training row.
+#' [stats::cutree()] does. A new row joins its nearest training row, of those that have at least
+#' half of their cells.
 #'
 #' @param object A result of [fit_hclust()].
 #' @param newdata A data frame or matrix with the training columns, or `NULL`

@@ -34,12 +34,13 @@ small_tree <- 1000
 #' that falls among them.
 #'
 #' With weights, the tree starts from clusters of those masses. A row of weight
-#' zero joins its nearest row at height 0.
+#' zero joins its nearest row at height 0. An empty row is not in the tree, and
+#' `predict()` gives it `NA`.
 #'
 #' @section Size:
 #' From data, single and divisive trees take memory in proportion to the rows, and
 #' so do Ward, centroid and median trees under the Euclidean metric. The others,
-#' and Gower's distance with gaps or logical columns, may store every distance:
+#' tables with missing cells, and Gower's distance with logical columns may store every distance:
 #' `occam.max_bytes` allows 46,341 distinct rows by default.
 #'
 #' @inheritParams fit_pca
@@ -48,7 +49,7 @@ small_tree <- 1000
 #' @param linkage A string: one of the linkages below.
 #' @param metric A string: one of the metrics of [distance_matrix()].
 #' @param scale `TRUE` standardises numbers, `"all"` indicators too, and `FALSE`
-#'   nothing. It does not apply to a `dist`, or to the Gower, Bray-Curtis, cosine
+#'   nothing. `"balanced"` weights levels as FAMD does. It does not apply to a `dist`, or to the Gower, Bray-Curtis, cosine
 #'   and correlation distances.
 #' @param p A positive number: the power of the Minkowski distance.
 #' @return An [`hclust`][stats::hclust] object of class `occam_hclust`. It has

@@ -103,9 +103,10 @@ is_meant <- function(values, labels) {
 
 typed_initials <- list(c("m", "f", "u", "x"), c("y", "n", "u"), c("t", "f"))
 
-# The first set of spellings that differ only by case or spaces.
+# The first set of spellings that differ only by case, spaces, a full stop or the width of letters.
 clashing_spellings <- function(spellings, labels) {
-  folded <- lower_labels(labels[!is.na(labels)])
+  folded <- utf8::utf8_normalize(labels[!is.na(labels)], map_case = TRUE, map_compat = TRUE)
+  folded <- sub("(?<=\\p{L})[.]$", "", folded, perl = TRUE)
   if (!anyDuplicated(folded)) {
     return(character())
   }
@@ -122,8 +123,10 @@ check_spellings <- function(spellings, labels, column) {
   clash <- clashing_spellings(spellings, labels)
   if (length(clash)) {
     stop_occam(
-      "Column {.field {column}} has levels that differ only by case or spaces: {.val {clash}}.",
-      i = "If they are the same, use {.code tolower(trimws())} on the column. If not, rename one."
+      "Column {.field {column}} has levels that differ only by case, spaces or a full stop:
+       {.val {clash}}.",
+      i = "If they are the same, spell them alike, as {.code tolower(trimws())} may. If not, rename
+        one."
     )
   }
 }

@@ -16,6 +16,9 @@
 #' With `centers` there is no search: Lloyd's algorithm runs from them, and they
 #' keep their order. A cluster that empties takes the row that fits worst.
 #'
+#' With missing cells, the sum of squares is over the others. If no row of a cluster has some
+#' column, its centre has the overall mean there.
+#'
 #' A fit that reaches `max_iter` warns, and has `ifault = 2`.
 #'
 #' @inheritParams fit_pca

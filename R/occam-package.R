@@ -7,29 +7,52 @@
 #' @section Input:
 #' `x` is a data frame, a matrix, or a vector (one column). Logical and date
 #' columns count as numbers. A factor or character column becomes one indicator
-#' for each level that occurs, named `column_level`. Spaces around a level are
+#' for each level that occurs, named `column_level`. In a fit with no outcome, an ordered factor
+#' counts as its ranks instead. Spaces around a level are
 #' ignored, and a blank one counts as missing. A column of another class is read
 #' through its own `is.na()` and `as.double()` or `as.character()`, so the missing
 #' codes of SPSS are missing and a lubridate period is seconds.
 #'
-#' Rows are never dropped. A table is refused, with the column and the row, when
-#' it has:
-#' * `NA`, `NaN`, `Inf` or a number beyond 1e300 (Gower's distance takes `NA`);
+#' A table is refused, with the column and the row, when it has:
+#' * `Inf`, a number beyond 1e300, or a column with no observed value;
 #' * numbers or dates that arrived as text, such as `"1,234.50"`. These are categories instead: an
 #'   ordered factor; digits with leading zeros; and a factor of plain numbers, of quarters, or of up
 #'   to 12 codes such as `"4"` and `"5more"` that each fill 5 rows or more;
 #' * an identifier (over 50 rows, over 90% distinct) or over 1,000 levels in a
 #'   column to turn into indicators;
-#' * levels that differ only by case or outer spaces;
+#' * levels that differ only by case, outer spaces, a final full stop or the width of their letters.
+#'   Single letters such as `"B"` and `"b"` are different codes, unless the column holds only the
+#'   initials of sexes, of yes and no, or of true and false;
 #' * repeated column names, list columns, `integer64` or a class with no conversion;
 #' * the look of a distance or covariance matrix.
 #'
 #' Some functions also take a table in a database: see `vignette("databases")`.
 #'
+#' @section Missing values:
+#' A row that is missing in every column is not fitted, and gets `NA` in results by row. No other
+#' row is ever dropped. Printing a result counts those rows, and the missing cells of each column.
+#'
+#' | Function | What it does with a missing cell |
+#' |---|---|
+#' | [fit_pca()], [choose_rank()] | Predicts it from the row's other cells |
+#' | [fit_kmeans()] | Leaves it out of the sum of squares |
+#' | Distances, trees, PAM, MDS, silhouettes | Rescales the other columns, as [stats::dist()] does |
+#' | Steps on numbers | Learns from the other rows, and passes `NA` on |
+#' | Bins, lumps, indicators, encodings | Gives it the level `"(missing)"`, if training had any |
+#' | Classifiers, GLMs, selections, NMF | Refuses it: use [feat_impute()] or [feat_bin()] first |
+#'
+#' In the first three, a missing category is the level `"(missing)"`. It stays a gap in an ordered
+#' factor, and under Gower's distance. Two rows with no column in common are `NA` apart, and a fit
+#' gives such pairs the mean distance. Past 10,000 rows, that mean comes from a sample.
+#'
+#' A missing outcome or weight is always refused, and so is `NA` in a sparse matrix.
+#'
 #' @section Scale:
 #' `scale = TRUE`, the default, standardises numbers and only centres
 #' indicators, so that a rare level does not dominate. `scale = "all"`
-#' standardises the indicators too. A constant column contributes nothing.
+#' standardises the indicators too. `scale = "balanced"` divides each by the root of its share, as
+#' factor analysis of mixed data (FAMD) does, and as multiple correspondence analysis (MCA) does
+#' when all the columns are factors. A constant column contributes nothing.
 #' Unscaled numbers whose squares would overflow or vanish (a range beyond
 #' 1e140, or all ranges below 1e-140) are refused, and so is such an outcome.
 #'
@@ -38,11 +61,14 @@
 #' Weights are relative: the positive ones are rescaled to mean 1. Variances are
 #' those of `stats::cov.wt(method = "unbiased")`. A row of weight zero is
 #' labelled but not fitted. The largest weight must lie between 1e-50 and 1e50.
+#' A weight or an exposure that is a `difftime` counts in years of 365.25 days.
 #'
 #' @section Prediction:
 #' `predict()` matches columns by name, ignores extra ones, and gives one row
 #' for each row of `newdata`, or of the training data without it. `NA` in a used
-#' column gives `NA`. So does a level that the fit has not seen, with a warning.
+#' column gives `NA`. So does a level that the fit has not seen, with a warning. But if the training
+#' data had missing cells, or with `missing = "observed"`, a fit with no outcome uses the row's
+#' other cells.
 #'
 #' A new value is a known level whatever its case, and however R wrote its number:
 #' 100000 is `"1e+05"`, and the number 1000 is `"01000"`. Where it may be another

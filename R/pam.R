@@ -10,6 +10,9 @@
 #' best swap until none helps. It then goes on, shaking the medoids and
 #' descending again, for longer on small problems. It draws no random numbers.
 #'
+#' A row with gaps is near others by chance. So a medoid has at least half of its cells, where such
+#' rows exist. In a cluster of 30 rows or more, it has nine tenths as many as the fuller rows there.
+#'
 #' When the distances between distinct rows would not fit in `occam.max_bytes`
 #' (past 46,341 rows by default), it searches samples instead, improves the best
 #' medoids on all rows, assigns every row, and prints that it did. The samples are drawn by

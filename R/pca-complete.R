@@ -70,15 +70,23 @@ with_expected_gaps <- function(rows, components, data) {
   rows
 }
 
-# For drawing alone: a factor's gap becomes its most common level, and a number's its expected
-# value.
+# For drawing alone: a number's gap gets its expected value, and a factor's its most common level.
 fill_gaps <- function(data) {
+  data <- fill_factors(data)
+  if (length(columns_with_gaps(data))) {
+    complete_table(learn_gap_model(data, NULL, 2), data)
+  } else {
+    data
+  }
+}
+
+fill_factors <- function(data) {
   gapped <- columns_with_gaps(data)
   for (j in gapped[data$sizes[gapped] > 0]) {
     values <- table_column(data, j)
     data$values[[j]] <- replace(values, is.na(values), which.max(tabulate(values, data$sizes[j])))
   }
-  if (any(data$sizes[gapped] == 0)) complete_table(learn_gap_model(data, NULL, 2), data) else data
+  replace(data, "takes_gaps", length(gapped) > 0)
 }
 
 # Past this many features, the gaps' own variance is added to their columns' scales alone.

@@ -8,7 +8,8 @@
 #' @param newdata A data frame or matrix with the training columns, or `NULL`
 #'   for the training rows.
 #' @param type A string. `"scores"` gives the components, and `"reconstruction"`
-#'   the rows as those components approximate them, in original units.
+#'   the rows as those components approximate them, in original units. There a missing cell has
+#'   its expected value, whatever the rank, so with every component this completes the table.
 #' @param scores A matrix or data frame of scores, or a vector of them for one row, from which to
 #'   rebuild rows in original units. Its columns are the components that they name, or else the
 #'   first few, and the others count as 0. Use it to shock a yield curve, or to project mortality.

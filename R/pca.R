@@ -18,13 +18,25 @@
 #'
 #' A sparse matrix is centred and scaled without being made dense. Give it a `rank`.
 #'
+#' @section Missing cells:
+#' A low-rank model is fitted to the observed cells, and gives each gap an expected value and a
+#' variance. The components are those of the covariance that the complete table is then expected to
+#' have, and `center` and `scale` are its expected means and deviations. The scores are those of the
+#' completed rows, so they vary a little less than `sdev` says.
+#'
+#' The model shrinks its own loadings and drops the factors that the data does not support, so it
+#' needs no `rank`. It has at most 30 factors, or `rank` of them up to 100. On a large table, a
+#' lower `rank` also limits them, for speed. With over 500 features, or no more rows than features,
+#' the components are simply those of the completed table, and their shares add up to less than
+#' 100%.
+#'
 #' @param x A data frame, matrix or vector, or a sparse matrix of package Matrix.
 #'   See [occam] for the rules.
 #' @param rank A whole number: the most components to keep. `NULL` keeps all.
 #' @param center `TRUE` or `FALSE`: whether to subtract the column means. With
 #'   `covariance`, give the means as a numeric vector to score new rows.
 #' @param scale `TRUE` standardises numbers, `"all"` indicators too, and `FALSE`
-#'   nothing.
+#'   nothing. `"balanced"` weights levels as FAMD and MCA do.
 #' @param weights A numeric vector with a weight for each row, such as exposure,
 #'   or the name of a column that holds them.
 #' @param variance A number above 0 and up to 1: keep the fewest components that
@@ -34,6 +46,11 @@
 #' @return A [`prcomp`][stats::prcomp] object of class `occam_pca`. It has
 #'   methods to [predict][predict.occam_pca], [plot][plot.occam_pca] and
 #'   [tidy][tidy.occam_pca].
+#' @references Josse and Husson (2012), Handling missing values in exploratory multivariate data
+#'   analysis methods. Ilin and Raiko (2010), Practical approaches to principal component analysis in
+#'   the presence of missing values.
+#' @concept matrix completion
+#' @concept multiple correspondence analysis (MCA) and FAMD
 #' @seealso [component_variance()], [scree()], and `vignette("databases")` for a database.
 #' @concept principal components
 #' @concept eigenvalues and eigenvectors
@@ -44,6 +61,7 @@
 #' pca <- fit_pca(USArrests)
 #' pca
 #' fit_pca(iris, variance = 0.9)
+#' fit_pca(airquality[1:4])
 #' fit_pca(covariance = cov(USArrests), center = colMeans(USArrests))
 #' @export
 fit_pca <- function(

@@ -1,8 +1,11 @@
 #' Steps on single numbers
 #'
-#' Each treats every chosen column by itself, and weights what it learns by the plan's exposure.
+#' Each weights what it learns by the plan's exposure. All but `feat_impute()` learn from the rows
+#' that have a value, and pass `NA` on.
 #'
-#' * `feat_impute()` fills in missing values. A factor or text gets its most common level.
+#' * `feat_impute()` fills in missing values. A factor or text gets its most common level. With
+#'   `method = "pca"`, each is predicted from the other chosen columns, by the model of [fit_pca()]: a
+#'   number stays within its training range, and a factor gets its likeliest level.
 #' * `feat_scale()` subtracts the mean and divides by the standard deviation. A constant becomes 0.
 #' * `feat_log()` takes the logarithm, after adding `offset`. Values with none are refused.
 #' * `feat_percentile()` gives the percentage of training rows that are strictly lower.
@@ -12,7 +15,7 @@
 #'
 #' @param plan A plan from [feat_plan()].
 #' @param cols The columns, as in [tidyselect::language].
-#' @param method A string: `"median"`, `"mean"` or `"mode"`.
+#' @param method A string: `"median"`, `"mean"`, `"mode"` or `"pca"`.
 #' @param indicator `TRUE` adds a column `<col>_missing`, which is 1 where a value was filled in.
 #' @param offset A number to add first.
 #' @param quantiles Two increasing numbers from 0 to 1.

@@ -1,6 +1,7 @@
 #' Steps on levels
 #'
-#' These read any column as levels, an integer postcode too.
+#' These read any column as levels, an integer postcode too. If the training rows had missing
+#' values, the first two give them the level `"(missing)"`.
 #'
 #' * `feat_onehot()` makes an indicator `<col>_<level>` for each level.
 #' * `feat_combine()` makes one factor from several columns. A new combination is a new level,

@@ -6,12 +6,13 @@
 #'
 #' `feat_target()` reads any column as levels, and replaces each by its outcome's rate, blended with
 #' the overall rate. The level's own rate gets the credibility `w / (w + smoothing)`, for an
-#' exposure `w`. A level that it has not seen gets the overall rate.
+#' exposure `w`. A level that it has not seen gets the overall rate. Missing values are a level if
+#' the training rows had any.
 #'
 #' `feat_neighbors()` keeps its columns, standardised as in [fit_knn()] for the search, and adds for
 #' each `k` the neighbours' rate `nn_mean_<k>` and mean distance `nn_distance_<k>`. For
 #' classes it adds the mean distance to the neighbours of each class, or to all of them
-#' where it has none.
+#' where it has none. Except under Gower's distance, a row with a missing cell gets `NA`.
 #'
 #' @inheritParams feat_bin
 #' @param smoothing A number, in units of exposure (or of rows). By default it is Bühlmann and

@@ -33,7 +33,7 @@ then not a feature.}
 logical or two-level outcome, and otherwise Gaussian.}
 
 \item{scale}{\code{TRUE} standardises numbers, \code{"all"} indicators too, and \code{FALSE}
-nothing.}
+nothing. \code{"balanced"} weights levels as FAMD and MCA do.}
 
 \item{weights}{A numeric vector or a column name. They weight the PCA and the GLM.}
 

@@ -39,11 +39,16 @@ Measures every pair of rows in \code{x}, or every row of \code{x} against every 
 }
 
 
-A factor counts as its indicators, except under Gower's distance, which
+A pair is measured over the columns that both rows have. As in \code{\link[stats:dist]{stats::dist()}}, the Euclidean,
+Manhattan and Minkowski sums are then scaled up to all the features. A pair with no column in
+common is \code{NA} apart.
+
+An ordered factor counts as its ranks. Any other counts as its indicators, with one for
+\code{"(missing)"}, except under Gower's distance, which
 follows \code{\link[cluster:daisy]{cluster::daisy()}}. There a number's difference is divided by its
 range, an ordered factor counts as its ranks, and any other factor differs
 by 0 or 1. A pair leaves out a column that is \code{NA} in either row, or logical
-and \code{FALSE} in both. A pair with no column left is \code{NA} apart. A logical
+and \code{FALSE} in both. A logical
 column that is all \code{TRUE} counts as agreement, where \code{daisy()} leaves it out.
 
 With \code{y}, the ranges are those of \code{y}, so \code{distance_matrix(new, old)} gives a

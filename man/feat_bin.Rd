@@ -51,12 +51,17 @@ open, and equal values stay together, so there may be fewer bins than asked for.
 }
 \details{
 \code{feat_lump()} reads any column as levels, and sends the rare ones, and those that it has not
-seen, to \code{"other"}. With \code{groups} it then merges the levels that have the most alike outcomes.
+seen, to \code{"other"}. If no training row went there, an unseen level joins the one with the most
+exposure. With \code{groups} it then merges the levels that have the most alike outcomes.
+
+Missing values are a bin or a level of their own, \code{"(missing)"}, which is lumped like any other.
+If the training rows had none, they stay \code{NA}.
 }
 \section{Supervised bins and groups}{
 
 \code{bins} and \code{groups} are the most allowed, and the data decide how many. Noise gets one, about 19
-times in 20. The column is then the constant 0, so that \code{glm()} still runs.
+times in 20. The column is then the constant 0, so that \code{glm()} still runs, unless its missing
+values stand out at the 1\% level.
 
 The deviance suits the outcome: binomial or multinomial for classes, Poisson for counts, Gamma or
 Tweedie for skewed amounts, and otherwise the sum of squares. Its dispersion is estimated, and

@@ -30,7 +30,7 @@ feat_scale(plan, cols, ...)
 
 \item{cols}{The columns, as in \link[tidyselect:language]{tidyselect::language}.}
 
-\item{method}{A string: \code{"median"}, \code{"mean"} or \code{"mode"}.}
+\item{method}{A string: \code{"median"}, \code{"mean"}, \code{"mode"} or \code{"pca"}.}
 
 \item{indicator}{\code{TRUE} adds a column \verb{<col>_missing}, which is 1 where a value was filled in.}
 
@@ -44,11 +44,14 @@ feat_scale(plan, cols, ...)
 The plan, with the step added.
 }
 \description{
-Each treats every chosen column by itself, and weights what it learns by the plan's exposure.
+Each weights what it learns by the plan's exposure. All but \code{feat_impute()} learn from the rows
+that have a value, and pass \code{NA} on.
 }
 \details{
 \itemize{
-\item \code{feat_impute()} fills in missing values. A factor or text gets its most common level.
+\item \code{feat_impute()} fills in missing values. A factor or text gets its most common level. With
+\code{method = "pca"}, each is predicted from the other chosen columns, by the model of \code{\link[=fit_pca]{fit_pca()}}: a
+number stays within its training range, and a factor gets its likeliest level.
 \item \code{feat_scale()} subtracts the mean and divides by the standard deviation. A constant becomes 0.
 \item \code{feat_log()} takes the logarithm, after adding \code{offset}. Values with none are refused.
 \item \code{feat_percentile()} gives the percentage of training rows that are strictly lower.

@@ -33,7 +33,8 @@ feat_lookup(plan, cols, table, fill = NULL, ...)
 The plan, with the step added.
 }
 \description{
-These read any column as levels, an integer postcode too.
+These read any column as levels, an integer postcode too. If the training rows had missing
+values, the first two give them the level \code{"(missing)"}.
 }
 \details{
 \itemize{

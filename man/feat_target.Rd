@@ -38,12 +38,13 @@ each.
 \details{
 \code{feat_target()} reads any column as levels, and replaces each by its outcome's rate, blended with
 the overall rate. The level's own rate gets the credibility \code{w / (w + smoothing)}, for an
-exposure \code{w}. A level that it has not seen gets the overall rate.
+exposure \code{w}. A level that it has not seen gets the overall rate. Missing values are a level if
+the training rows had any.
 
 \code{feat_neighbors()} keeps its columns, standardised as in \code{\link[=fit_knn]{fit_knn()}} for the search, and adds for
 each \code{k} the neighbours' rate \verb{nn_mean_<k>} and mean distance \verb{nn_distance_<k>}. For
 classes it adds the mean distance to the neighbours of each class, or to all of them
-where it has none.
+where it has none. Except under Gower's distance, a row with a missing cell gets \code{NA}.
 }
 \examples{
 features <- feat_plan(claim_count ~ postcode + long + lat, exposure = "exposure") |>

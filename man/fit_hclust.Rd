@@ -23,7 +23,7 @@ rules.}
 \item{metric}{A string: one of the metrics of \code{\link[=distance_matrix]{distance_matrix()}}.}
 
 \item{scale}{\code{TRUE} standardises numbers, \code{"all"} indicators too, and \code{FALSE}
-nothing. It does not apply to a \code{dist}, or to the Gower, Bray-Curtis, cosine
+nothing. \code{"balanced"} weights levels as FAMD does. It does not apply to a \code{dist}, or to the Gower, Bray-Curtis, cosine
 and correlation distances.}
 
 \item{weights}{A numeric vector with a weight for each row, such as exposure,
@@ -67,14 +67,15 @@ height; merges of equal height may come in another order, and so may a cut by \c
 that falls among them.
 
 With weights, the tree starts from clusters of those masses. A row of weight
-zero joins its nearest row at height 0.
+zero joins its nearest row at height 0. An empty row is not in the tree, and
+\code{predict()} gives it \code{NA}.
 }
 
 \section{Size}{
 
 From data, single and divisive trees take memory in proportion to the rows, and
 so do Ward, centroid and median trees under the Euclidean metric. The others,
-and Gower's distance with gaps or logical columns, may store every distance:
+tables with missing cells, and Gower's distance with logical columns may store every distance:
 \code{occam.max_bytes} allows 46,341 distinct rows by default.
 }
 

@@ -24,7 +24,7 @@ See \link{occam} for the rules.}
 may be left out with \code{centers}.}
 
 \item{scale}{\code{TRUE} standardises numbers, \code{"all"} indicators too, and \code{FALSE}
-nothing.}
+nothing. \code{"balanced"} weights levels as FAMD and MCA do.}
 
 \item{weights}{A numeric vector with a weight for each row, such as exposure,
 or the name of a column that holds them.}
@@ -63,6 +63,9 @@ dynamic programming. Clusters are numbered by decreasing total weight.
 
 With \code{centers} there is no search: Lloyd's algorithm runs from them, and they
 keep their order. A cluster that empties takes the row that fits worst.
+
+With missing cells, the sum of squares is over the others. If no row of a cluster has some
+column, its centre has the overall mean there.
 
 A fit that reaches \code{max_iter} warns, and has \code{ifault = 2}.
 }

@@ -15,7 +15,7 @@ rules.}
 \item{metric}{A string: one of the metrics of \code{\link[=distance_matrix]{distance_matrix()}}.}
 
 \item{scale}{\code{TRUE} standardises numbers, \code{"all"} indicators too, and \code{FALSE}
-nothing. It does not apply to a \code{dist}, or to the Gower, Bray-Curtis, cosine
+nothing. \code{"balanced"} weights levels as FAMD does. It does not apply to a \code{dist}, or to the Gower, Bray-Curtis, cosine
 and correlation distances.}
 
 \item{weights}{A numeric vector with a weight for each row, such as exposure,
@@ -40,6 +40,9 @@ types.
 The search starts as \code{\link[cluster:pam]{cluster::pam()}} does, with a greedy choice and then the
 best swap until none helps. It then goes on, shaking the medoids and
 descending again, for longer on small problems. It draws no random numbers.
+
+A row with gaps is near others by chance. So a medoid has at least half of its cells, where such
+rows exist. In a cluster of 30 rows or more, it has nine tenths as many as the fuller rows there.
 
 When the distances between distinct rows would not fit in \code{occam.max_bytes}
 (past 46,341 rows by default), it searches samples instead, improves the best

@@ -25,7 +25,7 @@ See \link{occam} for the rules.}
 \code{covariance}, give the means as a numeric vector to score new rows.}
 
 \item{scale}{\code{TRUE} standardises numbers, \code{"all"} indicators too, and \code{FALSE}
-nothing.}
+nothing. \code{"balanced"} weights levels as FAMD and MCA do.}
 
 \item{weights}{A numeric vector with a weight for each row, such as exposure,
 or the name of a column that holds them.}
@@ -60,11 +60,31 @@ component that is under about 1e-7 of its own columns' deviations is lost to rou
 
 A sparse matrix is centred and scaled without being made dense. Give it a \code{rank}.
 }
+\section{Missing cells}{
+
+A low-rank model is fitted to the observed cells, and gives each gap an expected value and a
+variance. The components are those of the covariance that the complete table is then expected to
+have, and \code{center} and \code{scale} are its expected means and deviations. The scores are those of the
+completed rows, so they vary a little less than \code{sdev} says.
+
+The model shrinks its own loadings and drops the factors that the data does not support, so it
+needs no \code{rank}. It has at most 30 factors, or \code{rank} of them up to 100. On a large table, a
+lower \code{rank} also limits them, for speed. With over 500 features, or no more rows than features,
+the components are simply those of the completed table, and their shares add up to less than
+100\%.
+}
+
 \examples{
 pca <- fit_pca(USArrests)
 pca
 fit_pca(iris, variance = 0.9)
+fit_pca(airquality[1:4])
 fit_pca(covariance = cov(USArrests), center = colMeans(USArrests))
+}
+\references{
+Josse and Husson (2012), Handling missing values in exploratory multivariate data
+analysis methods. Ilin and Raiko (2010), Practical approaches to principal component analysis in
+the presence of missing values.
 }
 \seealso{
 \code{\link[=component_variance]{component_variance()}}, \code{\link[=scree]{scree()}}, and \code{vignette("databases")} for a database.
@@ -72,5 +92,7 @@ fit_pca(covariance = cov(USArrests), center = colMeans(USArrests))
 \concept{dimension reduction}
 \concept{eigenvalues and eigenvectors}
 \concept{loadings}
+\concept{matrix completion}
+\concept{multiple correspondence analysis (MCA) and FAMD}
 \concept{principal components}
 \concept{singular value decomposition (SVD)}

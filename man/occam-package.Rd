@@ -14,21 +14,23 @@ holds the rules that every function follows.
 
 \code{x} is a data frame, a matrix, or a vector (one column). Logical and date
 columns count as numbers. A factor or character column becomes one indicator
-for each level that occurs, named \code{column_level}. Spaces around a level are
+for each level that occurs, named \code{column_level}. In a fit with no outcome, an ordered factor
+counts as its ranks instead. Spaces around a level are
 ignored, and a blank one counts as missing. A column of another class is read
 through its own \code{is.na()} and \code{as.double()} or \code{as.character()}, so the missing
 codes of SPSS are missing and a lubridate period is seconds.
 
-Rows are never dropped. A table is refused, with the column and the row, when
-it has:
+A table is refused, with the column and the row, when it has:
 \itemize{
-\item \code{NA}, \code{NaN}, \code{Inf} or a number beyond 1e300 (Gower's distance takes \code{NA});
+\item \code{Inf}, a number beyond 1e300, or a column with no observed value;
 \item numbers or dates that arrived as text, such as \code{"1,234.50"}. These are categories instead: an
 ordered factor; digits with leading zeros; and a factor of plain numbers, of quarters, or of up
 to 12 codes such as \code{"4"} and \code{"5more"} that each fill 5 rows or more;
 \item an identifier (over 50 rows, over 90\% distinct) or over 1,000 levels in a
 column to turn into indicators;
-\item levels that differ only by case or outer spaces;
+\item levels that differ only by case, outer spaces, a final full stop or the width of their letters.
+Single letters such as \code{"B"} and \code{"b"} are different codes, unless the column holds only the
+initials of sexes, of yes and no, or of true and false;
 \item repeated column names, list columns, \code{integer64} or a class with no conversion;
 \item the look of a distance or covariance matrix.
 }
@@ -36,11 +38,34 @@ column to turn into indicators;
 Some functions also take a table in a database: see \code{vignette("databases")}.
 }
 
+\section{Missing values}{
+
+A row that is missing in every column is not fitted, and gets \code{NA} in results by row. No other
+row is ever dropped. Printing a result counts those rows, and the missing cells of each column.\tabular{ll}{
+   Function \tab What it does with a missing cell \cr
+   \code{\link[=fit_pca]{fit_pca()}}, \code{\link[=choose_rank]{choose_rank()}} \tab Predicts it from the row's other cells \cr
+   \code{\link[=fit_kmeans]{fit_kmeans()}} \tab Leaves it out of the sum of squares \cr
+   Distances, trees, PAM, MDS, silhouettes \tab Rescales the other columns, as \code{\link[stats:dist]{stats::dist()}} does \cr
+   Steps on numbers \tab Learns from the other rows, and passes \code{NA} on \cr
+   Bins, lumps, indicators, encodings \tab Gives it the level \code{"(missing)"}, if training had any \cr
+   Classifiers, GLMs, selections, NMF \tab Refuses it: use \code{\link[=feat_impute]{feat_impute()}} or \code{\link[=feat_bin]{feat_bin()}} first \cr
+}
+
+
+In the first three, a missing category is the level \code{"(missing)"}. It stays a gap in an ordered
+factor, and under Gower's distance. Two rows with no column in common are \code{NA} apart, and a fit
+gives such pairs the mean distance. Past 10,000 rows, that mean comes from a sample.
+
+A missing outcome or weight is always refused, and so is \code{NA} in a sparse matrix.
+}
+
 \section{Scale}{
 
 \code{scale = TRUE}, the default, standardises numbers and only centres
 indicators, so that a rare level does not dominate. \code{scale = "all"}
-standardises the indicators too. A constant column contributes nothing.
+standardises the indicators too. \code{scale = "balanced"} divides each by the root of its share, as
+factor analysis of mixed data (FAMD) does, and as multiple correspondence analysis (MCA) does
+when all the columns are factors. A constant column contributes nothing.
 Unscaled numbers whose squares would overflow or vanish (a range beyond
 1e140, or all ranges below 1e-140) are refused, and so is such an outcome.
 }
@@ -51,13 +76,16 @@ Unscaled numbers whose squares would overflow or vanish (a range beyond
 Weights are relative: the positive ones are rescaled to mean 1. Variances are
 those of \code{stats::cov.wt(method = "unbiased")}. A row of weight zero is
 labelled but not fitted. The largest weight must lie between 1e-50 and 1e50.
+A weight or an exposure that is a \code{difftime} counts in years of 365.25 days.
 }
 
 \section{Prediction}{
 
 \code{predict()} matches columns by name, ignores extra ones, and gives one row
 for each row of \code{newdata}, or of the training data without it. \code{NA} in a used
-column gives \code{NA}. So does a level that the fit has not seen, with a warning.
+column gives \code{NA}. So does a level that the fit has not seen, with a warning. But if the training
+data had missing cells, or with \code{missing = "observed"}, a fit with no outcome uses the row's
+other cells.
 
 A new value is a known level whatever its case, and however R wrote its number:
 100000 is \code{"1e+05"}, and the number 1000 is \code{"01000"}. Where it may be another

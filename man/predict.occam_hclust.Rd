@@ -43,7 +43,8 @@ takes a cluster's most common level in place of a mean.
 }
 \description{
 Cuts at \code{k} clusters or at height \code{h}, and numbers the clusters as
-\code{\link[stats:cutree]{stats::cutree()}} does. A new row joins its nearest training row.
+\code{\link[stats:cutree]{stats::cutree()}} does. A new row joins its nearest training row, of those that have at least
+half of their cells.
 }
 \examples{
 tree <- fit_hclust(USArrests[-(1:2), ])

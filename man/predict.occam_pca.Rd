@@ -20,7 +20,8 @@
 for the training rows.}
 
 \item{type}{A string. \code{"scores"} gives the components, and \code{"reconstruction"}
-the rows as those components approximate them, in original units.}
+the rows as those components approximate them, in original units. There a missing cell has
+its expected value, whatever the rank, so with every component this completes the table.}
 
 \item{scores}{A matrix or data frame of scores, or a vector of them for one row, from which to
 rebuild rows in original units. Its columns are the components that they name, or else the

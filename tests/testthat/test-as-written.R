@@ -111,7 +111,10 @@ test_that("single letters that differ by case are codes, unless they are typed i
   expect_identical(rownames(fit_pca(x)$rotation), c("class_A", "class_B", "class_b", "x"))
   expect_warning(predict(fit_pca(x), data.frame(class = "a", x = 1)), class = "occam_unseen")
   expect_refusal(fit_pca(transform(x, class = c("M", "F", "m"))), "only by case")
-  expect_refusal(fit_pca(transform(x, class = c("B", "B ", "A"))), "only by case or spaces")
+  for (twin in c("van ", "van.", "\uff56\uff41\uff4e")) {
+    expect_refusal(fit_pca(transform(x, class = c("van", twin, "car"))), "only by case")
+  }
+  expect_refusal(fit_pca(transform(x, class = c("B", "B ", "A"))), "only by case")
 })
 
 test_that("an exposure that is a time counts in years", {
