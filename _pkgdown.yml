@@ -4,6 +4,8 @@ template:
 reference:
   - title: Start here
     contents: [occam-package, policies]
+  - title: Discover features
+    contents: [discover_features, rank_interactions]
   - title: Engineer features
     contents:
       [audit_variables, starts_with("feat_"), step_features, group_summary, starts_with("text_")]

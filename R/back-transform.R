@@ -120,24 +120,20 @@ mean_spreads <- function(model, spreads, residuals, weights, newdata) {
 model_columns <- function(model, newdata = NULL) {
   if (is_glm(model)) {
     state <- state_of(model)
-    frame <- if (is.null(newdata)) {
-      state$frame
-    } else {
-      design_frame(state$design, newdata, state$model$terms)
-    }
-    table <- design_table(state$design, padded_frame(frame), state$model$terms)
-    x <- on_usable_rows(table, function(rows) .Call(C_features, rows, job()))
-    x <- x[seq_len(nrow(frame)), is_term(table$term), drop = FALSE]
-  } else {
-    terms <- stats::delete.response(stats::terms(model))
-    x <- if (is.null(newdata)) {
-      stats::model.matrix(model)
-    } else {
-      frame <- stats::model.frame(terms, newdata, na.action = stats::na.pass, xlev = model$xlevels)
-      stats::model.matrix(terms, frame, model$contrasts)
-    }
-    x <- x[, attr(x, "assign") > 0, drop = FALSE]
+    features <- model_features(
+      state,
+      if (is.null(newdata)) state$frame else model_frame(state, newdata)
+    )
+    return(stats::setNames(features, sprintf("x%d", seq_along(features))))
   }
+  terms <- stats::delete.response(stats::terms(model))
+  x <- if (is.null(newdata)) {
+    stats::model.matrix(model)
+  } else {
+    frame <- stats::model.frame(terms, newdata, na.action = stats::na.pass, xlev = model$xlevels)
+    stats::model.matrix(terms, frame, model$contrasts)
+  }
+  x <- x[, attr(x, "assign") > 0, drop = FALSE]
   matrix_columns(x, sprintf("x%d", seq_len(ncol(x))))
 }
 

@@ -30,6 +30,7 @@ kind_of <- function(step) {
 #   meaning     what an output is, if its name no longer says: a format for sprintf() of that name
 #   label(step)     what an unfitted plan shows of it
 #   settings(step)  the arguments that would make it again
+#   tunable         any more of them that its maker takes through `...`
 #   simpler         those of them that make it simpler as they grow
 define_kind <- function(
   name,
@@ -50,6 +51,7 @@ define_kind <- function(
   sql = function(query, inputs, state) NULL,
   label = function(step) if (is.null(step$cols)) "" else rlang::as_label(step$cols),
   settings = function(step) step[intersect(names(step), names(formals(maker)))],
+  tunable = NULL,
   simpler = NULL,
   meaning = NULL,
   title = paste0("feat_", name)

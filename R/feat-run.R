@@ -18,8 +18,9 @@ plan_inputs <- function(plan, data, reserved) {
 }
 
 # What the steps may know besides their columns: the count of `rows`, the outcome `y` and its name
-# `outcome`, the `exposure`, the `weights`, their product `mass`, and the `folds`, which are drawn
-# when first used. The driver adds `all` the columns at that point, and their `meanings`.
+# `outcome`, the `exposure`, the `weights`, their product `mass`, the `group`, and the `folds`,
+# which are drawn when first used. The driver adds `all` the columns at that point, and their
+# `meanings`.
 plan_context <- function(plan, data) {
   formula <- plan$formula
   context <- new.env()
@@ -37,7 +38,7 @@ plan_context <- function(plan, data) {
   } else {
     check_weights(context$weights * context$exposure %||% 1, nrow(data))
   }
-  group <- row_values(plan$group, data, "group")
+  group <- context$group <- row_values(plan$group, data, "group")
   delayedAssign("folds", as_folds(plan$folds, data, NULL, group), assign.env = context)
   context
 }

@@ -31,7 +31,7 @@ check_plan <- function(plan) {
 step_settings <- function(step) {
   kind <- kind_of(step)
   functions <- c(kind$maker, kind$settings(step)[["with"]])
-  own <- unlist(lapply(functions, function(each) names(formals(each))))
+  own <- c(unlist(lapply(functions, function(each) names(formals(each)))), kind$tunable)
   own <- setdiff(own, c("plan", "cols", "...", "x", "y", "formula", "data", "weights", "exposure"))
   stats::setNames(c(own, own), c(own, sprintf("%s.%s", kind$title, own)))
 }

@@ -73,3 +73,17 @@ original_coefficients <- function(problem, model, fits, i = 1) {
 outcome_center <- function(problem) {
   if (problem$linear) utils::tail(problem$table$center, 1) else 0
 }
+
+# At a linear predictor: each row's `scores` and working `weights`, and the sums of the `deviance`,
+# the scores' `squares` and the weights, their `mass`.
+row_scores <- function(problem, eta) {
+  if (is.null(problem$working)) {
+    return(.Call(C_working, problem, eta, job()))
+  }
+  found <- problem$working(eta)
+  weights <- found$roots^2
+  c(
+    found[c("scores", "deviance")],
+    list(weights = weights, squares = sum(found$scores^2), mass = sum(weights))
+  )
+}

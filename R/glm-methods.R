@@ -59,7 +59,7 @@ predict_glm.default <- function(newdata, object, type, exposure) {
     check_has_rows(object)
     state$frame
   } else {
-    design_frame(state$design, newdata, state$model$terms)
+    model_frame(state, newdata)
   }
   exposure <- new_exposure(state, newdata, exposure, nrow(frame))
   eta <- linear_predictor(state, frame)
@@ -75,8 +75,37 @@ predict_glm.default <- function(newdata, object, type, exposure) {
   if (is.null(exposure)) eta else eta * if (as_offset) exposure > 0 else exposure
 }
 
+# A discovery has a design of its own, and with it its own methods for these three.
+
+# The columns of `newdata` that the model uses.
+model_frame <- function(state, newdata) {
+  UseMethod("model_frame", state$design)
+}
+
+#' @export
+model_frame.default <- function(state, newdata) {
+  design_frame(state$design, newdata, state$model$terms)
+}
+
+# The model's matrix but for its intercept, as a list of columns.
+model_features <- function(state, frame) {
+  UseMethod("model_features", state$design)
+}
+
+#' @export
+model_features.default <- function(state, frame) {
+  table <- design_table(state$design, padded_frame(frame), state$model$terms)
+  x <- on_usable_rows(table, function(rows) .Call(C_features, rows, job()))
+  matrix_columns(x[seq_len(nrow(frame)), is_term(table$term), drop = FALSE], NULL)
+}
+
 # With the formula's offsets, and without the exposure.
 linear_predictor <- function(state, frame) {
+  UseMethod("linear_predictor", state$design)
+}
+
+#' @export
+linear_predictor.default <- function(state, frame) {
   rows <- nrow(frame)
   # Most functions fail on no rows.
   if (rows == 0) {

@@ -16,20 +16,37 @@ glm_problem.default <- function(formula, data, family, weights, exposure = NULL)
   weights <- without_empty(weights, empty)
   exposure <- without_empty(exposure, empty)
   training <- learn_model(formula, data, column_names_among(weights, exposure))
+  outcome <- outcome_rows(formula, data, family, weights, exposure, training$offsets)
+  training_problem(c(training, outcome, list(empty = empty)), family)
+}
+
+# What glm_rows() gives, with the outcome's `response` and the `exposure`.
+outcome_rows <- function(formula, data, family, weights, exposure, offsets) {
   response <- learn_response(formula, data)
-  training <- c(
-    training,
+  rows <- c(
     glm_rows(response$values, response$name, data, family, weights),
-    list(response = response$code, empty = empty)
+    list(response = response$code)
   )
-  training$exposure <- read_exposure(exposure, data, training$y, response$name)
-  if (any(training$exposure$name %in% all.vars(as.expression(training$offsets)))) {
+  rows$exposure <- read_exposure(exposure, data, rows$y, response$name)
+  if (any(rows$exposure$name %in% all.vars(as.expression(offsets)))) {
     stop_occam(
       "{.field {exposure}} is both the {.arg exposure} and in an offset, and would count twice.",
       i = "Give only one of them."
     )
   }
-  training_problem(training, family)
+  rows
+}
+
+# Those rows as the family fits them.
+weighted_rows <- function(training, offset, family) {
+  rows <- list(y = training$y, weights = training$weights, offset = offset)
+  rows$trials <- training$trials
+  check_complete(as_table(offset), titles = "The offset")
+  rows <- exposed_rows(rows, training$exposure$values, family)
+  if (max(rows$weights) == 0) {
+    stop_occam("No row has both weight and exposure.")
+  }
+  rows
 }
 
 # The blueprint as a GLM keeps it: its rows are in the `frame` alone.
@@ -63,21 +80,12 @@ training_problem <- function(
   centred = TRUE
 ) {
   design <- training$design
-  rows <- list(
-    y = training$y,
-    weights = training$weights,
-    offset = design_offset(design, training$frame)
-  )
-  rows$trials <- training$trials
-  check_complete(as_table(rows$offset), titles = "The offset")
-  rows <- exposed_rows(rows, training$exposure$values, family)
+  rows <- weighted_rows(training, design_offset(design, training$frame), family)
   table <- design_table(design, training$frame, chosen)
   check_complete(table, titles = paste("The term", table$names))
   check_expandable(table)
   training$fitted <- fitted <- which(rows$weights > 0)
-  if (length(fitted) == 0) {
-    stop_occam("No row has both weight and exposure.")
-  }
+
   if (length(fitted) < table$rows) {
     rows <- lapply(rows, `[`, fitted)
     table <- table_rows(table, fitted)

@@ -10,11 +10,17 @@
 
 # Gives the `design`, the `frame` of its training rows, and the `offsets` as they were written.
 # A model's factors are coded as lm() codes them. With `as_features`, no option changes the coding.
-learn_blueprint <- function(formula, data, reserved = NULL, as_features = FALSE) {
+learn_blueprint <- function(
+  formula,
+  data,
+  reserved = NULL,
+  as_features = FALSE,
+  allow_missing = FALSE
+) {
   parts <- term_parts(formula_terms(formula, data, reserved))
   calls <- c(parts$calls, parts$offsets)
   columns <- frame_columns(data, used_columns(as.expression(calls), data, environment(formula)))
-  design <- learn_inputs(columns, calls)
+  design <- learn_inputs(columns, calls, allow_missing)
   frame <- input_frame(design$inputs, design$templates, columns)
   learned <- learn_calls(calls, frame, environment(formula))
   own <- seq_along(parts$calls)
@@ -54,11 +60,11 @@ feature_variable <- function(call, kind, levels) {
   )
 }
 
-learn_inputs <- function(columns, calls) {
+learn_inputs <- function(columns, calls, allow_missing) {
   inputs <- read_columns(columns, "data")
   if (length(columns)) {
     inputs <- checked_table(inputs, "data")
-    check_complete(inputs, "data")
+    check_complete(inputs, "data", allow_missing)
   }
   computed <- all.vars(as.expression(Filter(is.call, calls)))
   names <- intersect(inputs$names[inputs$sizes > 0], computed)

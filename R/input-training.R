@@ -7,16 +7,21 @@ training_data <- function(x, weights = NULL, allow_missing = FALSE, sparse = FAL
   weights <- column_or_values(x, weights, "weights")
   data <- as_table(without_columns(x, name), "x", sparse, ranks)
   check_not_square(data)
-  check_no_row_numbers(data)
-  counts <- check_complete(data, "x", allow_missing && !isS4(data$values))
-  if (any(counts == data$rows)) {
-    stop_empty_column(column_label(data, which.max(counts)))
-  }
   list(
-    data = with_gaps_taken(data, counts),
+    data = observed_table(data, "x", allow_missing && !isS4(data$values)),
     weights = relative_weights(weights, data$rows),
     exposure = exposure_of(weights, name, data$rows)
   )
+}
+
+# A table to learn from, in which each column has some value.
+observed_table <- function(data, arg, allow_missing) {
+  check_no_row_numbers(data)
+  counts <- check_complete(data, arg, allow_missing)
+  if (any(counts == data$rows)) {
+    stop_empty_column(column_label(data, which.max(counts)))
+  }
+  with_gaps_taken(data, counts)
 }
 
 # The same for a fit with no outcome, with its `empty` rows. Gower's distance has its own ways with

@@ -65,6 +65,12 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(improve_factors, 5),
     ROUTINE(complete_gaps, 4),
     ROUTINE(gap_scatter, 5),
+    ROUTINE(feature_values, 4),
+    ROUTINE(feature_sums, 6),
+    ROUTINE(feature_moments, 6),
+    ROUTINE(propose, 6),
+    ROUTINE(choose_features, 2),
+    ROUTINE(working, 3),
     {NULL, NULL, 0},
 };
 

@@ -33,6 +33,7 @@ layers <- list(
     "split",
     "text-"
   ),
+  discovery = "discover",
   plans = c("feat-", "drop-training"),
   steps = "step-",
   validation = "cross-validate",

@@ -197,3 +197,56 @@ SEXP call_tweedie_series(SEXP y, SEXP weights, SEXP dispersion, SEXP power) {
                                       as_doubles(weights, "weights", rows), rows,
                                       Rf_asReal(dispersion), Rf_asReal(power)));
 }
+
+typedef struct {
+  glm_data data;
+  size_t rows;
+  const double *eta;
+  double *scores, *weights,
+      *sums; // the last by block: the deviance, the squared scores, the weights
+} working_pass;
+
+enum { WORKING_BLOCK = 4096, WORKING_SUMS = 3 };
+
+static void work_block(void *context, size_t index, int worker) {
+  (void)worker;
+  const working_pass *job = context;
+  const span rows = nth_block(index, WORKING_BLOCK, job->rows);
+  double *scores = job->scores + rows.first, *weights = job->weights + rows.first;
+  double *sums = job->sums + WORKING_SUMS * index;
+  memcpy(scores, job->eta + rows.first, rows.count * sizeof *scores);
+  sums[0] = kernels
+                ->glm_terms(job->data.family, job->data.link, job->data.y + rows.first,
+                            job->data.weights + rows.first, rows.count, scores, weights)
+                .deviance;
+  sums[1] = kernels->dot(scores, scores, rows.count);
+  sums[2] = kernels->dot(weights, weights, rows.count);
+  kernels->take_squares(weights, rows.count);
+}
+
+// Each row's score and working weight, and the sums of the deviance, the squared scores and the
+// weights.
+SEXP call_working(SEXP problem, SEXP eta, SEXP job) {
+  begin_job(job);
+  const size_t rows = Rf_xlength(eta), blocks = blocks_of(rows, WORKING_BLOCK);
+  SEXP result =
+      PROTECT(new_result((const char *[]){"scores", "weights", "deviance", "squares", "mass", ""}));
+  working_pass pass = {{.y = doubles_field(problem, "y", rows),
+                        .weights = doubles_field(problem, "weights", rows),
+                        .family = {(glm_variance)choice_field(problem, "variance", variances),
+                                   Rf_asReal(field(problem, "shape"))},
+                        .link = (glm_link)choice_field(problem, "link", links)},
+                       rows,
+                       as_doubles(eta, "eta", rows),
+                       put_doubles(result, "scores", rows),
+                       put_doubles(result, "weights", rows),
+                       scratch(WORKING_SUMS * (blocks + 1), sizeof(double))};
+  parallel_for(blocks, 10 * (double)rows, work_block, &pass);
+  double totals[WORKING_SUMS] = {0};
+  for (size_t i = 0; i < WORKING_SUMS * blocks; i++) totals[i % WORKING_SUMS] += pass.sums[i];
+  put_number(result, "deviance", totals[0]);
+  put_number(result, "squares", totals[1]);
+  put_number(result, "mass", totals[2]);
+  UNPROTECT(1);
+  return result;
+}

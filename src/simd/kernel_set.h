@@ -7,6 +7,7 @@
 #include "simd/glm_kernels.h"
 #include "simd/product_kernels.h"
 #include "simd/scan_kernels.h"
+#include "simd/shape_kernels.h"
 #include "simd/tile_kernels.h"
 
 const kernel_set KERNEL_SET = {
@@ -53,6 +54,13 @@ const kernel_set KERNEL_SET = {
     .score_panel = score_panel,
     .mark_scores = mark_scores,
     .glm_terms = glm_terms,
+    .multiply_band = multiply_band,
+    .multiply_slope = multiply_slope,
+    .multiply_group = multiply_group,
+    .clear_gaps = clear_gaps,
+    .take_logs = take_logs,
+    .tally_rows = tally_rows,
+    .spread_rows = spread_rows,
     .find_bins = find_bins,
     .edit_sweep = edit_sweep,
 };

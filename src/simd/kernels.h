@@ -14,6 +14,7 @@
 // their second ones. Blocks for products have a multiple of STRIP rows.
 enum { PANEL = 16, STRIP = 32 };
 enum { MAX_RANKED = 32 };
+enum { TALLIED = 8, TALLY_WIDTH = 3 * TALLIED };
 // The largest system that solve_each() takes. R/pca-gaps.R has the same limit.
 enum { MAX_SOLVED = 100 };
 // The single-precision filter takes this many queries against this many points.
@@ -262,6 +263,25 @@ typedef struct {
   // the root of its working weight. The deviance is NaN if a mean is out of range.
   misfit (*glm_terms)(glm_family family, glm_link link, const double *y, const double *weights,
                       size_t count, double *eta, double *roots);
+  // out = by * (1 where lower < x <= upper, else 0). These take a multiple of 8, and `by` may be
+  // NULL.
+  void (*multiply_band)(const double *x, size_t count, double lower, double upper, const double *by,
+                        double *out);
+  // out = by * (a line from 0 at `lower` to 1 at `upper`, and flat beyond them)
+  void (*multiply_slope)(const double *x, size_t count, double lower, double upper,
+                         const double *by, double *out);
+  // out = by * (the bit of `members` that each code numbers)
+  void (*multiply_group)(const int *codes, size_t count, uint64_t members, const double *by,
+                         double *out);
+  // Copies codes, with 0 for NA.
+  void (*clear_gaps)(const int *codes, size_t count, int *out);
+  // out = log(x + shift), or a very low number where there is none
+  void (*take_logs)(const double *x, size_t count, double shift, double *out);
+  // Adds row i of `rows` to row codes[i] of `sums`. A row has TALLY_WIDTH entries.
+  void (*tally_rows)(const double *rows, const int *codes, size_t count, double *sums);
+  // Makes such rows from the values u of TALLIED features, `count` apart: g u, h u and h u u.
+  void (*spread_rows)(const double *values, const double *g, const double *h, size_t count,
+                      double *rows);
   // How many of the increasing `cuts` each value is above, plus one.
   void (*find_bins)(const double *x, size_t count, const double *cuts, size_t cut_count, int *bins);
   // Advances 64 rows of EDIT_PAIRS edit tables along their texts. For each step and pair,

@@ -85,6 +85,15 @@ outcome_deciders <- list(
     }
     glm_believes(case, scores, "^(PP|LD)")
   }),
+  "discover_features()" = decider(0.05, function(case) {
+    nrow(discover_features(y ~ x + z + g, case$data, case$family, case$exposure)$features) > 0
+  }),
+  "rank_interactions()" = decider(0.05, function(case) {
+    # What is planted in x becomes a product of two columns.
+    data <- transform(case$data, x = x * sign(z), z = sign(z))
+    fit <- fit_glm(y ~ x + z, data, case$family, exposure = case$exposure)
+    rank_interactions(fit, data)$p_value < 0.05
+  }),
   "select_stepwise(), AIC" = decider(0.157, keeps_x(select_stepwise)),
   "select_exhaustive(), BIC" = decider(0.005, keeps_x(select_exhaustive, criterion = "bic")),
   "select_lasso()" = decider(0.16, keeps_x(select_lasso)),

@@ -103,6 +103,9 @@ export_calls <- list(
   cross_validate = function(case) {
     cross_validate(y ~ ., with_y(case), fit_knn, list(k = 1:2), 2, weights = case$w)
   },
+  discover_features = function(case) {
+    discover_features(y ~ ., with_y(case), poisson, weights = case$w)
+  },
   distance_matrix = function(case) distance_matrix(case$x),
   distance_matrix.cosine = function(case) distance_matrix(case$x, first_row(case), "cosine"),
   distance_matrix.gower = function(case) distance_matrix(case$x, metric = "gower"),
@@ -122,6 +125,7 @@ export_calls <- list(
   feat_change = step_call(feat_change, 2, 3),
   feat_cluster = step_call(feat_cluster, 2, cols = 1:2),
   feat_combine = step_call(feat_combine, cols = 1:2),
+  feat_discover = step_call(feat_discover, cols = 1:2),
   feat_impute = step_call(feat_impute, indicator = TRUE),
   feat_impute.pca = function(case) step_call(feat_impute, "pca", cols = 1:3)(with_holes(case)),
   feat_log = step_call(feat_log),
@@ -172,6 +176,9 @@ export_calls <- list(
   },
   knn_add = function(case) knn_add(fit_knn(y ~ ., with_y(ordinary_case())), with_y(case)),
   practice = function(case) practice(if (identical(case, ordinary_case())) "linkage" else case$x),
+  rank_interactions = function(case) {
+    rank_interactions(fit_glm(y ~ ., with_y(ordinary_case()), poisson), with_y(case))
+  },
   score_features = function(case) score_features(y ~ ., with_y(case), weights = case$w),
   score_predictions = function(case) score_predictions(case$y, nth_column(case, 1), case$w),
   score_predictions.class = function(case) score_predictions(case$class, rev(case$class), case$w),

@@ -28,7 +28,17 @@ yields <- function() {
   `colnames<-`(x, paste0("year_", terms))
 }
 
+discovered <- function() {
+  rows <- data.frame(age = rep(20:69, 12), plan = rep(c("basic", "family", "premium"), each = 200))
+  rows$cost <- with(rows, 5 + age / 10 + 4 * (age > 50 & plan == "premium") + 0.3 * sin(1:600))
+  discover_features(cost ~ ., rows, max_features = 2)
+}
+
 figure_calls <- list(
+  effects = figure_call(discovered()),
+  pair = figure_call(discovered(), type = "pair"),
+  feature_gains = figure_call(discovered(), type = "gains"),
+  interactions = figure_call(rank_interactions(lm(mpg ~ wt + hp + qsec + am, mtcars), mtcars)),
   biplot = figure_call(fit_pca(USArrests), "biplot", color = state.region),
   pca_scree = figure_call(fit_pca(mtcars)),
   loadings = figure_call(fit_pca(long_named()), type = "loadings"),

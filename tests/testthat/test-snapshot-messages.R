@@ -439,6 +439,24 @@ test_that("workings", {
   )
 })
 
+test_that("discoveries", {
+  found <- withr::with_seed(1, discover_features(mpg ~ wt + hp, cars, degree = 1))
+  expect_messages(
+    discover_features(mpg ~ wt * hp, cars),
+    discover_features(mpg ~ wt, cars, degree = 4),
+    discover_features(mpg ~ wt, cars, monotone = c(hp = 1)),
+    discover_features(mpg ~ wt, cars, group = "cyl"),
+    discover_features(mpg ~ wt, with_column(mpg = 1)),
+    confint(found),
+    plot(found, columns = "cyl"),
+    plot(found, "pair"),
+    feat_discover(plan, wt, depth = 2),
+    rank_interactions(pca, cars),
+    rank_interactions(found, cars[1:5, ]),
+    rank_interactions(lm(mpg ~ wt, cars), cars)
+  )
+})
+
 test_that("databases", {
   skip_if_not_installed("dbplyr")
   skip_if_not_installed("RSQLite")
