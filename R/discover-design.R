@@ -3,6 +3,7 @@
 #   computed   the blueprint of any other terms and of the offsets, or NULL
 #   shape      the table of both kinds, with no values
 #   layout     its `fills`, `shifts` and `origins`, as in discover-columns.R
+#   whole      by column: its range, if it holds only whole numbers
 #   set        the features
 
 # The `design` so far, its `frame` of raw columns, their `table`, and the `identifiers` left out.
@@ -74,11 +75,20 @@ finished_design <- function(design, data, table, set) {
     shifts = table$shifts[kept],
     origins = match(table$origins[kept], used)
   )
+  design$whole <- lapply(used, function(j) {
+    if (data$sizes[j] == 0) whole_range(table_column(data, j))
+  })
   design$columns <- intersect(design$columns, design$shape$names)
   structure(
     c(design, list(set = set[c("atoms", "parts", "coefficient")])),
     class = "occam_discovered"
   )
+}
+
+whole_range <- function(values) {
+  if (!is.double(values) || all(values == trunc(values), na.rm = TRUE)) {
+    c(min(values, na.rm = TRUE), max(values, na.rm = TRUE))
+  }
 }
 
 # Rows as C reads them. A level that is new belongs to no group, and a gap counts as the median.

@@ -82,11 +82,7 @@ column_classes <- function(design, table, j, mass, most) {
   cuts <- equal_weight_cuts(values[known], mass[known], as.integer(most))
   codes <- bin_codes(values, cuts)
   tops <- c(cuts, max(values[known]))
-  labels <- if (design$shape$kinds[j] == "logical") {
-    as.character(tops == 1)
-  } else {
-    value_words(tops, design$shape, j, 3)
-  }
+  labels <- value_words(tops, design$shape, j, 3)
   gapped <- any(is.na(values) & mass > 0)
   list(
     codes = replace(codes, is.na(codes), if (gapped) length(tops) + 1L else NA),
@@ -180,12 +176,19 @@ effects_figure <- function(fit, columns) {
   }
   panels <- lapply(chosen, effect_rows_of, basis)
   unit <- if (is.null(state$exposure)) "Rows" else "Exposure"
+  heights <- vapply(
+    panels,
+    function(rows) diff(range(rows$observed, rows$effect, finite = TRUE)),
+    0
+  )
   new_figure(
     vctrs::vec_rbind(!!!panels)[c("column", "level", "exposure", "observed", "effect")],
     Map(
       effect_marks,
       panels,
       short_names(state$design$shape$names[chosen], 22),
+      # A small effect should look small.
+      pmax(heights, if (any(heights > 0)) max(heights) / 5 else 1),
       unit,
       110 / panel_grid(length(panels))[2]
     ),
@@ -202,10 +205,10 @@ effects_figure <- function(fit, columns) {
 
 # Each panel has classes of its own, so their names are marks under its bars. About so many
 # `letters` fit across it.
-effect_marks <- function(rows, panel, unit, letters) {
+effect_marks <- function(rows, panel, height, unit, letters) {
   reach <- range(rows$observed, rows$effect, finite = TRUE)
-  height <- if (diff(reach) > 0) diff(reach) else 1
-  floor <- max(reach[1] - 0.3 * height, if (reach[1] >= 0) 0)
+  reach <- mean(reach) + c(-0.5, 0.5) * height
+  floor <- max(reach[1] - 0.3 * height, if (min(rows$observed, rows$effect, na.rm = TRUE) >= 0) 0)
   # Every level is named, on several lines if need be. Of a number's classes, some will do.
   every <- ceiling(nrow(rows) * (max(nchar(shorten(rows$level, 12))) + 1) / letters)
   named <- rev(seq(nrow(rows), 1, if (any(rows$joined)) -every else -1))
@@ -229,7 +232,12 @@ effect_marks <- function(rows, panel, unit, letters) {
       size = 0.7,
       panel = panel
     ),
-    mark("blank", x = c(0, nrow(rows) + 1), y = floor - max(drop) - 0.03 * height, panel = panel),
+    mark(
+      "blank",
+      x = c(0, nrow(rows) + 1),
+      y = c(floor - max(drop) - 0.03 * height, reach[2]),
+      panel = panel
+    ),
     mark("point", x = rows$place, y = rows$observed, size = 0.8, key = "Observed", panel = panel),
     mark(
       "line",

@@ -48,30 +48,28 @@ atom_words <- function(i, design) {
   if (atom$kind == atom_kinds[["group"]]) {
     return(group_words(name, atom$members == 1, if (j == atom$column) design$shape$levels[[j]]))
   }
-  ends <- value_words(
-    c(atom$lower, atom$upper),
-    design$shape,
-    j,
-    if (atom$kind == atom_kinds[["band"]]) 7 else 3
-  )
-  if (atom$kind != atom_kinds[["band"]]) {
-    scale <- if (atom$kind == atom_kinds[["log_slope"]]) "log slope" else "slope"
-    return(paste(
-      name,
-      scale,
-      ends[1],
-      if (atom$upper > atom$lower) "up to" else "down to",
-      ends[2]
-    ))
+  if (atom$kind == atom_kinds[["band"]]) {
+    return(paste(name, band_words(atom$lower, atom$upper, design, j)))
   }
-  if (design$shape$kinds[j] == "logical") {
-    paste(name, "is", atom$upper == Inf)
-  } else if (atom$lower == -Inf) {
-    paste(name, "at most", ends[2])
-  } else if (atom$upper == Inf) {
-    paste(name, "over", ends[1])
+  ends <- value_words(c(atom$lower, atom$upper), design$shape, j, 3)
+  scale <- if (atom$kind == atom_kinds[["log_slope"]]) "log slope" else "slope"
+  paste(name, scale, ends[1], if (atom$upper > atom$lower) "up to" else "down to", ends[2])
+}
+
+band_words <- function(lower, upper, design, j) {
+  words <- function(values) value_words(values, design$shape, j)
+  whole <- design$whole[[j]]
+  held <- if (length(whole)) c(max(floor(lower) + 1, whole[1]), min(floor(upper), whole[2]))
+  if (length(whole) && held[1] == held[2]) {
+    paste("is", words(held[1]))
+  } else if (lower == -Inf) {
+    paste("at most", words(upper))
+  } else if (upper == Inf) {
+    paste("over", words(lower))
+  } else if (length(whole)) {
+    paste(words(held), collapse = " to ")
   } else {
-    paste(name, "over", ends[1], "to", ends[2])
+    paste("over", words(lower), "to", words(upper))
   }
 }
 
@@ -93,10 +91,19 @@ value_words <- function(values, shape, j, digits = 7) {
   values[!is.finite(values)] <- NA
   switch(
     shape$kinds[j],
+    logical = as.character(values == 1),
     rank = column_levels(shape, j)[floor(values)],
     date = format(.Date(floor(values))),
     "date-time" = format(.POSIXct(values, "UTC")),
-    vapply(values, format, "", digits = digits, big.mark = ",", scientific = 4)
+    # A year takes no comma.
+    vapply(values, FUN.VALUE = "", function(value) {
+      format(
+        value,
+        digits = digits,
+        big.mark = if (isTRUE(abs(value) >= 1e4)) "," else "",
+        scientific = 4
+      )
+    })
   )
 }
 

@@ -55,9 +55,8 @@ usual_most_features <- 99
 #'   added best first. `tidy()` gives the same.
 #' * `credibility`: for each such factor, a data frame of each `level` and its `effect`.
 #' * `held_out`: the mean held-out deviance of the `constant`, of a `plain` GLM of the columns as
-#' they
-#'   are, and of the `discovered` one. The plain GLM is `NA` if it would have over 600 coefficients, or
-#'   over half as many as there are rows.
+#'   they are, and of the `discovered` one. The plain GLM is `NA` if it would have over 600
+#'   coefficients, or over half as many as there are rows.
 #'
 #' Tests and intervals are not valid after a search, so `summary()` shows none, and `confint()` and
 #' `drop1()` are refused. For those, fit a GLM to the features of other rows.

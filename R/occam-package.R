@@ -39,7 +39,9 @@
 #' | Distances, trees, PAM, MDS, silhouettes | Rescales the other columns, as [stats::dist()] does |
 #' | Steps on numbers | Learns from the other rows, and passes `NA` on |
 #' | Bins, lumps, indicators, encodings | Gives it the level `"(missing)"`, if training had any |
-#' | Classifiers, GLMs, selections, NMF | Refuses it: use [feat_impute()] or [feat_bin()] first |
+#' | [discover_features()] | May make a feature of being missing |
+#' | Classifiers, [fit_glm()], selections, NMF | Refuses it: use [feat_impute()] or [feat_bin()]
+#' first |
 #'
 #' In the first three, a missing category is the level `"(missing)"`. It stays a gap in an ordered
 #' factor, and under Gower's distance. Two rows with no column in common are `NA` apart, and a fit
@@ -89,7 +91,7 @@
 #' | A fitted plan | Each row's features, outcome and exposure, and what the steps learned |
 #' | PCA, clusters, trees, maps | The columns, weights and row names, and each row's result |
 #' | NMF, LSI | Each row's scores and name |
-#' | Classifiers, PPR, selected models | The columns, outcome, weights and row names |
+#' | Classifiers, PPR, GLMs, discoveries | The columns, outcome, weights and row names |
 #' | A fit made in a database | A sample of up to 100,000 rows, for plots |
 #' | A filter, a cross-validation, `choose_k()` | No rows |
 #'

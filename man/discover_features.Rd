@@ -52,9 +52,8 @@ A \code{\link[=fit_glm]{fit_glm()}} fit of class \code{occam_discovery}, with me
 added best first. \code{tidy()} gives the same.
 \item \code{credibility}: for each such factor, a data frame of each \code{level} and its \code{effect}.
 \item \code{held_out}: the mean held-out deviance of the \code{constant}, of a \code{plain} GLM of the columns as
-they
-are, and of the \code{discovered} one. The plain GLM is \code{NA} if it would have over 600 coefficients, or
-over half as many as there are rows.
+they are, and of the \code{discovered} one. The plain GLM is \code{NA} if it would have over 600
+coefficients, or over half as many as there are rows.
 }
 
 Tests and intervals are not valid after a search, so \code{summary()} shows none, and \code{confint()} and

@@ -48,7 +48,9 @@ row is ever dropped. Printing a result counts those rows, and the missing cells 
    Distances, trees, PAM, MDS, silhouettes \tab Rescales the other columns, as \code{\link[stats:dist]{stats::dist()}} does \cr
    Steps on numbers \tab Learns from the other rows, and passes \code{NA} on \cr
    Bins, lumps, indicators, encodings \tab Gives it the level \code{"(missing)"}, if training had any \cr
-   Classifiers, GLMs, selections, NMF \tab Refuses it: use \code{\link[=feat_impute]{feat_impute()}} or \code{\link[=feat_bin]{feat_bin()}} first \cr
+   \code{\link[=discover_features]{discover_features()}} \tab May make a feature of being missing \cr
+   Classifiers, \code{\link[=fit_glm]{fit_glm()}}, selections, NMF \tab Refuses it: use \code{\link[=feat_impute]{feat_impute()}} or \code{\link[=feat_bin]{feat_bin()}} \cr
+   first \tab  \cr
 }
 
 
@@ -106,7 +108,7 @@ in, it holds only what its expressions name, and what their functions name in tu
    A fitted plan \tab Each row's features, outcome and exposure, and what the steps learned \cr
    PCA, clusters, trees, maps \tab The columns, weights and row names, and each row's result \cr
    NMF, LSI \tab Each row's scores and name \cr
-   Classifiers, PPR, selected models \tab The columns, outcome, weights and row names \cr
+   Classifiers, PPR, GLMs, discoveries \tab The columns, outcome, weights and row names \cr
    A fit made in a database \tab A sample of up to 100,000 rows, for plots \cr
    A filter, a cross-validation, \code{choose_k()} \tab No rows \cr
 }

@@ -9,7 +9,7 @@ settings <- if ("--all" %in% arguments) {
 # These try R's side of each call, which is the same on any instruction set.
 skips <- "--all" %in% arguments && length(filter) == 0
 if (skips) {
-  filter <- "^(arguments|calibration|damaged-fits|figures|lazy|odd-tables|reports|snapshot-.*)$"
+  filter <- "^(arguments|calibration|damaged-fits|empty-rows|figures|lazy|odd-tables|reports|snapshot-.*)$"
 }
 Sys.setenv(NOT_CRAN = "true")
 

@@ -65,8 +65,9 @@ void read_feature_block(feature_reader *reader, span rows, const int *listed) {
   }
 }
 
-static void multiply_atom(const feature_reader *reader, const atom *shape, const double *by,
+static void multiply_atom(const feature_reader *reader, const atom *shape, bool first,
                           double *out) {
+  const double *by = first ? NULL : out;
   const column_block block = reader->blocks[shape->column];
   const double shift = reader->source.shifts[shape->column];
 
@@ -86,13 +87,14 @@ static void multiply_atom(const feature_reader *reader, const atom *shape, const
       kernels->multiply_group(block.codes, BLOCK, shape->bits, by, out);
       break;
     }
-    for (size_t i = 0; i < BLOCK; i++) out[i] = (by ? by[i] : 1) * shape->members[block.codes[i]];
+    for (size_t i = 0; i < BLOCK; i++)
+      out[i] = (first ? 1 : out[i]) * shape->members[block.codes[i]];
   }
 }
 
 void feature_values(const feature_reader *reader, const feature *of, double *out) {
   for (size_t i = 0; of->count == 0 && i < BLOCK; i++) out[i] = 1;
-  for (size_t a = 0; a < of->count; a++) multiply_atom(reader, of->atoms[a], a ? out : NULL, out);
+  for (size_t a = 0; a < of->count; a++) multiply_atom(reader, of->atoms[a], a == 0, out);
 }
 
 typedef struct {

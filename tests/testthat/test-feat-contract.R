@@ -35,6 +35,8 @@ steps <- list(
   weight_bins = feat_bin(start, c(power, birth_date)),
   width_bins = feat_bin(start, power, method = "width"),
   supervised_bins = feat_bin(start, power, method = "supervised"),
+  discover = feat_discover(start, c(power, long, fuel)),
+  completed = feat_impute(start, c(power, long, fuel), "pca"),
   lump = feat_lump(start, postcode),
   merge = feat_lump(start, postcode, groups = 3),
   onehot = feat_onehot(start, c(fuel, cover), drop_base = TRUE),

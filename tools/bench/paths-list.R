@@ -174,6 +174,8 @@ path(drop1(fit), drop1(old), {
 })
 path(drop_training(fit), given = fit <- fit_glm(count ~ ., counts, poisson))
 path(cross_validate(count ~ ., counts, fit_glm, family = poisson))
+path(discover_features(y ~ ., mixed_y))
+path(rank_interactions(model, mixed_y), given = model <- fit_glm(y ~ ., mixed_y))
 path(select_stepwise(y ~ ., mixed_y), step(lm(y ~ ., mixed_y), trace = 0), base_most = 100)
 path(
   select_stepwise(count ~ ., counts, poisson, weights = w),
@@ -204,6 +206,7 @@ path(
 )
 path(group_summary(mixed, area, V1, "median"), tapply(mixed$V1, mixed$area, median))
 path(planned(feat_scale, xy, everything()), as.data.frame(scale(x)))
+path(planned(feat_discover, xy, V2))
 path(planned(feat_bin, xy, V2), cut(x$V2, unique(quantile(x$V2, 0:5 / 5))))
 path(planned(feat_bin, xy, V2, method = "supervised"), rpart::rpart(y ~ V2, xy, xval = 0))
 path(planned(feat_onehot, mixed_y, c(area, fuel)), model.matrix(~ area + fuel, mixed))
