@@ -1,7 +1,7 @@
 # The columns that a discovery builds on, as src/discover reads them: a table of numbers and
 # factors, with for each column
 #   fills, shifts   the number that a gap counts as, and what is added before a logarithm
-#   origins         the user's column. One whose numbers have gaps is followed by a factor that marks them
+#   origins         the user's column. A number with gaps is followed by a factor that marks them
 #   bins            for the search alone: a number's codes, and where its bins lie
 
 # A number has at most this many bins, and where it has more values, this many rows in each.

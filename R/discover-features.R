@@ -1,6 +1,6 @@
 # A set of features, as src/discover/features.h describes them.
-#   atoms   a data frame: each one's `column`, `kind`, `lower`, `upper` and `members`, and the `price`
-#           and `bias` of the choices that it took to find, as in src/discover/shapes.h
+#   atoms   a data frame: each one's `column`, `kind`, `lower`, `upper` and `members`, and the
+#           `price` and `bias` of the choices that it took to find, as in src/discover/shapes.h
 #   parts   a matrix with a row for each feature: its atoms' numbers, rising, with 0 for none
 # By feature, a set that is being fitted also has its `ridge` and `coefficient`. The first
 # feature has no atoms, and is the intercept.

@@ -19,9 +19,9 @@ interaction_levels <- 8
 #'   [discover_features()].
 #' @param data The data frame that it was fitted to.
 #' @param ... Must be empty.
-#' @return A data frame of class `occam_interactions`, with a row for each pair, best first: `first`,
-#'   `second`, `gain` and `p_value`. The gain is the fall in deviance that the pair would bring,
-#'   beyond that of chance.
+#' @return A data frame of class `occam_interactions`, with a row for each pair, best first:
+#'   `first`, `second`, `gain` and `p_value`. The gain is the fall in deviance that the pair would
+#'   bring, beyond that of chance.
 #' @concept interaction
 #' @examples
 #' model <- glm(breaks ~ wool + tension, quasipoisson, warpbreaks)

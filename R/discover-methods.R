@@ -2,7 +2,7 @@
 #'
 #' @param object A result of [discover_features()].
 #' @inheritParams predict.occam_glm
-#' @param newdata A data frame with the columns that the features use, or `NULL` for the training rows.
+#' @param newdata A data frame with the features' columns, or `NULL` for the training rows.
 #' @param type A string: `"response"`, `"link"` or `"features"`.
 #' @return A vector with a value for each row. For `"features"`, a data frame with a column for each
 #'   feature, to give to a model of your own.

@@ -25,9 +25,11 @@ monotone_directions <- function(monotone, data, family) {
   as.integer(turn * c(monotone, 0)[match(data$names, names(monotone), length(monotone) + 1)])
 }
 
-# A new feature rests on at least this many rows, or events.
+# A new feature rests on at least this many rows, or events. In a small table 5% of it will do, down
+# to the fewest.
 least_feature_rows <- 20
 least_feature_events <- 3
+fewest_feature_rows <- 5
 
 discovery_problem <- function(inputs, training, offset, family, shapes, monotone) {
   data <- inputs$table
@@ -66,7 +68,7 @@ discovery_problem <- function(inputs, training, offset, family, shapes, monotone
   c(
     problem,
     list(
-      least_share = min(0.05, max(shares)),
+      least_share = max(min(0.05, max(shares)), min(0.2, fewest_feature_rows / count)),
       # Under separation the residuals vanish, and the tests must not take that for precision.
       least_dispersion = null$squares /
         null$mass *

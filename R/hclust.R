@@ -49,8 +49,8 @@ small_tree <- 1000
 #' @param linkage A string: one of the linkages below.
 #' @param metric A string: one of the metrics of [distance_matrix()].
 #' @param scale `TRUE` standardises numbers, `"all"` indicators too, and `FALSE`
-#'   nothing. `"balanced"` weights levels as FAMD does. It does not apply to a `dist`, or to the Gower, Bray-Curtis, cosine
-#'   and correlation distances.
+#'   nothing. `"balanced"` weights levels as FAMD does. It does not apply to a `dist`, or to the
+#'   Gower, Bray-Curtis, cosine and correlation distances.
 #' @param p A positive number: the power of the Minkowski distance.
 #' @return An [`hclust`][stats::hclust] object of class `occam_hclust`. It has
 #'   methods to [cut and predict][predict.occam_hclust], [plot][plot.occam_hclust]

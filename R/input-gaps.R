@@ -22,23 +22,33 @@ has_blanks <- function(values) {
       any(is_blank(levels(values) %||% unique(values))))
 }
 
+# Whether `x` can have no empty row. One complete column settles it, and numbers are the quickest to
+# scan.
+has_full_column <- function(x) {
+  if (is.data.frame(x)) {
+    numbers <- Find(is.numeric, x)
+  } else if (is.atomic(x) && length(dim(x)) <= 2 && NCOL(x) > 0 && !inherits(x, "dist")) {
+    numbers <- if (is.matrix(x)) x[, 1] else x
+  } else {
+    return(TRUE)
+  }
+  is.numeric(numbers) && !is.object(numbers) && !anyNA(numbers)
+}
+
 # The `empty` rows of a table, or NULL. `...` are more columns of it. If every row is empty, the
 # checks of each column will say so.
 find_empty_rows <- function(x, ...) {
-  if (is.data.frame(x)) {
-    # One complete column settles it, and numbers are the quickest to scan.
-    numbers <- Find(is.numeric, x)
-    column <- function(j) .subset2(x, j)
-  } else {
-    numbers <- if (is.atomic(x) && length(dim(x)) <= 2 && NCOL(x) > 0 && !inherits(x, "dist")) {
-      column <- function(j) if (is.matrix(x)) x[, j] else x
-      column(1)
-    } else {
-      0
-    }
-  }
-  if (is.numeric(numbers) && !is.object(numbers) && !anyNA(numbers)) {
+  if (has_full_column(x)) {
     return(NULL)
+  }
+  column <- function(j) {
+    if (is.data.frame(x)) {
+      .subset2(x, j)
+    } else if (is.matrix(x)) {
+      x[, j]
+    } else {
+      x
+    }
   }
   rows <- seq_len(NROW(x))
   more <- list(...)

@@ -43,7 +43,7 @@ table_column <- function(data, j) {
   } else if (isS4(values)) {
     values[, j]
   } else {
-    .subset(values, TRUE, j)
+    .subset(values, seq_len(data$rows), j)
   }
 }
 

@@ -9,8 +9,8 @@
 #'
 #' @inheritParams feat_impute
 #' @param family A family, as for [fit_glm()]. By default it suits the outcome: binomial for two
-#'   classes, Poisson for counts and for events with an exposure, Gamma or Tweedie for skewed amounts,
-#'   and otherwise Gaussian.
+#'   classes, Poisson for counts and for events with an exposure, Gamma or Tweedie for skewed
+#'   amounts, and otherwise Gaussian.
 #' @param ... More arguments for [discover_features()], such as `degree` or `monotone`.
 #' @return The plan, with the step added.
 #' @examples

@@ -4,8 +4,8 @@
 #' that have a value, and pass `NA` on.
 #'
 #' * `feat_impute()` fills in missing values. A factor or text gets its most common level. With
-#'   `method = "pca"`, each is predicted from the other chosen columns, by the model of [fit_pca()]: a
-#'   number stays within its training range, and a factor gets its likeliest level.
+#'   `method = "pca"`, each is predicted from the other chosen columns, by the model of [fit_pca()]:
+#'   a number stays within its training range, and a factor gets its likeliest level.
 #' * `feat_scale()` subtracts the mean and divides by the standard deviation. A constant becomes 0.
 #' * `feat_log()` takes the logarithm, after adding `offset`. Values with none are refused.
 #' * `feat_percentile()` gives the percentage of training rows that are strictly lower.

@@ -12,8 +12,8 @@ feat_discover(plan, cols, family = NULL, ...)
 \item{cols}{The columns, as in \link[tidyselect:language]{tidyselect::language}.}
 
 \item{family}{A family, as for \code{\link[=fit_glm]{fit_glm()}}. By default it suits the outcome: binomial for two
-classes, Poisson for counts and for events with an exposure, Gamma or Tweedie for skewed amounts,
-and otherwise Gaussian.}
+classes, Poisson for counts and for events with an exposure, Gamma or Tweedie for skewed
+amounts, and otherwise Gaussian.}
 
 \item{...}{More arguments for \code{\link[=discover_features]{discover_features()}}, such as \code{degree} or \code{monotone}.}
 }

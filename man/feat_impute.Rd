@@ -50,8 +50,8 @@ that have a value, and pass \code{NA} on.
 \details{
 \itemize{
 \item \code{feat_impute()} fills in missing values. A factor or text gets its most common level. With
-\code{method = "pca"}, each is predicted from the other chosen columns, by the model of \code{\link[=fit_pca]{fit_pca()}}: a
-number stays within its training range, and a factor gets its likeliest level.
+\code{method = "pca"}, each is predicted from the other chosen columns, by the model of \code{\link[=fit_pca]{fit_pca()}}:
+a number stays within its training range, and a factor gets its likeliest level.
 \item \code{feat_scale()} subtracts the mean and divides by the standard deviation. A constant becomes 0.
 \item \code{feat_log()} takes the logarithm, after adding \code{offset}. Values with none are refused.
 \item \code{feat_percentile()} gives the percentage of training rows that are strictly lower.

@@ -39,8 +39,8 @@ methods, must be empty.}
 \item{metric}{A string: one of the metrics of \code{\link[=distance_matrix]{distance_matrix()}}.}
 
 \item{scale}{\code{TRUE} standardises numbers, \code{"all"} indicators too, and \code{FALSE}
-nothing. \code{"balanced"} weights levels as FAMD does. It does not apply to a \code{dist}, or to the Gower, Bray-Curtis, cosine
-and correlation distances.}
+nothing. \code{"balanced"} weights levels as FAMD does. It does not apply to a \code{dist}, or to the
+Gower, Bray-Curtis, cosine and correlation distances.}
 
 \item{weights}{A numeric vector, or the name of a column: the size of each row's vote.}
 

@@ -26,8 +26,8 @@ rules.}
 \item{metric}{A string: one of the metrics of \code{\link[=distance_matrix]{distance_matrix()}}.}
 
 \item{scale}{\code{TRUE} standardises numbers, \code{"all"} indicators too, and \code{FALSE}
-nothing. \code{"balanced"} weights levels as FAMD does. It does not apply to a \code{dist}, or to the Gower, Bray-Curtis, cosine
-and correlation distances.}
+nothing. \code{"balanced"} weights levels as FAMD does. It does not apply to a \code{dist}, or to the
+Gower, Bray-Curtis, cosine and correlation distances.}
 
 \item{p}{A positive number: the power of the Minkowski distance.}
 

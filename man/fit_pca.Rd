@@ -83,8 +83,8 @@ fit_pca(covariance = cov(USArrests), center = colMeans(USArrests))
 }
 \references{
 Josse and Husson (2012), Handling missing values in exploratory multivariate data
-analysis methods. Ilin and Raiko (2010), Practical approaches to principal component analysis in
-the presence of missing values.
+analysis methods. Ilin and Raiko (2010), Practical approaches to principal component analysis
+in the presence of missing values.
 }
 \seealso{
 \code{\link[=component_variance]{component_variance()}}, \code{\link[=scree]{scree()}}, and \code{vignette("databases")} for a database.

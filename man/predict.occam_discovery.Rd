@@ -15,7 +15,7 @@
 \arguments{
 \item{object}{A result of \code{\link[=discover_features]{discover_features()}}.}
 
-\item{newdata}{A data frame with the columns that the features use, or \code{NULL} for the training rows.}
+\item{newdata}{A data frame with the features' columns, or \code{NULL} for the training rows.}
 
 \item{type}{A string: \code{"response"}, \code{"link"} or \code{"features"}.}
 

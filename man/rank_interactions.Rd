@@ -15,9 +15,9 @@ rank_interactions(model, data, ...)
 \item{...}{Must be empty.}
 }
 \value{
-A data frame of class \code{occam_interactions}, with a row for each pair, best first: \code{first},
-\code{second}, \code{gain} and \code{p_value}. The gain is the fall in deviance that the pair would bring,
-beyond that of chance.
+A data frame of class \code{occam_interactions}, with a row for each pair, best first:
+\code{first}, \code{second}, \code{gain} and \code{p_value}. The gain is the fall in deviance that the pair would
+bring, beyond that of chance.
 }
 \description{
 Tests each pair of a model's columns for a pattern in its residuals that their own effects

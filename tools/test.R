@@ -1,15 +1,21 @@
 # Under CI, a skipped test counts as a failure.
 arguments <- commandArgs(trailingOnly = TRUE)
-filter <- setdiff(arguments, "--all")
+filter <- setdiff(arguments, c("--all", "--memory"))
 settings <- if ("--all" %in% arguments) {
   data.frame(simd = c("baseline", "avx2", "avx512"), threads = c(2, 2, 1))
 } else {
   data.frame(simd = "auto", threads = 2)
 }
-# These try R's side of each call, which is the same on any instruction set.
-skips <- "--all" %in% arguments && length(filter) == 0
+# Words and pictures are the same under any build. Bad input is the same on any instruction set, but
+# it is where a memory fault is likeliest.
+shown <- c("calibration", "figures", "lazy", "plot", "reports", "snapshot-.*")
+bad_input <- c("arguments", "damaged-fits", "empty-rows", "odd-tables")
+skips <- length(arguments) > 0 && length(filter) == 0
 if (skips) {
-  filter <- "^(arguments|calibration|damaged-fits|empty-rows|figures|lazy|odd-tables|reports|snapshot-.*)$"
+  filter <- sprintf(
+    "^(%s)$",
+    paste(c(shown, if ("--all" %in% arguments) bad_input), collapse = "|")
+  )
 }
 Sys.setenv(NOT_CRAN = "true")
 

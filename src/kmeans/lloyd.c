@@ -221,10 +221,13 @@ static double try_transfer(partition *state, size_t row, double noise) {
 }
 
 void polish(partition *state, stopping rule) {
+  double before = INFINITY;
   for (bool last = false;;) {
     converge(state, rule);
     survey(state);
-    if (last || !state->converged) return;
+    // A gain that the loss does not show was rounding, and would come round again.
+    if (last || !state->converged || !(state->loss < before)) return;
+    before = state->loss;
     const double noise = rounding_noise(state);
     double gain = 0;
     for (size_t i = 0; i < state->data->count; i++) {

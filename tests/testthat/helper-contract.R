@@ -2,8 +2,8 @@
 #   fit      takes the table, and perhaps `weights`
 #   slow     a call that runs for many seconds
 #   random   whether it draws random numbers
-#   lacks    of "gaps" (it refuses them), "weights", "scale" (it takes numbers as they are), "scale argument"
-#            (it needs none) and "scree" (with biplot)
+#   lacks    of "gaps" (it refuses them), "weights", "scale" (it takes numbers as they are),
+#            "scale argument" (it needs none) and "scree" (with biplot)
 #   within   the tolerance of an iterative answer
 #   ...      what predict() needs besides the rows
 contract <- function(fit, slow, random = FALSE, lacks = NULL, within = 1e-9, ...) {

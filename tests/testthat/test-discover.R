@@ -167,7 +167,7 @@ test_that("rows of one group are held out together", {
   expect_identical(nrow(discover_features(y ~ ., repeated, group = "id")$features), 0L)
 })
 
-test_that("many levels get credibility, an identifier is left out, and a pair is found among many", {
+test_that("many levels get credibility, an identifier is left out, and a lone pair is found", {
   withr::local_seed(1)
   effects <- rnorm(1000, sd = 0.4)
   data <- data.frame(
@@ -271,7 +271,7 @@ test_that("the plots show the observed rates and the model's own effects", {
   )
 })
 
-test_that("rank_interactions() gives Rao's test for two factors, and ranks the planted pair first", {
+test_that("rank_interactions() gives Rao's test for two factors, and a planted pair first", {
   withr::local_seed(1)
   data <- expand.grid(a = gl(3, 1), b = gl(4, 1), copy = 1:400)
   data$y <- rpois(4800, 5 * exp(0.15 * (data$a == 1) * (data$b == 2)))

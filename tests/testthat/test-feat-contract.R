@@ -35,7 +35,7 @@ steps <- list(
   weight_bins = feat_bin(start, c(power, birth_date)),
   width_bins = feat_bin(start, power, method = "width"),
   supervised_bins = feat_bin(start, power, method = "supervised"),
-  discover = feat_discover(start, c(power, long, fuel)),
+  discover = feat_discover(feat_plan(lat ~ long + postcode + fuel), everything()),
   completed = feat_impute(start, c(power, long, fuel), "pca"),
   lump = feat_lump(start, postcode),
   merge = feat_lump(start, postcode, groups = 3),

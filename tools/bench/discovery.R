@@ -1,5 +1,5 @@
-# discover_features() beside LightGBM, InterpretML's EBM, earth and the lasso: each one's held-out mean
-# deviance, its count of fitted numbers, and its seconds. With several folds, these are means.
+# discover_features() beside LightGBM, InterpretML's EBM, earth and the lasso: each one's held-out
+# mean deviance, its count of fitted numbers, and its seconds. With several folds, these are means.
 library(occam)
 options(cli.progress_show_after = Inf)
 
