@@ -138,6 +138,7 @@ exposed_input <- function(part, route, weights) {
     formula = part$formula,
     train = part$train,
     weights = weights,
+    group = part$group,
     route = route,
     name = part$exposure
   )
@@ -171,6 +172,8 @@ call_model <- function(model, given, arguments) {
     data = quote(train),
     arguments,
     if (!is.null(given$weights) && takes_argument(model, "weights")) given["weights"],
+    # Another model's `group` may mean something else.
+    if (identical(model, discover_features)) given["group"],
     if (given$route == "argument") list(exposure = given$name)
   ))
   eval(call, list(model = model, train = given$train))

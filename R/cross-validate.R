@@ -13,7 +13,8 @@
 #' `mean(x)`, is that of the fold's training rows.
 #'
 #' A plan is fitted again in each fold, and one that [fit_features()] would refuse is refused. Its
-#' own folds keep `group` together, and any folds that you give.
+#' own folds keep `group` together, and any folds that you give. [discover_features()] gets `group`
+#' too.
 #'
 #' The exposure reaches a model as [fit_glm()] describes: as the offset of a log, logit or cloglog
 #' GLM, and for any other regression as the weights of a rate. A classifier cannot take one. The
@@ -123,6 +124,7 @@ cross_validate <- function(
     train <- vctrs::vec_slice(data, !held)
     test <- vctrs::vec_slice(data, held)
     parts <- lapply(candidates$recipes, prepare_fold, train, test, reserved, shared$given_exposure)
+    parts <- lapply(parts, c, list(group = if (length(shared$group)) train[[shared$group]]))
     predictions <- fold_predictions(candidates, parts, models, weights[!held], known)
     known$measure <- known$measure %||% default_measure(truth, predictions)
     known$family <- known$family %||% predictions[[1]]$family

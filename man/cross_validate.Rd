@@ -70,7 +70,8 @@ weight, and the RMSE is the root of the mean over all rows. A summary in a formu
 \code{mean(x)}, is that of the fold's training rows.
 
 A plan is fitted again in each fold, and one that \code{\link[=fit_features]{fit_features()}} would refuse is refused. Its
-own folds keep \code{group} together, and any folds that you give.
+own folds keep \code{group} together, and any folds that you give. \code{\link[=discover_features]{discover_features()}} gets \code{group}
+too.
 
 The exposure reaches a model as \code{\link[=fit_glm]{fit_glm()}} describes: as the offset of a log, logit or cloglog
 GLM, and for any other regression as the weights of a rate. A classifier cannot take one. The

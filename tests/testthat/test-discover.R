@@ -165,6 +165,9 @@ test_that("rows of one group are held out together", {
   repeated <- customers[rep(1:60, 30), ]
   expect_gt(nrow(discover_features(y ~ a + b, repeated)$features), 10)
   expect_identical(nrow(discover_features(y ~ ., repeated, group = "id")$features), 0L)
+  models <- list(found = discover_features, constant = function(formula, data) lm(y ~ 1, data))
+  scores <- cross_validate(y ~ a + b, repeated, models, group = "id", folds = 3)
+  expect_equal(scores$mean[1], scores$mean[2], tolerance = 0.05)
 })
 
 test_that("many levels get credibility, an identifier is left out, and a lone pair is found", {
