@@ -24,7 +24,8 @@ discovery_inputs <- function(formula, data, reserved) {
     design$computed$inputs <- design$computed$inputs[shape_fields]
   }
   table <- read_columns(term_frame(design, data), "data")
-  identifier <- numbered_identifiers(table) | vapply(table$values, names_each_row, TRUE)
+  identifier <- numbered_identifiers(table) |
+    as.logical(Map(names_each_row, table$values, table$names))
   identifiers <- table$names[identifier]
   table <- table_columns(table, which(!identifier))
   if (length(table$kinds)) {
@@ -37,15 +38,11 @@ discovery_inputs <- function(formula, data, reserved) {
   list(design = design, table = table, identifiers = identifiers, offsets = parts$offsets)
 }
 
-names_each_row <- function(values) {
+names_each_row <- function(values, name) {
   is_text <- is.character(values) ||
     (is.factor(values) && names_rows(nlevels(values), length(values)))
-  is_text &&
-    names_rows(
-      vctrs::vec_unique_count(values[spread_rows(length(values), 1000)]),
-      min(length(values), 1000)
-    ) &&
-    names_rows(vctrs::vec_unique_count(values), length(values))
+  nearly_unique <- function(values) names_rows(max(value_groups(values, name), 0), length(values))
+  is_text && nearly_unique(values[spread_rows(length(values), 1000)]) && nearly_unique(values)
 }
 
 term_frame <- function(design, data) {

@@ -35,6 +35,7 @@ test_that("a dirty cell among the weights is refused by row", {
 
 test_that("text marked as bytes, and names in no encoding, are refused", {
   expect_refusal(fit_pca(cases$bytes$x), "x1", "encoding")
+  expect_refusal(calls$discover_features(cases$bytes), "x1", "encoding")
   expect_refusal(fit_pca(cases$invalid_names$x), "name of column 1", "encoding")
 })
 
