@@ -40,7 +40,7 @@ rank_interactions <- function(model, data, ...) {
   data <- if (length(working$omitted)) {
     vctrs::vec_slice(data, setdiff(seq_len(nrow(data)), working$omitted))
   } else {
-    without_empty(data, empty_rows_of(model))
+    without_empty(data, find_empty_rows(data))
   }
   if (nrow(data) != length(working$scores)) {
     stop_occam(
