@@ -6,7 +6,7 @@
 #   whole      by column: its range, if it holds only whole numbers
 #   set        the features
 
-# The `design` so far, its `frame` of raw columns, their `table`, and the `identifiers` left out.
+# The `design` so far, the `table` of its columns, the `identifiers` left out, and the `offsets`.
 discovery_inputs <- function(formula, data, reserved) {
   parts <- read_formula(formula, data, reserved)
   terms <- str2expression(parts$labels %||% quoted_names(parts$columns))
