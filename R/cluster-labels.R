@@ -4,6 +4,16 @@ is_clustering <- function(x) {
   inherits(x, c("occam_kmeans", "occam_pam", "occam_hclust"))
 }
 
+# For what fits k-means again, which would pass over the map.
+check_not_regions <- function(fit) {
+  if (inherits(fit, "occam_regions")) {
+    stop_occam(
+      "This refits the clusters with no map, so it says nothing of connected regions.",
+      i = "Compare {.fn fit_regions} at other {.arg k} or seeds, with {.fn cluster_agreement}."
+    )
+  }
+}
+
 clusters_of <- function(fit, k = NULL, h = NULL) {
   if (inherits(fit, "occam_hclust")) {
     return(predict(fit, k = k, h = h))

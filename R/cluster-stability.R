@@ -28,6 +28,7 @@ cluster_stability <- function(fit, times = 50, k = NULL, h = NULL, ...) {
       "{.arg fit} must be a result of {.fn fit_kmeans}, {.fn fit_pam} or {.fn fit_hclust}."
     )
   }
+  check_not_regions(fit)
   times <- check_count(times, "times")
   pairwise <- pairwise_of(fit, "a fit to the data")
   clusters <- clusters_of(without_empty_rows(fit), k, h)

@@ -15,9 +15,11 @@ kind_of <- function(step) {
 #   words(state), table(state)         what it learned, as sentences and as a data frame
 #   takes       its inputs: the chosen "columns"; "keys", which may be the exposure or group too;
 #               "all" the columns; or "none", and then its outputs may overwrite any
+#   inputs(step, columns, context)     their names, for a kind that chooses them its own way
 #   keeps       TRUE if its inputs stay beside its outputs
 #   fills       TRUE if it fills in gaps, even those of an empty row
 #   uses(state) the other columns that it reads
+#   labels(state)                      by input that it reads as labels, those that it knows
 #   narrow(state, inputs)              its state for just those inputs, where each output comes from
 #               one input. apply() then names those in an attribute `sources`
 #   supervision how it uses the outcome, or a function of the step that says: "none"; to "choose" a
@@ -26,7 +28,8 @@ kind_of <- function(step) {
 #   hold_out(columns, state, context)  those out-of-fold columns, for the training rows
 #   holds_rows(state)                  TRUE if it predicts from the training rows
 #   figure(step, before, after, context)  what to keep for its plot: see feat-figures.R
-#   sql(query, inputs, state)          its outputs in a database, or NULL if it needs memory
+#   sql(query, inputs, state)          its outputs in a database, or the query with them as its
+#               `added` columns, or NULL if it needs memory
 #   meaning     what an output is, if its name no longer says: a format for sprintf() of that name
 #   label(step)     what an unfitted plan shows of it
 #   settings(step)  the arguments that would make it again
@@ -40,9 +43,11 @@ define_kind <- function(
   words,
   table,
   takes = c("columns", "keys", "all", "none"),
+  inputs = NULL,
   keeps = FALSE,
   fills = FALSE,
   uses = function(state) NULL,
+  labels = function(state) NULL,
   narrow = NULL,
   supervision = "none",
   hold_out = NULL,
@@ -115,6 +120,7 @@ define_column_kind <- function(
     words = function(state) paste0(names(state$each), ": ", vapply(state$each, words, ""), "."),
     table = function(state) vctrs::vec_rbind(!!!lapply(state$each, table), .names_to = "column"),
     uses = function(state) uses(state$each[[1]]),
+    labels = function(state) Filter(length, lapply(state$each, `[[`, "levels")),
     narrow = function(state, inputs) list(each = state$each[inputs]),
     figure = figure,
     sql = function(query, inputs, state) {

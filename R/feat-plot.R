@@ -22,7 +22,12 @@ plot.occam_features <- function(x, step = NULL, column = NULL, ...) {
   if (length(panels) == 0) {
     stop_occam("Column {.field {column}} has no numbers or levels to draw.")
   }
-  figure <- if (is.null(panels$levels)) {
+  figure <- if (!is.null(panels$map)) {
+    # From blue for the lowest rate to red for the highest.
+    count <- nlevels(panels$map$regions)
+    colors <- grDevices::hcl.colors(max(count, 2), "Zissou 1")[seq_len(count)]
+    map_figure(panels$map, panels$map$regions, title, "Territory", colors)
+  } else if (is.null(panels$levels)) {
     histogram_figure(panels, title, column)
   } else {
     rate_figure(panels$levels, state, title)

@@ -177,6 +177,9 @@ learn_step <- function(step, columns, supervised, context) {
 
 step_inputs <- function(step, columns, context) {
   check_no_outcome(c(all.vars(step$cols), all.vars(step$given)), context)
+  if (!is.null(kind_of(step)$inputs)) {
+    return(kind_of(step)$inputs(step, columns, context))
+  }
   switch(
     kind_of(step)$takes,
     columns = select_columns(step$cols, columns),

@@ -293,7 +293,7 @@ predict.occam_kmeans <- function(
 }
 
 predict_kmeans <- function(newdata, object, type, observed) {
-  UseMethod("predict_kmeans")
+  UseMethod("predict_kmeans", if (inherits(object, "occam_regions")) object else newdata)
 }
 
 #' @export

@@ -102,6 +102,7 @@ scree.hclust <- function(x, n = 20, ...) {
 #' @rdname scree
 #' @export
 scree.occam_kmeans <- function(x, n = 10, ...) {
+  check_not_regions(x)
   x <- plotted_fit(x)
   state <- state_of(x)
   problem <- kmeans_problem(state[c("data", "weights")], state$encoder$scaling)

@@ -26,6 +26,7 @@ layers <- list(
     "pam",
     "pca",
     "ppr",
+    "regions",
     "score",
     "scree",
     "select-",
@@ -36,6 +37,7 @@ layers <- list(
   discovery = "discover",
   plans = c("feat-", "drop-training"),
   steps = "step-",
+  tariff = "tariff-",
   validation = "cross-validate",
   study = c("work-", "practice"),
   whole = c("autoplot", "migration")

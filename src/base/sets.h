@@ -35,4 +35,14 @@ static inline void unite(disjoint_sets sets, int a, int b) {
   sets.next[high] = after_low;
 }
 
+// Labels the members by their sets, from 0, and returns how many sets there are.
+static inline size_t number_sets(disjoint_sets sets, size_t count, int *labels) {
+  int found = 0;
+  for (int i = 0; i < (int)count; i++) {
+    const int name = set_of(sets, i);
+    labels[i] = name == i ? found++ : labels[name];
+  }
+  return found;
+}
+
 #endif
