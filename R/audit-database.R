@@ -1,6 +1,6 @@
 # The audit of a sample, with the counts and ranges of all rows.
 #' @export
-audit_table.tbl_lazy <- function(data) {
+audit_table.tbl_lazy <- function(data, reference) {
   query <- as_query(data)
   names <- names(query$first)
   numbers <- vapply(query$first, is.numeric, TRUE)
@@ -18,7 +18,8 @@ audit_table.tbl_lazy <- function(data) {
   found <- split(run_aggregates(query, unlist(asked))$values, rep(names(asked), lengths(asked)))
   rows <- found$rows
   sample <- sample_rows(query, query$sql, rows, search_sample)
-  audit <- audit_table(stats::setNames(sample, names))
+  sample <- stats::setNames(sample, names)
+  audit <- audit_table(sample, NULL)
   shapes <- attr(audit, "occam")$shapes
   audit <- plain_frame(audit)
   unnoticed <- found$known < rows & audit$missing %in% 0
@@ -35,5 +36,11 @@ audit_table.tbl_lazy <- function(data) {
     outliers <- replace(audit$outliers, is.na(audit$outliers), 0)
     audit$outliers <- as_row_counts(round(outliers * rows / nrow(sample)))
   }
-  new_result_frame(audit, "occam_audit", rows = rows, shapes = shapes)
+  audit <- new_result_frame(audit, "occam_audit", rows = rows, shapes = shapes)
+  if (is.null(reference)) {
+    return(audit)
+  }
+  audit <- with_drift(audit, as.list(sample), reference)
+  audit$out_of_range <- as.integer(round(audit$out_of_range * rows / nrow(sample)))
+  audit
 }

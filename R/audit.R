@@ -3,7 +3,20 @@
 #' Describes each column, says what would trip a fit, and suggests the step that would help. It
 #' refuses nothing.
 #'
+#' @section Next year's data:
+#' With a `reference`, each column that it has too gets:
+#' * `psi`: the population stability index, the sum of `(p - q) * log(p / q)` over the two tables'
+#'   shares of each class. The classes are the reference's deciles or levels, with one for new levels
+#'   and one for gaps. Levels under 1% are pooled, and an empty class counts as half a row.
+#' * `new_levels`: how many levels the reference lacks. The suggestion names them.
+#' * `out_of_range`: how many numbers lie outside the reference's range.
+#'
+#' A column has shifted if its index is above 0.1, and far if above 0.25, unless chance could give
+#' that in tables so small. `plot()` then draws each index, and `plot(audit, column)` that column's
+#' shares. A reference's deciles come from 20,000 of its rows. A plan knows only its own inputs.
+#'
 #' @param data A data frame, or a table in a database: see `vignette("databases")`.
+#' @param reference A data frame, or a fitted plan, to compare it with: see below.
 #' @param ... Must be empty.
 #' @return A data frame of class `occam_audit`, with a row for each column:
 #' * `column`, `type`, `distinct`, `missing` (blanks too), `min`, `max` and `skew`.
@@ -20,18 +33,21 @@
 #' audit <- audit_variables(policies)
 #' audit
 #' plot(audit)
+#'
+#' later <- transform(policies, power = 1.2 * power)
+#' plot(audit_variables(later, reference = policies), "power")
 #' @export
-audit_variables <- function(data, ...) {
+audit_variables <- function(data, reference = NULL, ...) {
   check_dots(...)
-  audit_table(if (!missing(data)) data)
+  audit_table(if (!missing(data)) data, reference)
 }
 
-audit_table <- function(data) {
+audit_table <- function(data, reference) {
   UseMethod("audit_table")
 }
 
 #' @export
-audit_table.default <- function(data) {
+audit_table.default <- function(data, reference) {
   if (length(dim(data)) != 2 || min(dim(data)) == 0) {
     stop_occam("{.arg data} must be a data frame with some rows and columns.")
   }
@@ -48,13 +64,18 @@ audit_table.default <- function(data) {
     paste("leave out: repeats", audit$duplicate_of)
   )
   audit <- audit[c(setdiff(names(audit), "suggestion"), "suggestion")]
-  new_result_frame(
+  audit <- new_result_frame(
     audit,
     "occam_audit",
     rows = table$rows,
     gaps = gap_record(NULL, empty),
     shapes = unname(lapply(audits, `[[`, "shape"))
   )
+  if (is.null(reference)) {
+    audit
+  } else {
+    with_drift(audit, as.list(without_empty(data, empty)), reference)
+  }
 }
 
 audit_limits <- list(
@@ -268,19 +289,26 @@ report_of.occam_audit <- function(x, brief) {
     "{attr(x, 'occam')$rows} row{?s} and {nrow(x)} column{?s}, of which {sum(nzchar(x$suggestion))}
     could use attention."
   )
+  drift <- if (!is.null(x$psi)) drift_report(x, brief)
   columns <- if (brief) {
-    nearest_rows(audit_rows(x), brief, !nzchar(x$suggestion), 18)
+    drift$rows %||% nearest_rows(audit_rows(x), brief, !nzchar(x$suggestion), 18)
   } else {
     Filter(function(values) !all(is.na(values)), plain_frame(x))
   }
   new_report(
-    description = description,
+    description = c(description, drift$description),
     columns = captioned(columns, "Each column, and what to do about it")
   )
 }
 
 #' @export
-plot.occam_audit <- function(x, ...) {
+plot.occam_audit <- function(x, column = NULL, ...) {
+  if (!is.null(x$psi)) {
+    return(show_figure(drift_figure(x, column), ...))
+  }
+  if (!is.null(column)) {
+    stop_occam("{.arg column} draws a shift, so the audit needs a {.arg reference}.")
+  }
   shown <- sort(utils::head(order(!nzchar(x$suggestion)), 24))
   at <- rev(seq_along(shown))
   shapes <- attr(x, "occam")$shapes[shown]

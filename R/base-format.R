@@ -121,3 +121,8 @@ as.character.occam_count <- function(x, ...) {
 format_fixed <- function(values, decimals) {
   sprintf("%.*f", decimals, values)
 }
+
+# Whether twelve digits give each number exactly.
+is_round <- function(values) {
+  as.double(sprintf("%.12g", values)) == values
+}

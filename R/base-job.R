@@ -37,7 +37,7 @@ progress_reporter <- function(frame) {
     now <- proc.time()[["elapsed"]]
     started <<- started %||% now
     early <- now - started < getOption("cli.progress_show_after", 2)
-    if (early || isTRUE(getOption("knitr.in.progress"))) {
+    if (early || is_knitting()) {
       return()
     }
     first <- is.null(bar)
@@ -92,4 +92,8 @@ map_steps <- function(steps, noun, run) {
     report(paste(noun, i, "of", length(steps)), (i - 1) / length(steps))
     run(steps[[i]])
   })
+}
+
+is_knitting <- function() {
+  isTRUE(getOption("knitr.in.progress"))
 }

@@ -24,6 +24,11 @@ state_of <- function(fit) {
   if (state$version < format_version) migrate(fit, state) else state
 }
 
+# The same, unchecked, for a fit or a result that is a data frame. NULL if it is not ours.
+state_of_any <- function(x) {
+  attr(x, "occam") %||% if (is.list(x)) .subset2(x, "occam")
+}
+
 # The state that an earlier version saved, in the present format. R/migration.R does it: that file
 # needs every layer, so this one reaches it by dispatch.
 migrate <- function(fit, state) {

@@ -1,4 +1,4 @@
-new_cv <- function(candidates, results, known, gaps) {
+new_cv <- function(candidates, results, known, gaps, forward) {
   part <- function(name) lapply(results, `[[`, name)
   name <- if (is.function(known$measure)) "measure" else known$measure
   scores <- do.call(rbind, part("scores"))
@@ -30,6 +30,7 @@ new_cv <- function(candidates, results, known, gaps) {
     gaps = gaps,
     measure = name,
     folds = length(results),
+    forward = forward,
     unseen = sum(unlist(part("unseen"))),
     smoothed = isTRUE(known$smoothed),
     settings = names(candidates$table)
@@ -88,6 +89,7 @@ report_of.occam_cv <- function(x, brief) {
     description = say(
       "The {mean}{measure_title(state$measure)} over {state$folds} fold{?s}, and its standard
        error.",
+      if (isTRUE(state$forward)) "Each was predicted from earlier times alone.",
       if (nrow(x) > 1) {
         "The simplest is the least complex candidate whose difference from the best is within one
          standard error."

@@ -28,6 +28,12 @@
 #' [fit_knn()] gets a `smoothing` of 1 unless you give one. A grid over its `k` searches for
 #' neighbours once in each fold.
 #'
+#' @section Time:
+#' With `time`, the rows are cut into `folds` periods. Each but the first is predicted from those
+#' before it, so no model trains on the future. The same goes for `folds` from
+#' [`split_folds(time =)`][split_folds], and for dates as `folds`, where each date is a period. A
+#' column that `time` names is a feature only if the formula names it too.
+#'
 #' @section The simplest candidate:
 #' Some folds are hard for every candidate, so candidates are compared by their differences in each
 #' fold. `simplest` marks the simplest one that is behind the best by no more than the standard
@@ -78,9 +84,14 @@ cross_validate <- function(
   strata = NULL,
   group = NULL,
   exposure = NULL,
+  time = NULL,
   ...
 ) {
   data <- as_frame(data)
+  if (!is.null(time)) {
+    folds <- split_folds(data, folds, strata, group, time)
+  }
+  forward <- are_in_time(folds)
   empty <- find_empty_rows(data)
   local_row_numbers(empty)
   data <- without_empty(data, empty)
@@ -104,14 +115,14 @@ cross_validate <- function(
   })
   shared <- with_shared_columns(recipes, data, lapply(given, without_empty, empty))
   data <- shared$data
-  reserved <- c(shared$reserved, if (is_column_name(strata)) strata)
+  reserved <- c(shared$reserved, column_names_among(strata, time))
   weights <- if (!is.null(shared$weights)) check_weights(data[[shared$weights]], nrow(data))
   exposures <- scoring_exposure(shared, truth)
   folds <- as_folds(
     without_empty(folds, empty),
     data,
     without_empty(strata, empty) %||% if (is.factor(truth)) truth,
-    shared$group
+    if (!forward || !is.null(group)) shared$group
   )
   candidates <- cv_candidates(shared$recipes, models, as_grid(grid), written$arguments)
   for (plan in Filter(is_plan, candidates$recipes)) {
@@ -119,13 +130,14 @@ cross_validate <- function(
   }
   # What the first fold shows of the models serves the others too.
   known <- list2env(list(measure = measure, routes = list(), strict = !is.null(exposure)))
-  results <- map_steps(seq_len(max(folds)), "Fold", function(fold) {
+  results <- map_steps(seq(1 + forward, max(folds)), "Fold", function(fold) {
     held <- folds == fold
-    train <- vctrs::vec_slice(data, !held)
+    learning <- if (forward) folds < fold else !held
+    train <- vctrs::vec_slice(data, learning)
     test <- vctrs::vec_slice(data, held)
     parts <- lapply(candidates$recipes, prepare_fold, train, test, reserved, shared$given_exposure)
     parts <- lapply(parts, c, list(group = if (length(shared$group)) train[[shared$group]]))
-    predictions <- fold_predictions(candidates, parts, models, weights[!held], known)
+    predictions <- fold_predictions(candidates, parts, models, weights[learning], known)
     known$measure <- known$measure %||% default_measure(truth, predictions)
     known$family <- known$family %||% predictions[[1]]$family
     mass <- weights[held] %||% rep(1, sum(held))
@@ -139,7 +151,7 @@ cross_validate <- function(
       sizes = vapply(parts, `[[`, 0, "size")
     )
   })
-  new_cv(candidates, results, known, gap_record(NULL, empty))
+  new_cv(candidates, results, known, gap_record(NULL, empty), forward)
 }
 
 # The exposure that the measure allows for: the one given, or else that of a formula's offset.

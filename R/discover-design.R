@@ -117,7 +117,7 @@ no_feature_table <- function(rows) {
 model_frame.occam_discovered <- function(state, newdata) {
   newdata <- as_frame(newdata, "newdata")
   needed <- union(state$design$columns, state$design$computed$inputs$names)
-  match_columns(list(names = needed, kinds = needed), list(names = names(newdata)), "newdata")
+  check_has_columns(newdata, needed)
   frame_columns(newdata, needed)
 }
 

@@ -20,12 +20,15 @@ predict.occam_discovery <- function(
   ...
 ) {
   check_dots(...)
-  check_in_memory(newdata, "newdata")
   type <- check_choice(type, c("response", "link", "features"), "type")
   if (type != "features") {
     return(predict.occam_glm(object, newdata, type, exposure))
   }
   state <- state_of(object)
+  if (is_lazy(newdata)) {
+    query <- with_features(as_query(newdata), state$design)
+    return(as_lazy_table(query, c(query$sql, stats::setNames(query$added, state$feature_names))))
+  }
   if (is.null(newdata)) {
     check_has_rows(object)
   }

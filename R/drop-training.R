@@ -94,7 +94,7 @@ drop_features <- function(fit, state) {
   }
   fit$plan$exposure <- column_names_among(fit$plan$exposure)
   environment(fit$plan$formula) <- baseenv()
-  without_parts(fit, state$rows, parts = c("training", "fingerprint"))
+  without_parts(fit, state$rows, parts = c("training", "fingerprint", "profile"))
 }
 
 row_droppers <- list(

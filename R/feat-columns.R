@@ -24,9 +24,9 @@ mass_or_ones <- function(context) {
   context$mass %||% rep(1, context$rows)
 }
 
-check_name <- function(name) {
+check_name <- function(name, arg = "name") {
   if (!is.null(name) && (!is_column_name(name) || is.na(name) || !nzchar(name))) {
-    stop_argument(name, "name", "a string")
+    stop_argument(name, arg, "a string")
   }
   name
 }

@@ -20,6 +20,10 @@ kind_of <- function(step) {
 #   fills       TRUE if it fills in gaps, even those of an empty row
 #   uses(state) the other columns that it reads
 #   labels(state)                      by input that it reads as labels, those that it knows
+#   reads(step)                        by output, the inputs in whose terms a rating table shows it;
+#               or NULL if the outputs are rating factors themselves
+#   stand_in(step)                     for a rating table, the step as two: the one `before` gives the
+#               factor that the one `after` reads
 #   narrow(state, inputs)              its state for just those inputs, where each output comes from
 #               one input. apply() then names those in an attribute `sources`
 #   supervision how it uses the outcome, or a function of the step that says: "none"; to "choose" a
@@ -48,6 +52,8 @@ define_kind <- function(
   fills = FALSE,
   uses = function(state) NULL,
   labels = function(state) NULL,
+  reads = function(step) if (!is.null(narrow) && is.null(uses(step$state))) as.list(step$sources),
+  stand_in = function(step) NULL,
   narrow = NULL,
   supervision = "none",
   hold_out = NULL,
@@ -142,6 +148,11 @@ spread_outputs <- function(outputs) {
   structure(do.call(c, unname(named)), sources = rep(names(outputs), lengths(named)))
 }
 
+# A `reads` for a kind whose every output comes from all its inputs.
+reads_all <- function(step) {
+  rep(list(step$inputs), length(step$outputs))
+}
+
 # The same for a kind that takes plain numbers. Its state has the column's `kind` too. It learns
 # from the rows that have a value, and the `whole` column and context come with the step if there
 # are others.
@@ -179,6 +190,7 @@ define_kind(
   apply = function(columns, state, all) list(),
   words = function(state) say("{kinds[[state$of]]$title}() matched no column."),
   table = function(state) new_frame(column = character()),
+  reads = function(step) list(),
   sql = function(query, inputs, state) character()
 )
 

@@ -55,52 +55,19 @@ histogram_figure <- function(panels, title, column) {
   )
 }
 
-# Exposure, under the outcome's `rate` and any encoded `value`. Only levels with an order get a
-# line, and all of those are shown. Of others, the heaviest are.
+# Exposure, under the outcome's `rate` and any encoded `value`.
 rate_figure <- function(rows, state, title) {
   ordered <- isTRUE(attr(rows, "ordered"))
-  shown <- rows[sort(utils::head(order(-rows$exposure), if (ordered) Inf else 40)), ]
-  named <- seq(1, nrow(shown), if (ordered) ceiling(nrow(shown) / 20) else 1)
-  at <- seq_len(nrow(shown))
   unit <- if (state$exposed) "Exposure" else "Rows"
-  figure <- function(..., y) {
-    note <- part_note(nrow(shown), nrow(rows), "levels")
-    new_figure(
-      rows,
-      ...,
-      title = title,
-      x = named_axis(shown$level[named], named, across = TRUE, width = 18),
-      y = y,
-      note = note
+  marks <- function(at, shown) {
+    rates <- function(values, ...) {
+      if (length(values)) lapply(c(if (ordered) "line", "point"), mark, x = at, y = values, ...)
+    }
+    list(
+      rates(shown$rate, key = "Observed"),
+      rates(shown$value, key = "With credibility", color = ink$accent, shape = 17)
     )
   }
-  if (is.null(shown$rate)) {
-    return(figure(bar_marks(at, shown$exposure), y = unit))
-  }
-  reach <- range(0, shown$rate, shown$value, finite = TRUE)
-  stretch <- 0.45 * (if (diff(reach) > 0) diff(reach) else 1) / max(shown$exposure)
-  rates <- function(values, ...) {
-    if (length(values)) lapply(c(if (ordered) "line", "point"), mark, x = at, y = values, ...)
-  }
-  second <- list(
-    title = unit,
-    origin = reach[1],
-    unit = stretch,
-    breaks = round_breaks(c(0, max(shown$exposure)))
-  )
-  figure(
-    bar_marks(
-      at,
-      reach[1] + stretch * shown$exposure,
-      from = reach[1],
-      color = "grey80",
-      key = unit
-    ),
-    rates(shown$rate, key = "Observed"),
-    rates(shown$value, key = "With credibility", color = ink$accent, shape = 17),
-    y = new_axis(
-      say("{shorten(state$outcome)} per {if (state$exposed) 'unit of exposure' else 'row'}"),
-      second = second
-    )
-  )
+  y <- say("{shorten(state$outcome)} per {if (state$exposed) 'unit of exposure' else 'row'}")
+  exposure_figure(rows, rows, ordered, title, y, unit, if (!is.null(rows$rate)) marks)
 }

@@ -14,11 +14,26 @@ fitted.occam_features <- function(object, ...) {
 #' @export
 predict.occam_features <- function(object, newdata = NULL, ...) {
   check_dots(...)
-  state <- state_of(object)
+  state <- checking_plan(object)
   if (is.null(newdata)) {
     return(fitted(object))
   }
   table <- as_any_table(newdata, "newdata")
+  apply_plan(table, plan_for(table, state))
+}
+
+# The state, with the check on its untouched columns as a last step.
+checking_plan <- function(features) {
+  state <- state_of(features)
+  replace(
+    state,
+    "steps",
+    list(c(state$steps, if (!is.null(state$untouched)) list(state$untouched)))
+  )
+}
+
+# As much of the plan as the `table` needs and has the columns for.
+plan_for <- function(table, state) {
   if (!all(state$needed %in% names(table$first))) {
     state <- live_plan(state)
   }
@@ -26,7 +41,7 @@ predict.occam_features <- function(object, newdata = NULL, ...) {
   if (length(absent)) {
     stop_occam("{.arg newdata} lacks the column{?s} {.field {absent}}.")
   }
-  apply_plan(table, state)
+  state
 }
 
 # The plan without the work that leads to no feature, as for columns that a selection dropped.
@@ -41,7 +56,8 @@ live_plan <- function(state) {
     kind <- kind_of(step)
     if (!is.null(step$sources)) {
       step$inputs <- unique(step$sources[wanted])
-      step$outputs <- step$outputs[step$sources %in% step$inputs]
+      own <- step$sources %in% step$inputs
+      step[c("outputs", "sources")] <- list(step$outputs[own], step$sources[own])
       step$state <- kind$narrow(step$state, step$inputs)
     }
     live <- c(setdiff(live, step$outputs), step$inputs, kind$uses(step$state))
@@ -79,9 +95,14 @@ apply_steps <- function(newdata, state, only_filled = FALSE) {
   columns
 }
 
+is_training_table <- function(known, data) {
+  !is.null(known) &&
+    all(known$names %in% names(data)) &&
+    identical(fingerprint(data, known$names), known)
+}
+
 warn_training_rows <- function(known, newdata) {
-  comparable <- !is.null(known) && all(known$names %in% names(newdata))
-  if (comparable && identical(fingerprint(newdata, known$names), known)) {
+  if (is_training_table(known, newdata)) {
     warn_occam(
       "{.arg newdata} is the table that this plan was fitted to, so each row's features have seen
        its own outcome.",

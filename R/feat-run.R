@@ -94,12 +94,15 @@ fit_features <- function(plan, data, ...) {
     rows = nrow(data),
     exposed = !is.null(context$exposure),
     outcome = context$outcome,
-    features = names(columns)
+    features = names(columns),
+    supervised = length(supervised) > 0
   )
   state$timed <- Filter(function(name) inherits(data[[name]], "difftime"), passed)
   if (held_out) {
     state$fingerprint <- fingerprint(given, c(inputs, outcome))
   }
+  state$profile <- table_profile(.subset(data, inputs))
+  state$untouched <- untouched_step(state, columns)
   state$gaps <- plan_gaps(.subset(data, inputs), empty)
   formula <- plan$formula
   environment(formula) <- baseenv()
@@ -120,6 +123,36 @@ fingerprint <- function(data, names) {
     if (is.atomic(values)) as.vector(values[rows])
   })
   list(names = names, hash = rlang::hash(list(nrow(data), values)))
+}
+
+# The step that checks the features which came through as they were: see step-known.R.
+untouched_step <- function(state, columns) {
+  changing <- Filter(function(step) kind_of(step)$takes != "all", state$steps)
+  names <- setdiff(
+    intersect(state$inputs, names(columns)),
+    unlist(lapply(changing, `[[`, "outputs"))
+  )
+  each <- Map(columns[names], state$profile[names], f = function(values, profile) {
+    if (!is_categorical(profile$kind)) {
+      return(list(kind = profile$kind))
+    }
+    kind <- if (is.factor(values)) profile$kind else "text"
+    # An identifier's levels are not kept, and it passes as it is.
+    if (length(profile$levels)) {
+      c(profile[c("levels", "spellings")], list(kind = kind, declared = levels(values)))
+    }
+  })
+  each <- Filter(function(own) length(own) && !startsWith(own$kind, "!"), each)
+  names <- names(each)
+  if (length(each)) {
+    list(
+      kind = "known",
+      inputs = names,
+      outputs = names,
+      sources = names,
+      state = list(each = each)
+    )
+  }
 }
 
 # The `step` as it is kept, its output columns `after`, and which of those have seen the outcome.

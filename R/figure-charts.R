@@ -78,6 +78,44 @@ grid_figure <- function(data, shade, text, ..., x, y = NULL, key = NULL) {
   )
 }
 
+# Bars of each level's exposure, in that `unit`, under any `marks(at, shown)`. `rows` has each
+# `level` and its `exposure`. Levels that are `ordered` are all shown, and of others the heaviest.
+exposure_figure <- function(data, rows, ordered, title, y, unit, marks) {
+  shown <- rows[sort(utils::head(order(-rows$exposure), if (ordered) Inf else 40)), ]
+  named <- seq(1, nrow(shown), if (ordered) ceiling(nrow(shown) / 20) else 1)
+  at <- seq_len(nrow(shown))
+  figure <- function(..., y) {
+    new_figure(
+      data,
+      ...,
+      title = title,
+      x = named_axis(shown$level[named], named, across = TRUE, width = 24),
+      y = y,
+      note = part_note(nrow(shown), nrow(rows), "levels")
+    )
+  }
+  if (is.null(marks)) {
+    return(figure(bar_marks(at, shown$exposure), y = unit))
+  }
+  marks <- figure(marks(at, shown), y = y)$marks
+  reach <- range(0, unlist(lapply(marks, function(mark) c(mark$y, mark$yend))), finite = TRUE)
+  stretch <- 0.45 * (if (diff(reach) > 0) diff(reach) else 1) / max(shown$exposure)
+  second <- list(
+    title = unit,
+    origin = reach[1],
+    unit = stretch,
+    breaks = round_breaks(c(0, max(shown$exposure)))
+  )
+  bars <- bar_marks(
+    at,
+    reach[1] + stretch * shown$exposure,
+    from = reach[1],
+    color = "grey80",
+    key = unit
+  )
+  figure(bars, marks, y = new_axis(y, second = second))
+}
+
 # `counts` has a row for each of the `groups`, which are stacked.
 histogram_marks <- function(breaks, counts, groups = NULL, panel = NULL) {
   tops <- matrix(apply(counts, 2, cumsum), nrow(counts))

@@ -27,6 +27,13 @@ glm_problem.tbl_lazy <- function(formula, data, family, weights, exposure = NULL
   new_problem(products, family, design$labels, term_margins(design), training = training)
 }
 
+# Whether the engine's cross-products give this model. glm-cells.R fits the others.
+has_cross_products <- function(formula, family, exposure) {
+  check_formula(formula)
+  calls <- setdiff(all.names(formula), all.vars(formula))
+  is_linear(family) && is.null(exposure) && all(calls %in% c("~", "+", "-", "("))
+}
+
 # A few rows that have every level.
 example_rows <- function(shape) {
   rows <- max(shape$sizes, 2)
@@ -72,39 +79,4 @@ gram_of_moments <- function(moments, center, scale) {
   gram <- moments$mass * tcrossprod(c(1, means))
   gram[-1, -1] <- gram[-1, -1] + scaled_scatter(moments$scatter, scale)
   gram
-}
-
-# For a model whose terms are plain columns.
-#' @export
-predict_glm.tbl_lazy <- function(newdata, object, type, exposure) {
-  state <- state_of(object)
-  design <- state$design
-  variables <- unname(design$variables[design$labels[state$model$terms]])
-  plain <- all(vapply(variables, function(each) is.name(each$call), TRUE))
-  offset <- length(c(design$offsets, state$exposure, exposure)) > 0
-  if (!plain || offset || (type != "link" && state$family$link != "identity")) {
-    check_in_memory(newdata, "newdata")
-  }
-  names <- vapply(variables, function(each) as.character(each$call), "")
-  kinds <- design$inputs$kinds[match(names, design$inputs$names)]
-  encoder <- new_table(NULL, names, kinds, lapply(variables, `[[`, "levels"), NA, NULL)
-  model <- lapply(state$model[c("coefficients", "center", "scale")], `[`, -1)
-  widths <- vapply(
-    variables,
-    function(each) ncol(each$contrasts) %||% max(length(each$levels), 1L),
-    0L
-  )
-  features <- split(seq_len(sum(widths)), rep(seq_along(widths), widths))
-  # Each level's effect, whatever the contrasts.
-  effects <- Map(variables, features, f = function(each, own) {
-    slopes <- model$coefficients[own] / model$scale[own]
-    if (is.null(each$contrasts)) {
-      return(list(slopes = slopes, center = model$center[own]))
-    }
-    by_level <- drop(each$contrasts %*% slopes) - sum(slopes * model$center[own])
-    list(slopes = by_level, center = 0 * by_level)
-  })
-  part <- function(name) as.double(unlist(lapply(effects, `[[`, name)))
-  encoder[c("center", "scale")] <- list(part("center"), 1)
-  linear_table(newdata, encoder, part("slopes"), state$model$coefficients[1], "fitted")
 }

@@ -45,22 +45,19 @@ predict.occam_glm <- function(
   if (is.null(newdata)) {
     exposure <- without_empty(exposure, empty_rows_of(object))
   }
-  in_given_rows(predict_glm(newdata, object, type, exposure), object, newdata)
+  if (is.null(newdata)) {
+    check_has_rows(object)
+  }
+  in_given_rows(predict_glm(newdata, state_of(object), type, exposure), object, newdata)
 }
 
-predict_glm <- function(newdata, object, type, exposure) {
+predict_glm <- function(newdata, state, type, exposure) {
   UseMethod("predict_glm")
 }
 
 #' @export
-predict_glm.default <- function(newdata, object, type, exposure) {
-  state <- state_of(object)
-  frame <- if (is.null(newdata)) {
-    check_has_rows(object)
-    state$frame
-  } else {
-    model_frame(state, newdata)
-  }
+predict_glm.default <- function(newdata, state, type, exposure) {
+  frame <- if (is.null(newdata)) state$frame else model_frame(state, newdata)
   exposure <- new_exposure(state, newdata, exposure, nrow(frame))
   eta <- linear_predictor(state, frame)
   as_offset <- !is.null(exposure) && takes_offset(state$family)
@@ -75,7 +72,8 @@ predict_glm.default <- function(newdata, object, type, exposure) {
   if (is.null(exposure)) eta else eta * if (as_offset) exposure > 0 else exposure
 }
 
-# A discovery has a design of its own, and with it its own methods for these three.
+# A discovery has a design of its own, and with it its own methods for these three, and for
+# with_predictor().
 
 # The columns of `newdata` that the model uses.
 model_frame <- function(state, newdata) {

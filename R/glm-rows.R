@@ -27,6 +27,7 @@ outcome_rows <- function(formula, data, family, weights, exposure, offsets) {
     glm_rows(response$values, response$name, data, family, weights),
     list(response = response$code)
   )
+  rows$weight_name <- column_names_among(weights)
   rows$exposure <- read_exposure(exposure, data, rows$y, response$name)
   if (any(rows$exposure$name %in% all.vars(as.expression(offsets)))) {
     stop_occam(

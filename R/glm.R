@@ -49,6 +49,9 @@ fit_glm <- function(
   ...
 ) {
   check_dots(...)
+  if (is_lazy(data) && !has_cross_products(formula, as_family(family), exposure)) {
+    return(fit_glm_cells(formula, data, as_family(family), weights, exposure))
+  }
   problem <- glm_problem(formula, data, family, weights, exposure)
   if (all(is.na(problem$term))) {
     stop_occam("The formula has neither a term nor an intercept.")
@@ -71,7 +74,7 @@ new_glm <- function(problem, model, near) {
     list(coefficients = original_coefficients(problem, model, fit)),
     "occam_glm",
     !!!training[intersect(
-      c("response", "design", "frame", "y", "weights", "trials", "exposure"),
+      c("response", "design", "frame", "y", "weights", "weight_name", "trials", "exposure"),
       names(training)
     )],
     formula = portable_formula(model_formula(problem, model), training$columns),

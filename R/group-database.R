@@ -1,7 +1,11 @@
 # Summaries by group, in a database. The keys that come back have a row for each cell that occurs.
 
 #' @export
-grouped_rows.database_query <- function(table, by, cols, pivot, weights, bins) {
+grouped_rows.database_query <- function(table, request) {
+  by <- request$by
+  pivot <- request$pivot
+  weights <- request$weights
+  bins <- request$bins
   weight <- read_sql_weight(table, weights)
   if (!is.null(weights)) {
     database_ranges(grouped_query(table, weight), weights)
@@ -18,7 +22,7 @@ grouped_rows.database_query <- function(table, by, cols, pivot, weights, bins) {
     spread <- read_levels(values, pivot)
     keys <- c(keys, sql_codes(table, pivot, values, spread$codes))
   }
-  numeric <- Filter(function(name) is.numeric(table$first[[name]]), c(by, cols))
+  numeric <- Filter(function(name) is.numeric(table$first[[name]]), c(by, request$cols))
   table <- with_checksum(table, read_sql_numbers(table, numeric), table$first[numeric])
   find_cells <- function() {
     query <- grouped_query(table, weight, keys)
@@ -48,7 +52,6 @@ grouped_rows.database_query <- function(table, by, cols, pivot, weights, bins) {
     )
   }
   list(
-    rows = nrow(table$first),
     keys = shown[seq_along(by)],
     pivot = lapply(shown[-seq_along(by)], coded_factor, spread$levels),
     numbers = function(names, labels, count, stats) {
@@ -82,6 +85,15 @@ grouped_rows.database_query <- function(table, by, cols, pivot, weights, bins) {
         found$values[, 1],
         found$values[, 2]
       )
+    },
+    picks = function(name, labels, count, stat) {
+      found <- database_picks(table, weight, keys, name, stat, request$time)
+      rows <- replace(rep(NA_integer_, count), labels[cell_of(found)], seq_along(found$values))
+      if (stat == "n_distinct") {
+        replace(as.integer(found$values)[rows], is.na(rows), 0L)
+      } else {
+        found$values[rows]
+      }
     }
   )
 }
@@ -94,6 +106,33 @@ grouped_query <- function(table, weight, keys = NULL, values = NULL) {
   query$columns <- query$added[1 + length(keys) + seq_along(values)]
   query$checksum$sql <- if (!is.null(table$checksum)) utils::tail(query$added, 1)
   query
+}
+
+# The groups' `keys`, and as `values` what pick_values() gives.
+database_picks <- function(table, weight, keys, name, stat, time) {
+  if (stat != "n_distinct" && length(time) == 0) {
+    stop_occam("The rows of a database have no order, so {.val {stat}} needs a {.arg time}.")
+  }
+  value <- read_sql_keys(table, name)
+  if (is_categorical(database_kind(name, table))) {
+    value <- sprintf("NULLIF(TRIM(%s), '')", sql_cast(table, value, "text"))
+  }
+  query <- grouped_query(
+    table,
+    weight,
+    keys,
+    c(value, if (length(time)) read_sql_days(table, time))
+  )
+  value <- query$columns[1]
+  if (stat == "n_distinct") {
+    found <- run_aggregates(query, translate(query, ~ COUNT(DISTINCT(value))), query$groups)
+    return(list(keys = found$keys, values = found$values[, 1]))
+  }
+  query <- with_filter(query, paste(value, "IS NOT NULL"))
+  order <- toString(paste(query$columns[2:1], if (stat == "last") "DESC" else "ASC"))
+  query <- with_columns(query, sql_over(query, ~ ROW_NUMBER(), query$groups, order))
+  found <- run_select(query, c(query$groups, value), paste(query$added, "= 1"))
+  list(keys = found[seq_along(keys)], values = found[[length(found)]])
 }
 
 # Cuts of equal weight come from the weight of each distinct value, and all of those must come to R.

@@ -1,12 +1,13 @@
 # Groups of rows, and the statistics of each.
 
 summarize_columns <- function(rows, columns, labels, count, stats, chosen) {
-  data <- raw_table(unname(columns), names(columns), rows$rows, NULL)
+  data <- raw_table(unname(columns), names(columns), NROW(columns[1][[1]]), NULL)
   check_kinds(data, "data")
   text <- is_categorical(data$kinds)
   for_numbers <- intersect(stats, number_stats)
   for_text <- intersect(stats, c("n", "mode", "count", "share"))
-  idle <- if (length(for_text)) integer() else which(text)
+  picked <- intersect(stats, picked_stats)
+  idle <- if (length(c(for_text, picked))) integer() else which(text)
   if (chosen && length(idle)) {
     read_numbers(columns[[idle[1]]], names(columns)[idle[1]])
   }
@@ -34,7 +35,8 @@ summarize_columns <- function(rows, columns, labels, count, stats, chosen) {
       }
       own <- c(found, own)
     }
-    own <- own[order(match(sub("_.*", "", names(own)), stats))]
+    own[picked] <- lapply(picked, function(stat) rows$picks(names(columns)[j], labels, count, stat))
+    own <- own[order(match(sub("^(count|share)_.*", "\\1", names(own)), stats))]
     stats::setNames(own, paste(names(columns)[j], names(own), sep = "_")[seq_along(own)])
   })
   if (sum(lengths(summaries)) == 0) {
@@ -88,4 +90,22 @@ summarize_levels <- function(values, name, labels, count, stats, weights, copies
     out <- c(out, matrix_columns(table, paste0(stat, "_", found$levels)[seq_len(size)]))
   }
   out
+}
+
+# Each group's first or last value, by any `times`, or its count of distinct ones.
+pick_values <- function(values, name, labels, count, stat, times) {
+  codes <- if (is_categorical(kind_of_column(values))) {
+    read_levels(values, name)$codes
+  } else {
+    plain_values(values)
+  }
+  known <- which(!is.na(codes))
+  if (stat == "n_distinct") {
+    pairs <- new_frame(label = labels[known], code = as.vector(codes[known]))
+    return(tabulate(pairs$label[vctrs::vec_unique_loc(pairs)], count))
+  }
+  known <- if (is.null(times)) known else known[order(times[known], method = "radix")]
+  known <- if (stat == "first") rev(known) else known
+  # Of several assignments to one place, the last holds.
+  unname(values[replace(rep(NA_integer_, count), labels[known], known)])
 }

@@ -132,18 +132,22 @@ contrasts_of <- function(values, levels) {
 
 # The columns of `newdata` that some `terms` use, as input_frame() gives them.
 design_frame <- function(design, newdata, terms = seq_along(design$labels)) {
+  inputs <- used_inputs(design, terms)
+  if (length(inputs$names) == 0) {
+    return(as_frame(newdata, "newdata")[0])
+  }
+  input_frame(match_table(inputs, newdata), design$templates, newdata)
+}
+
+# The shape of the columns that some `terms` and the offsets use.
+used_inputs <- function(design, terms) {
   needed <- rowSums(design$coding[, terms, drop = FALSE]) > 0
   dependent <- setdiff(design$dependent, rownames(design$coding)[!needed])
   if (length(dependent)) {
     stop_dependent(dependent[1])
   }
   calls <- c(lapply(design$variables[needed], `[[`, "call"), design$offsets)
-  used <- design$inputs$names %in% all.vars(as.expression(calls))
-  if (!any(used)) {
-    return(as_frame(newdata, "newdata")[0])
-  }
-  inputs <- match_table(lapply(design$inputs[shape_fields], `[`, used), newdata)
-  input_frame(inputs, design$templates, newdata)
+  lapply(design$inputs[shape_fields], `[`, design$inputs$names %in% all.vars(as.expression(calls)))
 }
 
 # margins[a, b]: whether term b contains term a, and so needs it.

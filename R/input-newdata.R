@@ -38,6 +38,12 @@ column_levels <- function(encoder, j) {
   attr(encoder$levels[[j]], "ranked") %||% encoder$levels[[j]]
 }
 
+# By column that has levels, those.
+shape_levels <- function(shape) {
+  levels <- lapply(seq_along(shape$names), function(j) as.vector(column_levels(shape, j)))
+  Filter(length, stats::setNames(levels, shape$names))
+}
+
 # The level that stood for this column's gaps in training, or NULL.
 missing_code <- function(encoder, j) {
   if (isTRUE(encoder$gaps[j] > 0)) match(missing_level, encoder$levels[[j]])
@@ -76,6 +82,11 @@ match_columns <- function(encoder, data, arg) {
   }
   check_names(data$names[data$names %in% encoder$names], arg)
   positions
+}
+
+check_has_columns <- function(newdata, names) {
+  wanted <- list(names = as.character(names), kinds = names)
+  match_columns(wanted, list(names = as.character(names(newdata))), "newdata")
 }
 
 is_same_kind <- function(found, kind) {

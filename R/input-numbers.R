@@ -59,3 +59,55 @@ check_symmetric <- function(x, arg, fix = "Correct the one that is wrong.") {
     )
   }
 }
+
+read_dates <- function(values, name) {
+  if (inherits(values, "POSIXt")) {
+    values <- as.Date(format(values, "%Y-%m-%d"))
+  }
+  if (is.character(values) || is.factor(values)) {
+    # Only this spelling has one reading.
+    found <- read_labels(values, name)
+    dates <- as.Date(found$labels, "%Y-%m-%d")
+    if (identical(format(dates), found$labels) && all(dates > "1000-01-01", na.rm = TRUE)) {
+      values <- dates[found$codes]
+    }
+  }
+  if (!inherits(values, "Date") && !all(is.na(values))) {
+    if (is.character(values) || is.factor(values)) {
+      learn_levels(values, name)
+    }
+    stop_occam(
+      "Column {.field {name}} must hold dates.",
+      i = "Convert it with {.code as.Date(x, format = )}."
+    )
+  }
+  as.POSIXlt(.Date(read_numbers(.Date(as.double(values)), name)))
+}
+
+# Times as days, so that they compare with those of the `example`. A date is its first moment there.
+days_like <- function(values, name, example) {
+  if (is.numeric(values) && !is.numeric(example)) {
+    read_dates(1, name)
+  }
+  days <- if (!inherits(example, "POSIXct")) {
+    if (is.numeric(values) || inherits(values, "Date")) {
+      values
+    } else {
+      as.Date(read_dates(values, name))
+    }
+  } else if (inherits(values, "POSIXct")) {
+    as.double(values) / 86400
+  } else {
+    zone <- attr(example, "tzone")[1] %||% ""
+    as.double(as.POSIXct(format(read_dates(values, name), "%Y-%m-%d"), zone)) / 86400
+  }
+  days <- read_numbers(unclass(days), name)
+  if (anyNA(days)) {
+    stop_occam(
+      "{.field {name}} is missing in row {given_row(which(is.na(days))[1])}, so its place in time is
+       not known.",
+      i = "Give every row its date, or remove those that have none."
+    )
+  }
+  days
+}

@@ -70,7 +70,12 @@ lloyd_step <- function(query, encoder, centers) {
 predict_kmeans.tbl_lazy <- function(newdata, object, type, observed) {
   check_type_for(newdata, type, "cluster")
   state <- state_of(object)
+  query <- clustered_query(newdata, state, observed, seq_len(nrow(state$centers)))
+  as_lazy_table(query, c(query$sql, cluster = query$added))
+}
+
+clustered_query <- function(newdata, state, observed, labels) {
   query <- encoded_query(newdata, state$encoder, observed)
   query <- with_center_scores(query, state$encoder, state$centers, observed)
-  scored_table(query, c(cluster = sql_best(query)), observed)
+  scored_query(query, sql_best(query, labels), observed)
 }

@@ -26,8 +26,8 @@ predict_kmeans.occam_regions <- function(newdata, object, type, observed) {
     )
   }
   newdata <- as_frame(newdata, "newdata")
-  wanted <- numeric_columns(2, colnames(map$places))
-  columns <- .subset(newdata, match_columns(wanted, list(names = names(newdata)), "newdata"))
+  check_has_columns(newdata, colnames(map$places))
+  columns <- .subset(newdata, colnames(map$places))
   labels <- map$region[nearest_place(map$places, read_places(columns, allow_missing = TRUE))]
   names <- if (.row_names_info(newdata) > 0) rownames(newdata)
   cluster_answer(labels, length(object$size), names, type, original_centers(object))

@@ -163,7 +163,17 @@ knit_report <- function(report) {
 #' @evalNamespace shared_methods("knitr::knit_print", "knit_result", "report_of", ".*occam_")
 knit_result <- function(x, ...) {
   rlang::local_options(width = 100)
-  whole <- inherits(x, c("occam_profile", "occam_stability", "occam_simplified", "occam_glm"))
+  whole <- inherits(
+    x,
+    c(
+      "occam_profile",
+      "occam_stability",
+      "occam_simplified",
+      "occam_glm",
+      "occam_rating_table",
+      "occam_actual_expected"
+    )
+  )
   knit_report(whole_report(x, brief = !whole))
 }
 

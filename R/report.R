@@ -25,7 +25,7 @@ report_of <- function(x, brief) {
 # Whatever the result, its first paragraph ends with what was missing from its table.
 whole_report <- function(x, brief) {
   report <- report_of(x, brief)
-  state <- attr(x, "occam") %||% if (is.list(x)) .subset2(x, "occam")
+  state <- state_of_any(x)
   if (!is.null(state[["gaps"]])) {
     first <- Position(is.character, report)
     report[[first]] <- c(report[[first]], describe_gaps(state$gaps, brief))

@@ -25,6 +25,20 @@ match_sql_numbers <- function(query, name, kind) {
   only_finite(query, read_sql_numbers(query, name))
 }
 
+# As days since 1970. Text must be written as 2024-12-31, and SQLite may hold a date as that number.
+read_sql_days <- function(query, name) {
+  kind <- database_kind(name, query)
+  if (kind == "factor") {
+    read_dates(query$first[[name]], name)
+    return(sprintf(query$dialect$casts[["date"]], sprintf(query$dialect$date, query$sql[[name]])))
+  }
+  if (!kind %in% c("date", "date-time") && query$dialect$typed) {
+    read_dates(1, name)
+  }
+  numbers <- only_finite(query, read_sql_numbers(query, name))
+  if (kind == "date-time") translate(query, ~ numbers / 86400) else numbers
+}
+
 # As values to group by, in their own type.
 read_sql_keys <- function(query, names) {
   keys <- unname(query$sql[names])
@@ -61,17 +75,19 @@ database_kind <- function(name, query) {
   kind
 }
 
-# The column's distinct values, in R.
-distinct_values <- function(query, name) {
+# The column's distinct values, in R. Past `most`, the rest are left out.
+distinct_values <- function(query, name, most = NULL) {
   query <- with_columns(query, read_sql_keys(query, name), keep = FALSE)
-  values <- run_select(query, query$added, by = query$added, limit = max_levels + 2)[[1]]
+  values <- run_select(query, query$added, by = query$added, limit = most %||% (max_levels + 2))[[
+    1
+  ]]
   if (may_be_rounded(values)) {
     stop_occam(
       "Column {.field {name}} has codes too long for R's numbers to tell apart.",
       i = "Make it text, with {.fn dplyr::mutate} and {.fn as.character}."
     )
   }
-  if (sum(!is.na(values)) > max_levels) {
+  if (is.null(most) && sum(!is.na(values)) > max_levels) {
     stop_occam(
       "Column {.field {name}} has over {format_count(max_levels)} levels.",
       i = "Merge the rare ones, or leave it out if it is an identifier."
@@ -92,24 +108,6 @@ sql_codes <- function(query, name, values, codes) {
     sql_case(query, query$sql[[name]], sql_text(query, values[known]), codes[known])
   } else {
     sql_case(query, read_sql_numbers(query, name), sql_numbers(query, values[known]), codes[known])
-  }
-}
-
-# The column's distinct values, and any `levels` that it may have by the time that the query runs.
-known_values <- function(query, name, levels) {
-  values <- distinct_values(query, name)
-  if (is_categorical(kind_of_column(values))) union(as.character(values), levels) else values
-}
-
-# As match_codes().
-match_sql_codes <- function(query, name, levels, missing = NULL) {
-  values <- known_values(query, name, levels)
-  values <- values[!is.na(values)]
-  codes <- sql_codes(query, name, values, match_codes(values, name, levels, missing = missing))
-  if (is.null(missing)) {
-    codes
-  } else {
-    translate(query, ~ case_when(is.null(query$sql[[name]]) ~ missing, TRUE ~ codes))
   }
 }
 

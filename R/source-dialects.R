@@ -3,6 +3,8 @@
 #   double, text   the names of these types
 #   number         the template of a number that is read as a double, to the last bit
 #   casts          by kind of column: its template as a double. Dates count days, and times seconds
+#   date           the template of a date, from its text
+#   calendar       the template of a count of days since 1970, as the number 20241231
 #   nan            NaN, where it is a value. In R it is missing
 #   least          the function that gives the least of its arguments
 #   uniform        a number from 0 to 1 for each row, the same each time
@@ -16,8 +18,17 @@ new_dialect <- function(
   name,
   double = "DOUBLE",
   text = "TEXT",
-  number = "(%1$.17e)",
+  number = "(%1$s)",
   casts = NULL,
+  date = "CAST(NULLIF(%1$s, '') AS DATE)",
+  calendar = paste(
+    sprintf(
+      "EXTRACT(%s FROM DATE '1970-01-01' + CAST(%%1$s AS INTEGER))",
+      c("YEAR", "MONTH", "DAY")
+    ),
+    c("* 10000", "* 100", ""),
+    collapse = " + "
+  ),
   nan = sprintf("CAST('NaN' AS %s)", double),
   least = "LEAST",
   # Steps of the golden ratio spread the draws evenly, in step with no period.
@@ -50,6 +61,8 @@ dialects <- list(
       "date-time" = sqlite_cast("ROUND((JULIANDAY(%1$s) - 2440587.5) * 864e5) / 1e3"),
       other = sqlite_cast()
     ),
+    date = "%1$s",
+    calendar = "STRFTIME('%%Y%%m%%d', %1$s + 2440587.5)",
     nan = NULL,
     least = "MIN",
     typed = FALSE
@@ -61,7 +74,7 @@ dialects <- list(
   PqConnection = new_dialect(
     "PostgreSQL",
     double = "FLOAT8",
-    number = "('%1$.17e'::FLOAT8)",
+    number = "('%1$s'::FLOAT8)",
     casts = c(
       logical = "CAST(CAST(%1$s AS INTEGER) AS FLOAT8)",
       date = "CAST(%1$s - DATE '1970-01-01' AS FLOAT8)",
@@ -78,7 +91,12 @@ dialects <- list(
     # sparklyr leaves backslashes unescaped, and Spark reads them. Bytes need no escaping.
     quote = function(con, values) {
       bytes <- lapply(enc2utf8(values), charToRaw)
-      sprintf("CAST(X'%s' AS STRING)", vapply(bytes, paste, "", collapse = ""))
+      coded <- sprintf("CAST(X'%s' AS STRING)", vapply(bytes, paste, "", collapse = ""))
+      ifelse(
+        grepl("[^][A-Za-z0-9 (),._+-]", values, useBytes = TRUE),
+        coded,
+        sprintf("'%s'", values)
+      )
     },
     # Spark compiles a query of up to 100 fields, and interprets a wider one.
     width = 90,

@@ -1,6 +1,6 @@
-# A query stands for a table in a database, and grows by wrapping itself in another.
+# A query stands for a table in a database, and grows by stages that each read the one before.
 #   con, dialect  the connection, and its entry in `dialects`
-#   from          the SQL that gives the rows
+#   from          the SQL of each stage. They are named by `stem` and their number
 #   given         the names of the user's columns
 #   first         their first rows, which show their types
 #   sql           by those names: how to refer to each column
@@ -9,9 +9,16 @@
 # No file makes up a column's name: with_columns() does, and hands it back.
 
 as_query <- function(x) {
+  if (inherits(x, "database_query")) {
+    return(x)
+  }
   con <- dbplyr::remote_con(x)
   query <- list(con = con, dialect = dialect_of(con), prefix = "v", aliases = 0)
   query$from <- as.character(dbplyr::sql_render(dplyr::ungroup(x)))
+  query$stem <- "stage"
+  while (grepl(query$stem, query$from, ignore.case = TRUE)) {
+    query$stem <- paste0(query$stem, "_x")
+  }
   names <- query$given <- colnames(x)
   while (any(startsWith(tolower(names), query$prefix))) {
     query$prefix <- paste0(query$prefix, "_")
@@ -30,14 +37,29 @@ as_query <- function(x) {
 # Enough to show a column's type, and the rough scale of its numbers.
 first_rows_read <- 100
 
-select_text <- function(query, columns, where = NULL, by = NULL, limit = NULL) {
+# Stages are common table expressions, since SQLite cannot nest more than a dozen subqueries.
+select_text <- function(query, ...) {
+  stages <- paste0(query$stem, seq_along(query$from), " AS (", query$from, ")", collapse = ",\n")
+  paste0("WITH ", stages, "\n", select_stage(query, ...))
+}
+
+select_stage <- function(query, columns, where = NULL, by = NULL, limit = NULL) {
   clauses <- c(
-    paste0("SELECT ", toString(columns), " FROM (", query$from, ") AS q"),
+    paste("SELECT", toString(columns), "FROM", last_stage(query)),
     if (length(where)) paste("WHERE", where),
     if (length(by)) paste("GROUP BY", toString(by)),
     if (length(limit)) sprintf("LIMIT %.0f", limit)
   )
   paste(clauses, collapse = " ")
+}
+
+last_stage <- function(query) {
+  paste0(query$stem, length(query$from))
+}
+
+with_stage <- function(query, sql) {
+  query$from <- c(query$from, paste(sql, collapse = " "))
+  query
 }
 
 run_select <- function(query, ...) {
@@ -53,15 +75,25 @@ aliases_for <- function(query, values) {
 
 # The query with a column for each of `values`, and unless it is to `keep` them, no others.
 with_columns <- function(query, values, keep = TRUE) {
+  values <- as.character(values)
   query$added <- aliases_for(query, values)
   query$aliases <- query$aliases + length(values)
   columns <- c(if (keep) "*", sprintf("%s AS %s", values, query$added))
-  query$from <- paste(select_text(query, columns), query$dialect$fence)
+  with_stage(query, c(select_stage(query, columns), query$dialect$fence))
+}
+
+# The same for `values` with names, by which the query then knows them. `types` are R's examples of
+# each.
+with_named_columns <- function(query, values, types) {
+  query <- with_columns(query, values)
+  query$sql[names(values)] <- query$added
+  query$first <- as.list(query$first)
+  query$first[names(values)] <- lapply(types, `[`, 0)
   query
 }
 
 with_filter <- function(query, condition) {
-  query$from <- select_text(query, "*", condition)
+  query <- with_stage(query, select_stage(query, "*", condition))
   query$checksum$seen <- new.env()
   query
 }

@@ -19,11 +19,16 @@ linear_scores.tbl_lazy <- function(newdata, encoder, slopes, complete = NULL) {
 }
 
 linear_table <- function(newdata, encoder, slopes, constants, names, takes_gaps = FALSE) {
+  query <- linear_query(newdata, encoder, slopes, constants, takes_gaps)
+  as_lazy_table(query, c(query$sql, stats::setNames(query$added, names)))
+}
+
+linear_query <- function(newdata, encoder, slopes, constants = 0, takes_gaps = FALSE) {
   query <- encoded_query(newdata, encoder, takes_gaps)
   if (takes_gaps) {
     check_no_partial_rows(query, encoder)
   }
-  scored_table(query, stats::setNames(sql_linear(query, encoder, slopes, constants), names))
+  scored_query(query, sql_linear(query, encoder, slopes, constants))
 }
 
 # Completing a row means solving a linear system of its own, which SQL cannot do.
@@ -70,18 +75,21 @@ encoded_query <- function(newdata, encoder, takes_gaps = FALSE) {
   query
 }
 
-# The user's columns, and those that are `added`, which are NULL in an incomplete row, or if it
-# `takes_gaps` in an empty one.
-scored_table <- function(query, added, takes_gaps = FALSE) {
+# The query with some `scores`, which are NULL in an incomplete row, or if it `takes_gaps` in an
+# empty one.
+scored_query <- function(query, scores, takes_gaps = FALSE) {
   all <- if (takes_gaps) {
     sprintf("COALESCE(%s, NULL)", toString(query$columns))
   } else {
     sql_sum(query$columns)
   }
-  as_lazy_table(
-    query,
-    c(query$sql, stats::setNames(translate(query, ~ if (!is.null(all)) added), names(added)))
-  )
+  with_columns(query, translate(query, ~ if (!is.null(all)) scores))
+}
+
+# The user's columns, and such scores by their names.
+scored_table <- function(query, scores, takes_gaps = FALSE) {
+  query <- scored_query(query, scores, takes_gaps)
+  as_lazy_table(query, c(query$sql, stats::setNames(query$added, names(scores))))
 }
 
 # A name that the engine cannot take is changed, and so is one that repeats another but for its

@@ -41,6 +41,11 @@ translate <- function(query, formula) {
   do.call(paste0, pieces)
 }
 
+# The same, with the formula's variables in a list of `values`.
+translate_with <- function(query, formula, values) {
+  translate(query, `environment<-`(formula, list2env(values, parent = topenv())))
+}
+
 translations <- new.env(parent = emptyenv())
 
 sql_names <- function(query, names) {
@@ -58,7 +63,9 @@ sql_text <- function(query, values) {
 }
 
 sql_numbers <- function(query, values) {
-  sprintf(query$dialect$number, as.double(values))
+  values <- as.double(values)
+  whole <- abs(values) < 1e15 & values == round(values)
+  sprintf(query$dialect$number, sprintf(c("%.17e", "%.0fe0")[1 + whole %in% TRUE], values))
 }
 
 # `type` is "double" or "text".
@@ -67,12 +74,16 @@ sql_cast <- function(query, sql, type) {
 }
 
 # The one of `results` whose entry in `values` equals the `subject`, or with no subject is the first
-# that is true. Otherwise NULL.
-sql_case <- function(query, subject, values, results) {
+# that is true.
+sql_case <- function(query, subject, values, results, otherwise = "NULL") {
   if (length(values) == 0) {
     return(sql_cast(query, "NULL", "double"))
   }
-  paste("CASE", subject, paste("WHEN", values, "THEN", results, collapse = " "), "END")
+  whens <- paste("WHEN", values, "THEN", results, collapse = " ")
+  paste(
+    c("CASE", subject, whens, if (otherwise != "NULL") c("ELSE", otherwise), "END"),
+    collapse = " "
+  )
 }
 
 # In halves, since engines limit the depth of an expression.
@@ -110,4 +121,25 @@ sql_over <- function(query, formula, groups, order = NULL) {
 sql_bins <- function(query, number, cuts, labels = seq_len(length(cuts) + 1)) {
   tests <- c(translate(query, ~ number <= cuts), translate(query, ~ !is.null(number)))
   sql_case(query, NULL, tests, labels)
+}
+
+# Whether each piece of SQL uses a column that with_columns() made.
+is_computed <- function(query, sql) {
+  grepl(sprintf("(^|[ (])%s[0-9]+\\b", query$prefix), sql)
+}
+
+# An engine's logarithm may differ from R's in its last bit, and a cut is often the logarithm of a
+# value that recurs. So the `cuts` of an `inexact` column leave it that much room.
+sql_edges <- function(cuts, inexact) {
+  cuts + inexact * abs(cuts) * 4 * .Machine$double.eps * !is_round(cuts)
+}
+
+# A query of constants, from a matrix of them.
+sql_rows <- function(values, names) {
+  rest <- do.call(paste, c(matrix_columns(values[-1, , drop = FALSE], NULL), sep = ", "))
+  paste0(
+    "SELECT ",
+    toString(paste(values[1, ], "AS", names)),
+    if (length(rest)) paste(" UNION ALL VALUES", toString(paste0("(", rest, ")")))
+  )
 }

@@ -11,6 +11,9 @@
 #'   same proportions, such as a rare outcome. Many numbers are cut into tenths.
 #' @param group A vector, or the name of a column, whose equal values stay together,
 #'   such as a policy's id. A group's stratum is the rarest among its rows.
+#' @param time A vector, or the name of a column, of dates, times or numbers such as years. The parts
+#'   then follow each other in time, and equal times stay together. [cross_validate()] trains such
+#'   folds only on earlier ones.
 #' @param ... Must be empty.
 #' @return `split_holdout()`: a named list of data frames, each in the original order.
 #'   `split_folds()`: an integer vector with each row's fold.
@@ -19,12 +22,15 @@
 #' parts <- split_holdout(iris, strata = "Species")
 #' table(parts$test$Species)
 #' table(split_folds(ChickWeight, folds = 5, group = "Chick"))
+#' sapply(split_holdout(policies, time = "start_date"), function(part)
+#' format(range(part$start_date)))
 #' @export
 split_holdout <- function(
   data,
   shares = c(train = 0.6, validation = 0.2, test = 0.2),
   strata = NULL,
   group = NULL,
+  time = NULL,
   ...
 ) {
   check_dots(...)
@@ -41,7 +47,7 @@ split_holdout <- function(
        to 1."
     )
   }
-  part <- deal_rows(data, shares, strata, group)
+  part <- deal_rows(data, shares, strata, group, time)
   stats::setNames(
     lapply(seq_along(shares), function(i) vctrs::vec_slice(data, which(part == i))),
     names(shares)
@@ -50,24 +56,33 @@ split_holdout <- function(
 
 #' @rdname split_holdout
 #' @export
-split_folds <- function(data, folds = 10, strata = NULL, group = NULL, ...) {
+split_folds <- function(data, folds = 10, strata = NULL, group = NULL, time = NULL, ...) {
   check_dots(...)
   folds <- check_count(folds, "folds", 2)
   if (missing(data) || length(dim(data)) != 2) {
     stop_occam("{.arg data} must be a data frame.")
   }
-  deal_rows(data, rep(1 / folds, min(folds, nrow(data) + 1)), strata, group)
+  found <- deal_rows(data, rep(1 / folds, min(folds, nrow(data) + 1)), strata, group, time)
+  if (is.null(time)) found else structure(found, in_time = TRUE)
 }
 
 # Units, which are groups or else rows, are lined up by stratum and size, at random
 # within those, and dealt out in turn.
-deal_rows <- function(data, shares, strata, group) {
+deal_rows <- function(data, shares, strata, group, time = NULL) {
   check_in_memory(data, "data")
   empty <- find_empty_rows(data)
   if (!is.null(empty)) {
     local_row_numbers(empty)
-    given <- lapply(list(data = data, strata = strata, group = group), without_empty, empty)
-    return(with_empty(deal_rows(given$data, shares, given$strata, given$group), empty))
+    given <- lapply(
+      list(data = data, strata = strata, group = group, time = time),
+      without_empty,
+      empty
+    )
+    return(with_empty(deal_rows(given$data, shares, given$strata, given$group, given$time), empty))
+  }
+  if (!is.null(time)) {
+    check_time_alone(strata, group)
+    return(cut_in_time(row_values(time, data, "time"), shares))
   }
   strata <- row_values(strata, data, "strata")
   group <- row_values(group, data, "group")
@@ -103,6 +118,40 @@ deal_rows <- function(data, shares, strata, group) {
     .Call(C_deal, sizes[line], stratum[line], as.double(shares))
   }
   part[unit]
+}
+
+check_time_alone <- function(strata, group) {
+  if (!is.null(strata) || !is.null(group)) {
+    stop_occam(
+      "{.arg time} alone decides each row's part, so it takes no {.arg strata} or {.arg group}.",
+      i = "To keep a group together, give all its rows one time, such as its first."
+    )
+  }
+}
+
+# Parts that follow each other, as near to their shares as they can be with equal times together.
+cut_in_time <- function(times, shares) {
+  moments <- key_groups(list(
+    if (is.ordered(times)) as.integer(times) else days_like(times, "time", times)
+  ))$labels
+  passed <- cumsum(tabulate(moments)) / length(moments)
+  parts <- length(shares)
+  if (max(moments, 0) < parts) {
+    stop_occam(
+      "{.arg time} has only {max(moments, 0)} distinct value{?s}: too few for that many parts."
+    )
+  }
+  ends <- 0
+  for (part in seq_len(parts - 1)) {
+    nearest <- which.min(abs(passed - sum(shares[seq_len(part)]) / sum(shares)))
+    ends[part + 1] <- min(max(nearest, ends[part] + 1), length(passed) - parts + part)
+  }
+  findInterval(moments, ends, left.open = TRUE)
+}
+
+# Whether a vector of folds runs forward in time.
+are_in_time <- function(folds) {
+  inherits(folds, c("Date", "POSIXt")) || isTRUE(attr(folds, "in_time"))
 }
 
 # In proportion to the shares, and at least 1.

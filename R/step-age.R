@@ -6,34 +6,11 @@ feat_age <- function(plan, cols, at, ...) {
   add_step(plan, "age", rlang::enquo(cols), at = rlang::enquo(at))
 }
 
-read_dates <- function(values, name) {
-  if (inherits(values, "POSIXt")) {
-    values <- as.Date(format(values, "%Y-%m-%d"))
-  }
-  if (is.character(values) || is.factor(values)) {
-    # Only this spelling has one reading.
-    found <- read_labels(values, name)
-    dates <- as.Date(found$labels, "%Y-%m-%d")
-    if (identical(format(dates), found$labels) && all(dates > "1000-01-01", na.rm = TRUE)) {
-      values <- dates[found$codes]
-    }
-  }
-  if (!inherits(values, "Date") && !all(is.na(values))) {
-    if (is.character(values) || is.factor(values)) {
-      learn_levels(values, name)
-    }
-    stop_occam(
-      "Column {.field {name}} must hold dates.",
-      i = "Convert it with {.code as.Date(x, format = )}."
-    )
-  }
-  as.POSIXlt(.Date(read_numbers(.Date(as.double(values)), name)))
-}
-
 define_column_kind(
   "age",
   feat_age,
   uses = function(state) state$uses,
+  reads = function(step) NULL,
   learn = function(values, name, step, context) {
     read_dates(values, name)
     if (rlang::quo_is_missing(step$at)) {
@@ -57,5 +34,19 @@ define_column_kind(
     to$year - from$year - (32L * to$mon + to$mday < 32L * from$mon + from$mday)
   },
   words = function(state) paste("completed years at", state$uses %||% format(state[["at"]])),
-  table = function(state) new_frame(at = state$uses %||% format(state[["at"]]))
+  table = function(state) new_frame(at = state$uses %||% format(state[["at"]])),
+  sql = function(query, name, state, apply) {
+    at <- if (is.null(state$uses)) {
+      sql_numbers(query, state[["at"]])
+    } else {
+      read_sql_days(query, state$uses)
+    }
+    days <- c(read_sql_days(query, name), at)
+    dates <- sql_cast(
+      query,
+      sprintf(query$dialect$calendar, translate(query, ~ floor(days))),
+      "double"
+    )
+    sql_cast(query, translate(query, ~ floor((dates[2] - dates[1]) / 10000)), "double")
+  }
 )

@@ -170,7 +170,8 @@ define_number_kind(
     if (isTRUE(state$constant)) {
       return(translate(query, if (isTRUE(state$missing)) ~ coalesce(0 * x, 0) else ~ 0 * x))
     }
-    bins <- sql_bins(query, x, state$cuts, sql_text(query, bin_labels(state$cuts, state$kind)))
+    cuts <- sql_edges(state$cuts, is_computed(query, x))
+    bins <- sql_bins(query, x, cuts, sql_text(query, bin_labels(state$cuts, state$kind)))
     missing <- sql_text(query, missing_level)
     if (isTRUE(state$missing)) translate(query, ~ coalesce(bins, missing)) else bins
   }

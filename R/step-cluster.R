@@ -78,5 +78,12 @@ define_kind(
   },
   table = function(state) {
     vctrs::vec_cbind(column = state$name, state$profile)
+  },
+  sql = function(query, inputs, state) {
+    if (identical(class(state$fit)[1], "occam_kmeans") && state$output == "cluster") {
+      fit <- state_of(state$fit)
+      labels <- sql_text(query, seq_len(nrow(fit$centers)))
+      clustered_query(query, fit, !is.null(fit$encoder$gaps), labels)
+    }
   }
 )

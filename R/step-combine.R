@@ -33,5 +33,21 @@ define_kind(
   },
   table = function(state) {
     new_frame(column = rep(state$name, nrow(state$keys)), level = joined_levels(state$keys))
+  },
+  reads = reads_all,
+  labels = function(state) lapply(state$keys, unique),
+  sql = function(query, inputs, state) {
+    parts <- vapply(inputs, FUN.VALUE = "", function(name) {
+      levels <- unique(state$keys[[name]])
+      sql_by_label(query, name, levels, function(values) {
+        found <- respelled_labels(values, name, levels)
+        labels <- found$labels[found$codes]
+        replace(labels, is.na(labels) & name %in% state$gapped, missing_level)
+      })
+    })
+    # Two combinations that would be spelled alike have been told apart by a number.
+    if (!anyDuplicated(do.call(paste, c(unname(as.list(state$keys)), sep = "_")))) {
+      paste0("(", paste(parts, collapse = " || '_' || "), ")")
+    }
   }
 )

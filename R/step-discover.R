@@ -89,5 +89,14 @@ define_kind(
       }
     )
   },
-  table = function(state) state$features
+  table = function(state) state$features,
+  reads = function(step) {
+    design <- step$state$design
+    reads <- lapply(feature_origins(design), function(origins) design$shape$names[origins])
+    if (length(reads)) reads else list(character())
+  },
+  labels = function(state) shape_levels(state$design$shape),
+  sql = function(query, inputs, state) {
+    if (nrow(state$features)) with_features(query, state$design) else sql_numbers(query, 0)
+  }
 )

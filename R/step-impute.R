@@ -86,15 +86,20 @@ filled_column <- function(values, name, state, guesses) {
   if (state$indicator) stats::setNames(list(filled, gaps + 0L), c("", "_missing")) else filled
 }
 
-# Dates and flags have types of their own in each engine, so they are left to memory.
+# Dates have a type of their own in each engine, so they are left to memory.
 sql_imputed <- function(query, name, state, apply) {
   if (is_categorical(state$kind)) {
     return(sql_by_level(query, name, state, apply))
   }
-  if (state$kind == "number") {
+  if (state$kind %in% c("number", "logical")) {
     x <- match_sql_numbers(query, name, state$kind)
     missing <- translate(query, ~ case_when(is.null(x) ~ 1L, TRUE ~ 0L))
-    c(translate(query, ~ coalesce(x, state$value)), if (state$indicator) missing)
+    filled <- if (state$kind == "number") {
+      ~ coalesce(x, state$value)
+    } else {
+      ~ coalesce(x, state$value) > 0.5
+    }
+    c(translate(query, filled), if (state$indicator) missing)
   }
 }
 

@@ -44,6 +44,28 @@ check_no_outcome_summary <- function(values, keys, cells, context) {
   }
 }
 
+# After a key's own levels come a gap, and then any level that is unseen.
+sql_looked_up <- function(query, inputs, state) {
+  levels <- lapply(state$keys, function(keys) setdiff(keys, NA))
+  gaps <- lengths(levels) + 1L
+  codes <- Map(match_sql_codes, list(query), inputs, levels, gaps, gaps + 1L)
+  query <- with_columns(query, codes)
+  places <- Map(match, state$keys, levels, gaps)
+  strides <- cumprod(c(1, gaps + 1))[seq_along(gaps)]
+  cells <- sprintf(
+    "%.0f",
+    1 + Reduce(`+`, Map(function(place, by) (place - 1) * by, places, strides))
+  )
+  whole <- paste(query$added, "<>", gaps, collapse = " AND ")
+  sql <- lapply(state$values, function(values) {
+    results <- sql_values(query, values)
+    fills <- is.numeric(values) && !is.null(state$fill)
+    absent <- if (fills) sql_case(query, NULL, whole, sql_numbers(query, state$fill)) else "NULL"
+    if (length(results)) sql_lookup(query, sql_cell(query$added, gaps + 1), cells, results, absent)
+  })
+  if (all(lengths(sql) == 1) && prod(gaps + 1) < 2^31) with_columns(query, sql)
+}
+
 define_kind(
   "lookup",
   feat_lookup,
@@ -94,5 +116,8 @@ define_kind(
        {nrow(state$keys)} key{?s}."
     )
   },
-  table = function(state) new_frame(column = names(state$values))
+  table = function(state) new_frame(column = names(state$values)),
+  reads = reads_all,
+  labels = function(state) lapply(state$keys, function(keys) setdiff(keys, NA)),
+  sql = sql_looked_up
 )

@@ -9,6 +9,24 @@ feat_mutate <- function(plan, ...) {
   add_step(plan, "mutate", NULL, expressions = expressions)
 }
 
+sql_mutated <- function(query, inputs, state) {
+  columns <- lapply(stats::setNames(nm = state$uses), column_value, query = query)
+  for (i in seq_along(state$expressions)) {
+    name <- names(state$expressions)[i]
+    value <- sql_expression(query, state$expressions[[i]], columns, baseenv())
+    levels <- state$levels[[name]]
+    if (length(levels) && value$type != "text") {
+      value <- sql_value(sql_by_value(query, value, levels, sql_text(query, levels)), "text")
+    }
+    query <- with_columns(query, value$sql)
+    columns[[name]] <- replace(value, "sql", query$added)
+  }
+  kinds <- vapply(state$empty, kind_of_column, "")
+  if (length(kinds) && all(is_categorical(kinds) | kinds %in% c("number", "logical"))) {
+    with_columns(query, lapply(columns[names(kinds)], `[[`, "sql"))
+  }
+}
+
 define_kind(
   "mutate",
   feat_mutate,
@@ -64,7 +82,8 @@ define_kind(
   words = function(state) {
     paste0(names(state$expressions), " = ", gsub("\\s+", " ", state$written), ".")
   },
-  table = function(state) new_frame(column = names(state$expressions), expression = state$written)
+  table = function(state) new_frame(column = names(state$expressions), expression = state$written),
+  sql = sql_mutated
 )
 
 as_column <- function(values, name, rows) {

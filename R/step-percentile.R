@@ -25,5 +25,11 @@ define_number_kind(
   table = function(state) {
     shown <- even_positions(length(state$values), 101)
     new_frame(value = state$values[shown], percentile = state$below[shown])
+  },
+  sql = function(query, x, state) {
+    if (length(state$values) <= max_bins) {
+      cuts <- sql_edges(state$values, is_computed(query, x))
+      sql_bins(query, x, cuts, sql_numbers(query, state$below))
+    }
   }
 )

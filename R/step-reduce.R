@@ -112,5 +112,13 @@ define_kind(
     } else {
       component_loadings(state$fit)
     }
+  },
+  sql = function(query, inputs, state) {
+    fit <- if (inherits(state$fit, c("occam_pca", "occam_lda"))) state_of(state$fit)
+    if (inherits(state$fit, "occam_pca")) {
+      linear_query(query, fit$encoder, state$fit$rotation, 0, !is.null(fit$encoder$gaps))
+    } else if (!is.null(fit)) {
+      linear_query(query, fit$encoder, fit$scores$map, -fit$scores$center)
+    }
   }
 )

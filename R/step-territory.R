@@ -200,6 +200,16 @@ define_kind(
     }
     stats::setNames(list(output), state$name)
   },
+  reads = reads_all,
+  # A new key first becomes the nearest known one.
+  stand_in = function(step) {
+    if (length(step$inputs) > 1) {
+      keys <- list(labels = step$state$levels, map = seq_along(step$state$levels))
+      before <- replace(step, "outputs", "\rnearest")
+      before$state[names(keys)] <- keys
+      list(before = before, after = replace(step, "inputs", step$state$key))
+    }
+  },
   labels = function(state) stats::setNames(list(state$levels), state$key),
   words = function(state) {
     shares <- group_sums(state$map, length(state$labels), state$share)

@@ -4,10 +4,12 @@
 \alias{audit_variables}
 \title{A first look at a table}
 \usage{
-audit_variables(data, ...)
+audit_variables(data, reference = NULL, ...)
 }
 \arguments{
 \item{data}{A data frame, or a table in a database: see \code{vignette("databases")}.}
+
+\item{reference}{A data frame, or a fitted plan, to compare it with: see below.}
 
 \item{...}{Must be empty.}
 }
@@ -30,8 +32,27 @@ a correlation above 0.99.
 Describes each column, says what would trip a fit, and suggests the step that would help. It
 refuses nothing.
 }
+\section{Next year's data}{
+
+With a \code{reference}, each column that it has too gets:
+\itemize{
+\item \code{psi}: the population stability index, the sum of \code{(p - q) * log(p / q)} over the two tables'
+shares of each class. The classes are the reference's deciles or levels, with one for new levels
+and one for gaps. Levels under 1\% are pooled, and an empty class counts as half a row.
+\item \code{new_levels}: how many levels the reference lacks. The suggestion names them.
+\item \code{out_of_range}: how many numbers lie outside the reference's range.
+}
+
+A column has shifted if its index is above 0.1, and far if above 0.25, unless chance could give
+that in tables so small. \code{plot()} then draws each index, and \code{plot(audit, column)} that column's
+shares. A reference's deciles come from 20,000 of its rows. A plan knows only its own inputs.
+}
+
 \examples{
 audit <- audit_variables(policies)
 audit
 plot(audit)
+
+later <- transform(policies, power = 1.2 * power)
+plot(audit_variables(later, reference = policies), "power")
 }

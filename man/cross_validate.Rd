@@ -15,6 +15,7 @@ cross_validate(
   strata = NULL,
   group = NULL,
   exposure = NULL,
+  time = NULL,
   ...
 )
 }
@@ -49,6 +50,10 @@ same proportions, such as a rare outcome. Many numbers are cut into tenths.}
 such as a policy's id. A group's stratum is the rarest among its rows.}
 
 \item{exposure}{A numeric vector, or the name of a column. By default that of the plan.}
+
+\item{time}{A vector, or the name of a column, of dates, times or numbers such as years. The parts
+then follow each other in time, and equal times stay together. \code{\link[=cross_validate]{cross_validate()}} trains such
+folds only on earlier ones.}
 
 \item{...}{More arguments for the models, passed on as the settings of \code{grid} are.}
 }
@@ -85,6 +90,14 @@ Deviances are all of the first candidate's family, so that they can be compared.
 \code{\link[=fit_knn]{fit_knn()}} gets a \code{smoothing} of 1 unless you give one. A grid over its \code{k} searches for
 neighbours once in each fold.
 }
+\section{Time}{
+
+With \code{time}, the rows are cut into \code{folds} periods. Each but the first is predicted from those
+before it, so no model trains on the future. The same goes for \code{folds} from
+\code{\link[=split_folds]{split_folds(time =)}}, and for dates as \code{folds}, where each date is a period. A
+column that \code{time} names is a feature only if the formula names it too.
+}
+
 \section{The simplest candidate}{
 
 Some folds are hard for every candidate, so candidates are compared by their differences in each

@@ -12,6 +12,9 @@ group_summary(
   weights = NULL,
   bins = NULL,
   pivot = NULL,
+  time = NULL,
+  at = NULL,
+  window = NULL,
   ...
 )
 }
@@ -23,7 +26,7 @@ group_summary(
 
 \item{stats}{A character vector. For numbers: \code{"n"}, \code{"sum"}, \code{"mean"}, \code{"sd"}, \code{"min"}, \code{"max"},
 \code{"median"} and \code{"mode"}. For factors and text: \code{"n"}, \code{"mode"}, and each level's
-\code{"count"} and \code{"share"}. Each column gets those that suit it. Among equally common
+\code{"count"} and \code{"share"}. For any column: \code{"first"}, \code{"last"} and \code{"n_distinct"}. Each column gets those that suit it. Among equally common
 values the mode is the lowest.}
 
 \item{weights}{A numeric vector or the name of a column. They weight the mean, deviation, median,
@@ -33,6 +36,13 @@ of sums.}
 \item{bins}{For a numeric column of \code{by}: a whole number of bins of equal weight, or the cuts.}
 
 \item{pivot}{A column, as in \code{by}, over whose levels to spread the result.}
+
+\item{time}{The column that says when each row happened, as in \code{by}: dates, times or numbers.}
+
+\item{at}{One date; or a table with the columns of \code{by} and a column of dates, such as each
+policy's renewals.}
+
+\item{window}{A numeric vector of lengths in days. \code{Inf} is all the past.}
 
 \item{...}{Must be empty.}
 }
@@ -46,7 +56,22 @@ Makes one row for each group, such as a policy from its claims. \code{\link[=fea
 \details{
 \code{NA} is a group of its own, and comes last. Missing values are left out of each statistic.
 }
+\section{As of a date}{
+
+With \code{at}, only rows strictly before that date count, so a feature knows nothing of the future. A
+window of 30 has the rows from 30 days before, and its names end in \verb{_30d}.
+
+With one date, the result has the groups that had a row by then. With a table, it has a row for
+each of that table's, in the same order. A group with no row in a window has a count and a sum of
+0, and \code{NA} for the rest.
+
+\code{"first"} and \code{"last"} go by \code{time}, or without it by the order of the rows. That order also
+settles equal times. A database has no such order, so there the values settle them.
+}
+
 \examples{
 head(group_summary(claims, policy_id, c(amount, cause), c("n", "sum", "mode")))
 group_summary(policies, power, claim_count, "mean", bins = 4, pivot = fuel)
+at <- as.Date("2025-01-01")
+head(group_summary(claims, policy_id, amount, "sum", time = date, at = at, window = c(90, Inf)))
 }

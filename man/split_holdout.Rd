@@ -10,10 +10,11 @@ split_holdout(
   shares = c(train = 0.6, validation = 0.2, test = 0.2),
   strata = NULL,
   group = NULL,
+  time = NULL,
   ...
 )
 
-split_folds(data, folds = 10, strata = NULL, group = NULL, ...)
+split_folds(data, folds = 10, strata = NULL, group = NULL, time = NULL, ...)
 }
 \arguments{
 \item{data}{A data frame.}
@@ -25,6 +26,10 @@ same proportions, such as a rare outcome. Many numbers are cut into tenths.}
 
 \item{group}{A vector, or the name of a column, whose equal values stay together,
 such as a policy's id. A group's stratum is the rarest among its rows.}
+
+\item{time}{A vector, or the name of a column, of dates, times or numbers such as years. The parts
+then follow each other in time, and equal times stay together. \code{\link[=cross_validate]{cross_validate()}} trains such
+folds only on earlier ones.}
 
 \item{...}{Must be empty.}
 
@@ -44,4 +49,6 @@ set.seed(1)
 parts <- split_holdout(iris, strata = "Species")
 table(parts$test$Species)
 table(split_folds(ChickWeight, folds = 5, group = "Chick"))
+sapply(split_holdout(policies, time = "start_date"), function(part)
+format(range(part$start_date)))
 }

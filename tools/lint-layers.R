@@ -37,8 +37,8 @@ layers <- list(
   discovery = "discover",
   plans = c("feat-", "drop-training"),
   steps = "step-",
-  tariff = "tariff-",
   validation = "cross-validate",
+  tariff = "tariff-",
   study = c("work-", "practice"),
   whole = c("autoplot", "migration")
 )

@@ -68,8 +68,8 @@ static void summarize_one(void *context, size_t index, int worker) {
   if (asked.wanted != STAT_SD) return;
   scan(STAT_SD, by, asked.values, sums);
   for (size_t g = 0; g < by.groups; g++) {
-    const double *own = sums + 4 * g, freedom = own[1] - own[2] / own[1];
-    asked.out[g] = freedom > 1e-14 * own[1] ? sqrt(own[0] / freedom) : NAN;
+    const double *own = sums + 4 * g;
+    asked.out[g] = weighted_deviation(own[0], own[1], own[2]);
   }
 }
 

@@ -18,6 +18,12 @@ typedef struct {
   double *out; // by group; NaN where there is no answer
 } summary;
 
+// From the weighted squares about the mean. NaN where one row has all the weight.
+static inline double weighted_deviation(double squares, double mass, double mass_squared) {
+  const double freedom = mass - mass_squared / mass;
+  return freedom > 1e-14 * mass ? sqrt(squares / freedom) : NAN;
+}
+
 void summarize_groups(grouped_rows by, const summary *summaries, size_t count);
 
 // By group: the `squares` are about the group's own rate, per unit of exposure.

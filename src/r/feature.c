@@ -3,6 +3,7 @@
 
 #include "base/scratch.h"
 #include "feature/indicators.h"
+#include "feature/spans.h"
 #include "feature/summaries.h"
 #include "linalg/quantiles.h"
 #include "r/bridge.h"
@@ -23,24 +24,76 @@ static const choice statistics[] = {
     {"n", STAT_N},     {"sum", STAT_SUM}, {"mean", STAT_MEAN},     {"sd", STAT_SD},
     {"min", STAT_MIN}, {"max", STAT_MAX}, {"median", STAT_MEDIAN}, {0}};
 
-// A column for each of `stats`, which applies to the matching one of `columns`.
-SEXP call_summaries(SEXP encoded, SEXP groups, SEXP request, SEXP weights, SEXP job) {
-  begin_job(job);
-  const table x = as_table(encoded);
+// One for each column of `result`: the statistic in `stats`, of the matching one of `columns`.
+static const summary *as_summaries(SEXP request, const table *x, SEXP result) {
   SEXP stats = field(request, "stats");
   const size_t count = Rf_xlength(stats);
-  const int *columns = as_indices(field(request, "columns"), "columns", count, x.numbers);
-  require(!Rf_isNull(groups), "groups");
-  const grouped_rows by = as_grouped_rows(groups, weights, x.rows);
-  SEXP result = PROTECT(new_matrix(by.groups, count));
+  const int *columns = as_indices(field(request, "columns"), "columns", count, x->numbers);
   summary *wanted = scratch(count, sizeof *wanted);
   for (size_t s = 0; s < count; s++) {
     wanted[s] =
-        (summary){x.columns + columns[s], (statistic)as_choice(stats, "stats", s, statistics),
-                  REAL(result) + s * by.groups};
+        (summary){x->columns + columns[s], (statistic)as_choice(stats, "stats", s, statistics),
+                  REAL(result) + s * Rf_nrows(result)};
   }
-  summarize_groups(by, wanted, count);
+  return wanted;
+}
+
+SEXP call_summaries(SEXP encoded, SEXP groups, SEXP request, SEXP weights, SEXP job) {
+  begin_job(job);
+  const table x = as_table(encoded);
+  const size_t count = Rf_xlength(field(request, "stats"));
+  require(!Rf_isNull(groups), "groups");
+  const grouped_rows by = as_grouped_rows(groups, weights, x.rows);
+  SEXP result = PROTECT(new_matrix(by.groups, count));
+  summarize_groups(by, as_summaries(request, &x, result), count);
   nan_to_na(REAL(result), by.groups * count);
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP call_span_summaries(SEXP encoded, SEXP spans, SEXP request, SEXP weights, SEXP job) {
+  begin_job(job);
+  const table x = as_table(encoded);
+  const size_t count = Rf_xlength(field(request, "stats")),
+               height = Rf_xlength(field(spans, "ends"));
+  const row_spans rows = {x.rows, height, integers_field(spans, "firsts", height),
+                          integers_field(spans, "ends", height),
+                          as_optional_doubles(weights, "weights", x.rows)};
+  for (size_t s = 0; s < height; s++)
+    require(rows.firsts[s] >= 0 && rows.firsts[s] <= rows.ends[s] && (size_t)rows.ends[s] <= x.rows,
+            "ends");
+  SEXP result = PROTECT(new_matrix(height, count));
+  summarize_spans(rows, as_summaries(request, &x, result), count);
+  nan_to_na(REAL(result), height * count);
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP call_order_in_time(SEXP groups, SEXP times, SEXP job) {
+  begin_job(job);
+  require(!Rf_isNull(groups), "groups");
+  const grouped_rows by = as_grouped_rows(groups, R_NilValue, Rf_xlength(times));
+  SEXP result = PROTECT(new_result((const char *[]){"order", "starts", "times", ""}));
+  const grouping rows =
+      order_in_time(by, as_doubles(times, "times", by.rows), put_doubles(result, "times", by.rows));
+  int *order = put_integers(result, "order", by.rows);
+  for (size_t i = 0; i < by.rows; i++) order[i] = rows.members[i] + 1;
+  memcpy(put_integers(result, "starts", by.groups + 2), rows.starts, (by.groups + 2) * sizeof(int));
+  UNPROTECT(1);
+  return result;
+}
+
+// `line` is what call_order_in_time() gave.
+SEXP call_find_times(SEXP line, SEXP groups, SEXP times) {
+  SEXP starts = field(line, "starts");
+  const size_t count = Rf_xlength(groups), rows = Rf_xlength(field(line, "times"));
+  const int *asked = as_integers(groups, "groups", count),
+            *own = as_integers(starts, "starts", Rf_xlength(starts));
+  for (size_t q = 0; q < count; q++)
+    require(asked[q] > 0 && asked[q] < XLENGTH(starts) - 1, "groups");
+  SEXP result = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)count));
+  find_times(own, doubles_field(line, "times", rows), asked, as_doubles(times, "times", count),
+             count, INTEGER(result));
   UNPROTECT(1);
   return result;
 }
