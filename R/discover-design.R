@@ -93,10 +93,7 @@ design_rows_table <- function(design, frame) {
   if (length(design$shape$sizes) == 0) {
     return(no_feature_table(nrow(frame)))
   }
-  data <- suppressWarnings(
-    match_table(design$shape, term_frame(design, frame), takes_gaps = TRUE),
-    classes = "occam_unseen"
-  )
+  data <- expecting_unseen(match_table(design$shape, term_frame(design, frame), takes_gaps = TRUE))
   check_complete(data, "newdata", allow_missing = TRUE)
   feature_table(data, design$layout)
 }

@@ -19,10 +19,11 @@ with_features <- function(query, design) {
   if (nrow(set$parts) == 1) {
     return(replace(query, "added", list(character())))
   }
-  read <- suppressWarnings(
-    encoded_query(with_computed_terms(query, design), design$shape, takes_gaps = TRUE),
-    classes = "occam_unseen"
-  )
+  read <- expecting_unseen(encoded_query(
+    with_computed_terms(query, design),
+    design$shape,
+    takes_gaps = TRUE
+  ))
   inexact <- is_computed(read, read$sql[design$shape$names])
   atoms <- vapply(seq_len(nrow(set$atoms)), sql_atom, "", read, design, inexact)
   read <- with_columns(replace(read, c("sql", "first"), query[c("sql", "first")]), atoms)

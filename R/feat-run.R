@@ -128,10 +128,8 @@ fingerprint <- function(data, names) {
 # The step that checks the features which came through as they were: see step-known.R.
 untouched_step <- function(state, columns) {
   changing <- Filter(function(step) kind_of(step)$takes != "all", state$steps)
-  names <- setdiff(
-    intersect(state$inputs, names(columns)),
-    unlist(lapply(changing, `[[`, "outputs"))
-  )
+  touched <- lapply(changing, function(step) c(step$outputs, kind_of(step)$uses(step$state)))
+  names <- setdiff(intersect(state$inputs, names(columns)), unlist(touched))
   each <- Map(columns[names], state$profile[names], f = function(values, profile) {
     if (!is_categorical(profile$kind)) {
       return(list(kind = profile$kind))

@@ -53,14 +53,15 @@ random_signs <- function(rows, columns) {
 # its size, so areas that differ in no pattern do not count, whatever the outcome's spread.
 spatial_p_value <- function(areas, borders) {
   scores <- areas$gap * sqrt(areas$precision)
-  flipped <- scores * cbind(1, random_signs(borders$count, 99))
+  draws <- if (borders$count <= 2000) 500 else 100
+  flipped <- scores * cbind(1, random_signs(borders$count, draws - 1))
   weights <- areas$precision / mean(areas$precision)
   totals <- sqrt(weights) * flipped
   totals <- totals - weights %o% colSums(totals) / sum(weights)
   # Smoothing over a few areas shows a local pattern, and over many a faint and wide one.
   agreements <- vapply(
     c(1, max(4, borders$count / 100)),
-    FUN.VALUE = numeric(100),
+    FUN.VALUE = numeric(draws),
     function(reach) {
       found <- colSums(totals * smoothed_totals(borders, weights, reach, totals))
       (found - mean(found)) / max(stats::sd(found), 1e-300)

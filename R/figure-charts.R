@@ -99,7 +99,7 @@ exposure_figure <- function(data, rows, ordered, title, y, unit, marks) {
   }
   marks <- figure(marks(at, shown), y = y)$marks
   reach <- range(0, unlist(lapply(marks, function(mark) c(mark$y, mark$yend))), finite = TRUE)
-  stretch <- 0.45 * (if (diff(reach) > 0) diff(reach) else 1) / max(shown$exposure)
+  stretch <- 0.3 * (if (diff(reach) > 0) diff(reach) else 1) / max(shown$exposure)
   second <- list(
     title = unit,
     origin = reach[1],

@@ -71,7 +71,7 @@ with_rates <- function(query, formula, family, weights, unit, pools, names) {
   } else {
     1
   }
-  rate <- translate(query, if (pools) ~ if (e > 0) y / e else ~ if (e > 0) y)
+  rate <- translate(query, if (pools) ~ case_when(e > 0 ~ y / e) else ~ case_when(e > 0 ~ y))
   query <- with_columns(query, c(rate, translate(query, ~ if (e > 0 & w > 0) w * e^power)))
   query$values <- list(y = y, w = w, e = e, r = query$added[1], m = query$added[2])
   query

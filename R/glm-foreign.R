@@ -9,7 +9,14 @@ as_occam_glm <- function(model, rows = NULL) {
   if (!is.null(model$call$offset)) {
     formula[[3]] <- call("+", formula[[3]], call("offset", model$call$offset))
   }
-  rows <- if (is.data.frame(model$data)) model$data else rows %||% model$model
+  # lm() keeps only its data's name.
+  own <- list(
+    model[["data"]],
+    rows,
+    try_call(model$call$data, NULL, environment(terms)),
+    model$model
+  )
+  rows <- Find(is.data.frame, own)
   rows <- as_frame(rows)[intersect(all.vars(formula), names(rows))]
   rows <- vctrs::vec_slice(rows, stats::complete.cases(rows))
   design <- foreign_design(model, learn_model(formula, rows)$design, terms)

@@ -6,9 +6,11 @@ predict_glm.tbl_lazy <- function(newdata, state, type, exposure) {
   as_lazy_table(query, c(query$sql, fitted = query$added))
 }
 
-# The query with a column of predictions. `exposure` is then the SQL of that.
+# The query with a column of predictions.
 predicted_query <- function(query, state, type = "response", exposure = NULL) {
   units <- sql_exposure(query, state, exposure)
+  query <- with_columns(query, units)
+  units <- if (length(units)) query$added
   query <- with_predictor(state, query)
   eta <- query$added
   as_offset <- !is.null(units) && takes_offset(state$family)
@@ -29,7 +31,7 @@ predicted_query <- function(query, state, type = "response", exposure = NULL) {
       }
     )
   }
-  replace(with_columns(query, found), "exposure", list(units))
+  with_columns(query, found)
 }
 
 sql_exposure <- function(query, state, exposure) {

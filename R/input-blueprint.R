@@ -83,7 +83,12 @@ declared_levels <- function(values, name) {
 
 # The rows as expressions see them: text as text, and a factor with its order and all its levels.
 input_frame <- function(inputs, templates, given) {
-  frame <- table_frame(inputs)
+  # A data frame's row names need no check, which would cost more than all the rest.
+  named <- is.data.frame(given) && !is.null(inputs$row_names)
+  frame <- table_frame(if (named) replace(inputs, "row_names", list(NULL)) else inputs)
+  if (named) {
+    frame <- structure(frame, row.names = inputs$row_names)
+  }
   for (name in intersect(names(templates), names(frame))) {
     values <- frame[[name]]
     template <- templates[[name]]

@@ -107,7 +107,18 @@ open_factor <- function(values, name, levels, ordered) {
   coded_factor(recode(found$codes, match(found$labels, levels)), levels, ordered = ordered)
 }
 
+unseen_warnings <- list2env(list(on = TRUE), parent = emptyenv())
+
+# Runs some `code` with no such warning, since even one that is muffled takes milliseconds to write.
+expecting_unseen <- function(code) {
+  rlang::local_bindings(on = FALSE, .env = unseen_warnings)
+  code
+}
+
 warn_unseen <- function(arg, unseen) {
+  if (!unseen_warnings$on) {
+    return(invisible())
+  }
   warn_occam(
     "{.arg {arg}} has {length(unseen)} level{?s} that the fit has not seen, read as NA:
      {utils::head(unseen, 10)}.",

@@ -71,10 +71,7 @@ predict.occam_pca <- function(
   if (!takes_gaps(missing, !is.null(encoder$gaps))) {
     return(rows)
   }
-  data <- suppressWarnings(
-    match_table(encoder, newdata, sparse = TRUE, takes_gaps = TRUE),
-    classes = "occam_unseen"
-  )
+  data <- expecting_unseen(match_table(encoder, newdata, sparse = TRUE, takes_gaps = TRUE))
   with_expected_gaps(rows, components, data)
 }
 

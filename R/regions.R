@@ -71,7 +71,11 @@ fit_regions <- function(
 rows_map <- function(neighbors, coords, rows, empty) {
   local_row_numbers(empty)
   given <- empty$rows %||% rows
-  if (!is.null(coords) && NROW(coords <- as_frame(coords, "coords")) != given) {
+  if (is.matrix(coords) && is.null(colnames(coords)) && ncol(coords) == 2) {
+    colnames(coords) <- c("x", "y")
+  }
+  coords <- if (!is.null(coords)) as_frame(coords, "coords")
+  if (!is.null(coords) && nrow(coords) != given) {
     stop_occam("{.arg coords} has {nrow(coords)} row{?s}, and {.arg x} has {given}.")
   }
   borders <- if (!is.null(neighbors)) row_borders(neighbors, given)
@@ -89,7 +93,7 @@ connected_regions <- function(features, mass, borders, k, min_share) {
   sums <- t(t(centred) * mass)
   request <- list(
     k = k,
-    starts = 2 * max(1, min(8, round(5000 / borders$count))),
+    starts = 2 * max(1, min(16, round(4000 / borders$count))),
     floor = floor,
     total = max(sum(sums * centred), 1e-100),
     seed = draw_seed()

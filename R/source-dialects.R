@@ -65,6 +65,7 @@ dialects <- list(
     calendar = "STRFTIME('%%Y%%m%%d', %1$s + 2440587.5)",
     nan = NULL,
     least = "MIN",
+    fence = "LIMIT -1 OFFSET 0",
     typed = FALSE
   ),
   duckdb_connection = new_dialect(

@@ -13,7 +13,7 @@ sql_by_label <- function(query, name, levels, results) {
   keys <- label_keys(query, name, levels)
   as_list <- function(found) if (is.list(found)) found else list(found)
   unseen <- utils::tail(make.unique(c(levels, unseen_label)), 1)
-  odd <- as_list(suppressWarnings(results(c(unseen, NA)), classes = "occam_unseen"))
+  odd <- as_list(expecting_unseen(results(c(unseen, NA))))
   sql <- Map(as_list(results(keys$values)), odd, f = function(found, odd) {
     others <- sql_values(query, odd)
     if (identical(as.character(odd[1]), unseen)) {

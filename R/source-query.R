@@ -78,6 +78,9 @@ with_columns <- function(query, values, keep = TRUE) {
   values <- as.character(values)
   query$added <- aliases_for(query, values)
   query$aliases <- query$aliases + length(values)
+  if (keep && length(values) == 0) {
+    return(query)
+  }
   columns <- c(if (keep) "*", sprintf("%s AS %s", values, query$added))
   with_stage(query, c(select_stage(query, columns), query$dialect$fence))
 }
@@ -85,8 +88,9 @@ with_columns <- function(query, values, keep = TRUE) {
 # The same for `values` with names, by which the query then knows them. `types` are R's examples of
 # each.
 with_named_columns <- function(query, values, types) {
-  query <- with_columns(query, values)
-  query$sql[names(values)] <- query$added
+  new <- !values %in% query$sql
+  query <- with_columns(query, values[new])
+  query$sql[names(values)] <- replace(values, new, query$added)
   query$first <- as.list(query$first)
   query$first[names(values)] <- lapply(types, `[`, 0)
   query

@@ -111,7 +111,8 @@ as_lazy_table <- function(query, columns) {
       i = "Use shorter names or levels."
     )
   }
-  text <- select_text(query, paste(columns, "AS", sql_names(query, names(columns))))
+  names <- sql_names(query, names(columns))
+  text <- select_text(query, ifelse(columns == names, names, paste(columns, "AS", names)))
   dplyr::tbl(query$con, dbplyr::sql(text))
 }
 

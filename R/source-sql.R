@@ -65,7 +65,8 @@ sql_text <- function(query, values) {
 sql_numbers <- function(query, values) {
   values <- as.double(values)
   whole <- abs(values) < 1e15 & values == round(values)
-  sprintf(query$dialect$number, sprintf(c("%.17e", "%.0fe0")[1 + whole %in% TRUE], values))
+  text <- sprintf(c("%.17e", "%.0fe0")[1 + whole %in% TRUE], values)
+  sprintf(query$dialect$number, sub("1[.]0+5e[+]300", "1e300", text))
 }
 
 # `type` is "double" or "text".

@@ -11,6 +11,7 @@ define_column_kind(
   feat_age,
   uses = function(state) state$uses,
   reads = function(step) NULL,
+  meaning = "years since %s",
   learn = function(values, name, step, context) {
     read_dates(values, name)
     if (rlang::quo_is_missing(step$at)) {

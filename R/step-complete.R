@@ -49,7 +49,7 @@ define_kind(
   },
   apply = function(columns, state, all) {
     # A level that is new stays as it is, and tells nothing of the other columns.
-    data <- suppressWarnings(match_table(state$shape, frame_of(columns)), classes = "occam_unseen")
+    data <- expecting_unseen(match_table(state$shape, frame_of(columns)))
     check_complete(data, "newdata", allow_missing = TRUE)
     filled <- Map(
       filled_column,

@@ -89,7 +89,7 @@ define_kind(
         list(x = vctrs::vec_slice(rows, !held), y = y[!held]),
         context$mass[!held]
       )
-      own <- suppressWarnings(predict(fit, rows, type = "scores"), classes = "occam_unseen")
+      own <- expecting_unseen(predict(fit, rows, type = "scores"))
       scores[held, ] <<- aligned_scores(own, whole, !held)[held, ]
     })
     matrix_columns(scores)

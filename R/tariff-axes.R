@@ -10,9 +10,10 @@ piece_effect <- function(rated, pieces) {
   part <- with_pieces(rated$state, pieces)
   after <- steps_to(rated$after, model_inputs(part), NULL)$steps
   frame <- function(rows) model_frame(part, planned_rows(rows, after))
+  quietly <- function(code) suppressWarnings(expecting_unseen(code))
   list(
-    values = function(rows) suppressWarnings(unname(linear_predictor(part, frame(rows)))),
-    features = function(rows) suppressWarnings(do.call(cbind, model_features(part, frame(rows))))
+    values = function(rows) quietly(unname(linear_predictor(part, frame(rows)))),
+    features = function(rows) quietly(do.call(cbind, model_features(part, frame(rows))))
   )
 }
 

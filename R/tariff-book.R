@@ -17,15 +17,30 @@ axis_codes <- function(axis, values, unseen = TRUE) {
   if (anyNA(codes)) replace(codes, is.na(codes), size) else codes
 }
 
-sql_axis_codes <- function(axis, query, unseen = TRUE) {
-  size <- axis_size(axis)
-  query$sql[[axis$title]] <- query$sql[[axis$column]]
-  query$first[[axis$title]] <- query$first[[axis$column]]
-  if (!is.null(axis$levels)) {
-    return(match_sql_codes(query, axis$title, axis$levels, size, if (unseen) size - 1L))
+# The query with a column of each of the `axes`' codes. `unseen` is as above, for each.
+with_axis_codes <- function(query, axes, unseen) {
+  # Messages then name a factor by its title.
+  titled <- function(axis) {
+    query$sql[[axis$title]] <- query$sql[[axis$column]]
+    query$first[[axis$title]] <- query$first[[axis$column]]
+    query
   }
-  codes <- sql_bins(query, match_sql_numbers(query, axis$title, axis$kind), axis$cuts)
-  translate(query, ~ coalesce(codes, size))
+  labelled <- vapply(axes, function(axis) !is.null(axis$levels), TRUE)
+  codes <- Map(axes, labelled, unseen, f = function(axis, labelled, unseen) {
+    size <- axis_size(axis)
+    if (labelled) {
+      match_sql_codes(titled(axis), axis$title, axis$levels, size, if (unseen) size - 1L)
+    } else {
+      match_sql_numbers(titled(axis), axis$title, axis$kind)
+    }
+  })
+  read <- with_columns(query, unique(unlist(codes[!labelled])))
+  numbers <- read$added[vctrs::vec_group_id(as.character(codes[!labelled]))]
+  codes[!labelled] <- Map(axes[!labelled], numbers, f = function(axis, x) {
+    tests <- c(paste(x, "IS NULL"), sprintf("%s <= %s", x, sql_numbers(query, axis$cuts)))
+    sql_case(query, NULL, tests, c(axis_size(axis), seq_along(axis$cuts)), axis_size(axis) - 1L)
+  })
+  with_columns(read, codes)
 }
 
 # As sql_cell().
@@ -56,8 +71,8 @@ new_book <- function(data) {
 }
 
 # The book with its rows' `values`: the outcome `y`, the `weights` and the `exposure`. In a database
-# it has their `sql` too. `known` is what model_columns() gives.
-with_outcome <- function(book, known, exposure, weights) {
+# it has their `sql` too. `known` is what model_roles() gives.
+with_book_values <- function(book, known, exposure, weights) {
   rows <- book$rows
   local_row_numbers(book$empty)
   name <- rlang::as_label(known$response)
@@ -100,10 +115,11 @@ two_classes <- function(y, name) {
 
 # What any model says of its columns: its `response`, the name of its `exposure`, and a function of
 # some rows and their outcome that gives their `weights`.
-model_columns <- function(model, plan, outcome = NULL) {
+model_roles <- function(model, plan, outcome = NULL) {
   state <- state_of_any(model)
   formula <- if (is.null(state)) tryCatch(stats::formula(model), error = function(error) NULL)
   call <- if (is.null(state) && is.list(model)) model$call
+  outcome <- outcome %||% if (is.null(state$response)) state[["outcome"]]
   response <- if (!is.null(outcome)) {
     as.name(outcome)
   } else {
@@ -136,7 +152,7 @@ model_weights <- function(state, call, rows, y) {
     return(name)
   }
   own <- state$weights / pmax(state$trials %||% 1, 1e-300)
-  if (is.null(code %||% name) && length(unique(signif(own[own > 0], 12))) <= 1) {
+  if (is.null(code %||% name) && min(own[own > 0], Inf) >= (1 - 1e-12) * max(own, 0)) {
     return(NULL)
   }
   if (length(all.vars(code)) && all(all.vars(code) %in% names(rows))) {
@@ -150,23 +166,40 @@ model_weights <- function(state, call, rows, y) {
   own
 }
 
-# A matrix with a row for each cell of the `axes`, and a column for each of the `sums`. Those are
-# formulas of the book's values, in terms that SQL has too.
-book_sums <- function(book, axes, sums) {
-  sizes <- vapply(axes, axis_size, 0L)
-  count <- prod(sizes)
-  if (is.null(book$query)) {
-    codes <- lapply(axes, function(axis) axis_codes(axis, book$rows[[axis$column]]))
-    cell <- if (length(axes)) cell_codes(codes, sizes) else rep(1L, nrow(book$rows))
-    found <- lapply(sums, function(sum) group_sums(cell, count, eval(sum[[2]], book$values)))
-    return(do.call(cbind, found))
+# A function that gives, for some axes, a matrix with a row for each of their cells and a column for
+# each of the `sums`. Those are formulas of the book's values, in terms that SQL has too.
+book_sums <- function(book, sums) {
+  if (!is.null(book$query)) {
+    return(function(axes) engine_sums(book, axes, sums))
   }
-  cell <- if (length(axes)) sql_cell(vapply(axes, sql_axis_codes, "", book$query), sizes) else "1"
-  query <- with_columns(book$query, c(cell, unlist(book$sql)), keep = FALSE)
+  terms <- lapply(sums, function(sum) eval(sum[[2]], book$values))
+  # Many terms share an axis.
+  known <- new.env()
+  codes_of <- function(axis) {
+    key <- rlang::hash(axis[c("column", "cuts")])
+    known[[key]] <- known[[key]] %||% axis_codes(axis, book$rows[[axis$column]])
+    known[[key]]
+  }
+  function(axes) {
+    sizes <- vapply(axes, axis_size, 0L)
+    cell <- if (length(axes)) {
+      cell_codes(lapply(axes, codes_of), sizes)
+    } else {
+      rep(1L, nrow(book$rows))
+    }
+    do.call(cbind, lapply(terms, group_sums, labels = cell, k = prod(sizes)))
+  }
+}
+
+engine_sums <- function(book, axes, sums) {
+  sizes <- vapply(axes, axis_size, 0L)
+  query <- with_axis_codes(book$query, axes, rep(TRUE, length(axes)))
+  cell <- if (length(axes)) sql_cell(query$added, sizes) else "1"
+  query <- with_columns(query, c(cell, unlist(book$sql)), keep = FALSE)
   values <- stats::setNames(as.list(query$added[-1]), names(book$sql))
   terms <- vapply(sums, translate_with, "", query = query, values = values)
   found <- run_aggregates(query, translate(query, ~ coalesce(sum(terms), 0)), query$added[1])
-  all <- matrix(0, count, length(sums), dimnames = list(NULL, names(sums)))
+  all <- matrix(0, prod(sizes), length(sums), dimnames = list(NULL, names(sums)))
   all[as.integer(found$keys[[1]]), ] <- found$values
   all
 }

@@ -21,8 +21,8 @@ report_of.occam_actual_expected <- function(x, brief) {
     description = say(
       "In all, {shorten(attr(x, 'occam')$outcome, 30)} is
        {format_share(sum(first$actual) / sum(first$expected))} of what the model expects.",
-      "The 95% interval leaves out 1 in {off} of {nrow(x)} band{?s}, where chance would give about
-       {format_fixed(0.05 * nrow(x), 1)}.",
+      "In {off} of {nrow(x)} band{?s} the ratio differs from 1 at the 5% level, and chance alone
+       would give about {format_fixed(0.05 * nrow(x), 1)}.",
       if (length(gaps) == 2) {
         "Over the double lift's bands the model misses the outcome by {format_share(gaps[1])}, and
          the compared model by {format_share(gaps[2])}."

@@ -58,8 +58,8 @@ actual_expected <- function(
   check_dots(...)
   check_given(model, "model", "a model")
   check_bins(bins <- check_count(bins, "bins"))
-  known <- model_columns(model, features, check_name(outcome, "outcome"))
-  book <- with_outcome(new_book(data), known, exposure, weights)
+  known <- model_roles(model, features, check_name(outcome, "outcome"))
+  book <- with_book_values(new_book(data), known, exposure, weights)
   local_row_numbers(book$empty)
   given <- names(book$rows)
   book <- with_expected(book, "expected", model, fitted_plan(features), data, exposure)
@@ -87,7 +87,8 @@ actual_expected <- function(
     check_sums,
     if (!is.null(compare)) list(compared = ~ weights * compared)
   )
-  rows <- lapply(axes, function(axis) band_ratios(axis, book_sums(book, list(axis), sums)))
+  sums_by <- book_sums(book, sums)
+  rows <- lapply(axes, function(axis) band_ratios(axis, sums_by(list(axis))))
   new_result_frame(
     vctrs::vec_rbind(!!!rows),
     "occam_actual_expected",

@@ -36,7 +36,11 @@ split_plan <- function(steps, columns) {
     step <- stand_in$after %||% step
     reads <- kind$reads(step)
     if (is.null(reads)) {
-      split <- with_factors(split, step$outputs)
+      split <- with_factors(
+        split,
+        step$outputs,
+        titles = sprintf(kind$meaning %||% "%s", step$outputs)
+      )
       next
     }
     split <- with_labels(split, kind$labels(step$state))
@@ -49,11 +53,11 @@ split_plan <- function(steps, columns) {
   split
 }
 
-with_factors <- function(split, columns, from = columns) {
+with_factors <- function(split, columns, from = columns, titles = columns) {
   factors <- sprintf("\rfactor %d", length(split$titles) + seq_along(columns))
   split$before <- c(split$before, list(copy_step(from, factors)))
   split$after <- c(split$after, list(copy_step(factors, columns)))
-  split$titles <- c(split$titles, stats::setNames(columns, factors))
+  split$titles <- c(split$titles, stats::setNames(titles, factors))
   split$reads <- replace(as.list(split$reads), columns, as.list(factors))
   split$itself <- union(split$itself, columns)
   split

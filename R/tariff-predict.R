@@ -72,16 +72,15 @@ prices_unseen <- function(axis, design) {
   !is.na(design$effects[[alone + 1]][axis_size(axis) - 1])
 }
 
-# `codes_of(axis, unseen)` for each axis of each term. A factor's labels are matched only once.
-term_codes <- function(design, codes_of) {
-  axes <- unlist(design$terms, FALSE)
-  keys <- lapply(axes, `[`, c("column", "cuts"))
-  ids <- vctrs::vec_group_id(keys)
+# The distinct `axes` of the terms, whether each prices `unseen` levels, and which go `by_term`.
+distinct_axes <- function(design) {
+  axes <- as.list(unlist(design$terms, FALSE))
+  ids <- as.vector(vctrs::vec_group_id(lapply(axes, `[`, c("column", "cuts"))))
+  axes <- axes[!duplicated(ids)]
   list(
-    found = lapply(axes[!duplicated(ids)], function(axis) {
-      codes_of(axis, prices_unseen(axis, design))
-    }),
-    by_term = unname(split(as.vector(ids), rep(seq_along(design$terms), lengths(design$terms))))
+    axes = axes,
+    unseen = vapply(axes, prices_unseen, TRUE, design),
+    by_term = unname(split(ids, rep(seq_along(design$terms), lengths(design$terms))))
   )
 }
 
@@ -93,14 +92,19 @@ model_frame.occam_rated <- function(state, newdata) {
 #' @export
 linear_predictor.occam_rated <- function(state, frame) {
   design <- state$design
-  codes <- term_codes(design, function(axis, unseen) axis_codes(axis, frame[[axis$column]], unseen))
+  own <- distinct_axes(design)
+  codes <- Map(
+    function(axis, unseen) axis_codes(axis, frame[[axis$column]], unseen),
+    own$axes,
+    own$unseen
+  )
   eta <- rep(design$effects[[1]], nrow(frame))
   for (i in seq_along(design$terms)) {
-    cell <- cell_codes(codes$found[codes$by_term[[i]]], vapply(design$terms[[i]], axis_size, 0L))
+    cell <- cell_codes(codes[own$by_term[[i]]], vapply(design$terms[[i]], axis_size, 0L))
     eta <- eta + design$effects[[i + 1]][cell]
   }
   if (!is.null(design$curve)) {
-    inputs <- suppressWarnings(model_frame(design$curve, frame), classes = "occam_unseen")
+    inputs <- expecting_unseen(model_frame(design$curve, frame))
     eta <- eta + linear_predictor(design$curve, inputs)
   }
   stats::setNames(eta, if (.row_names_info(frame) > 0) rownames(frame))
@@ -109,15 +113,15 @@ linear_predictor.occam_rated <- function(state, frame) {
 #' @export
 with_predictor.occam_rated <- function(state, query) {
   design <- state$design
-  codes <- term_codes(design, function(axis, unseen) sql_axis_codes(axis, query, unseen))
-  query <- with_columns(query, codes$found)
+  own <- distinct_axes(design)
+  query <- with_axis_codes(query, own$axes, own$unseen)
   terms <- vapply(seq_along(design$terms), FUN.VALUE = "", function(i) {
-    cell <- sql_cell(query$added[codes$by_term[[i]]], vapply(design$terms[[i]], axis_size, 0L))
+    cell <- sql_cell(query$added[own$by_term[[i]]], vapply(design$terms[[i]], axis_size, 0L))
     effects <- sql_values(query, design$effects[[i + 1]])
     sql_lookup(query, cell, seq_along(effects), effects)
   })
   if (!is.null(design$curve)) {
-    query <- suppressWarnings(with_predictor(design$curve, query), classes = "occam_unseen")
+    query <- expecting_unseen(with_predictor(design$curve, query))
     terms <- c(terms, query$added)
   }
   with_columns(query, sql_sum(c(sql_numbers(query, design$effects[[1]]), terms)))

@@ -5,8 +5,8 @@ probing_rows <- 5000
 
 # The model's `state`, with its `coefficients` and their `covariance`, its `exposure` and its other
 # `offsets`; the plan's steps `before` and `after` the factors; by piece the factors that it
-# `reads`; each factor's plain axis; the `book` and a `sample` with the factors; and that sample
-# `raw` and `featured`.
+# `reads`; each factor's plain axis; the `experience` of any axes; a `sample` of the factors; and
+# that sample `raw` and `featured`.
 rated_model <- function(model, book, plan) {
   steps <- if (!is.null(plan)) plan_for(list(first = book$rows), plan)$steps
   book$rows[plan$timed] <- lapply(book$rows[plan$timed], in_years)
@@ -36,7 +36,8 @@ rated_model <- function(model, book, plan) {
         isTRUE(plan$supervised),
       reads = reads,
       axes = Map(plain_axis, factors, titles, book$rows[factors], as.list(split$labels)[factors]),
-      book = book,
+      book = book[c("outcome", "exposed")],
+      experience = book_sums(book, experience_sums),
       raw = raw,
       featured = featured,
       sample = vctrs::vec_slice(book$rows[after$needed], chosen),

@@ -26,7 +26,8 @@ term_rows <- function(axes, pieces, curved, base, rated) {
   effects <- drop(contrasts %*% coefficients)
   reach <- stats::qnorm(0.975) *
     sqrt(pmax(rowSums(contrasts %*% rated$covariance[own, own, drop = FALSE] * contrasts), 0))
-  sums <- if (length(axes)) book_sums(rated$book, axes, experience_sums) else cbind(0, 0)
+  reach[is.nan(reach)] <- NA
+  sums <- rated$experience(axes)
   labels <- Map(function(axis, places) axis$labels[places], axes, grid)
   new_frame(
     term = rep(if (length(axes)) term_title(axes) else "(base)", length(effects)),
@@ -87,9 +88,4 @@ listed_rows <- function(rows, terms) {
 as_inert <- function(text) {
   risky <- grepl("^[=+@-]", text) & !grepl("^-[0-9.]+(e[+-]?[0-9]+)?$", text)
   paste0(ifelse(risky, "'", ""), text)
-}
-
-overall_experience <- function(book) {
-  sums <- colSums(book_sums(book, list(), experience_sums))
-  list(sums[["exposure"]], sums[["actual"]] / sums[["exposure"]])
 }

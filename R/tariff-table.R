@@ -65,8 +65,8 @@ rating_table <- function(model, data, features = NULL, exposure = NULL, weights 
       i = 'Fit it with a log link, as in {.code Gamma("log")}, or with a logit link.'
     )
   }
-  known <- model_columns(model, features)
-  book <- with_outcome(new_book(data), known, exposure, weights)
+  known <- model_roles(model, features)
+  book <- with_book_values(new_book(data), known, exposure, weights)
   rated <- rated_model(model, book, fitted_plan(features))
   rated$shapes <- lapply(seq_along(rated$reads), piece_shape, rated)
   table <- new_rating_table(rated, known)
@@ -110,7 +110,7 @@ new_rating_table <- function(rated, known) {
   })
   base <- vctrs::vec_slice(rated$sample, 1)
   for (axis in mains) {
-    sums <- book_sums(rated$book, list(axis), experience_sums[1])
+    sums <- rated$experience(list(axis))[, "exposure"]
     base[[axis$column]] <- axis$values[which.max(sums[seq_len(length(
       axis$levels %||% c(axis$cuts, 0)
     ))])]
@@ -129,7 +129,7 @@ new_rating_table <- function(rated, known) {
     lapply(terms, `[[`, "rows")
   )
   rows <- listed_rows(rows, lapply(terms, `[[`, "axes"))
-  rows[1, c("exposure", "observed")] <- overall_experience(rated$book)
+
   curve <- with_pieces(rated$state, curved, rated$offsets)
   bends <- length(curved) || length(rated$offsets)
   wanted <- c(names(mains), if (bends) model_inputs(curve), rated$exposure$name)

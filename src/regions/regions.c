@@ -13,15 +13,10 @@
 enum {
   MAX_LEVELS = 16,
   COARSENING = 4, // each map has this many areas for one of the next
-  LEAST_AREAS = 12, // for each region, on the coarsest
-  ROUNDS = 3
+  LEAST_AREAS = 8, // for each region, on the coarsest
+  ROUNDS = 3,
+  SWEEPS = 150
 };
-
-#include <stdlib.h>
-static double knob(const char *n, double d) {
-  const char *v = getenv(n);
-  return v ? atof(v) : d;
-}
 
 typedef struct {
   area_map map;
@@ -65,15 +60,16 @@ static void keep_better(const area_map *map, division *best, division *trial) {
   }
 }
 
-static void improve(workspace *room, const area_map *map, division *best, stream *random) {
+static void improve(workspace *room, const area_map *map, division *best, double heat,
+                    stream *random) {
   const size_t count = map->borders.count;
-  const size_t recuts = best->k * size_max(1, size_min(knob("RC", 12), knob("RB", 8000) / count));
-  const size_t sweeps = size_max(knob("SL", 60), size_min(knob("SW", 200), 1000000 / count));
+  // A small map gets more turns, since they cost little.
+  const size_t recuts = best->k * size_max(2, size_min(24, 24000 / count));
   tally_regions(map, best);
   descend(room->moving, map, best, NULL, count);
   copy_division(map, &room->trial, best);
-  double heat = knob("H", 1);
-  for (int round = 0; round < ROUNDS; round++, heat *= knob("HF", 0.5)) {
+
+  for (int round = 0; round < ROUNDS; round++, heat *= 0.5) {
     for (size_t turn = 0; turn < recuts; turn++) {
       checkpoint();
       const int *areas = NULL;
@@ -82,7 +78,7 @@ static void improve(workspace *room, const area_map *map, division *best, stream
       descend(room->moving, map, &room->trial, areas, cut);
       keep_better(map, best, &room->trial);
     }
-    anneal(room->moving, map, &room->trial, heat, sweeps, random);
+    anneal(room->moving, map, &room->trial, heat, SWEEPS, random);
     keep_better(map, best, &room->trial);
     progress_advance(count);
   }
@@ -94,12 +90,14 @@ static void run_start(void *context, size_t start, int worker) {
   workspace *room = job->rooms + worker;
   division *best = job->found + start;
   const size_t count = job->levels[0].map.borders.count;
+  // No one heat suits every map.
+  static const double heats[] = {0.5, 1.2, 3};
   const int *fine = job->first;
   // Some starts skip the coarsest map, whose areas may straddle the best boundaries.
   for (size_t depth = job->depth - (job->depth > 1 && start % 4 == 3); depth-- > 0;) {
     const level *on = job->levels + depth;
     for (size_t a = 0; a < count; a++) best->labels[on->groups[a]] = fine[a];
-    improve(room, &on->map, best, job->randoms + start);
+    improve(room, &on->map, best, heats[start % 3], job->randoms + start);
     for (size_t a = 0; a < count; a++) room->trial.labels[a] = best->labels[on->groups[a]];
     fine = room->trial.labels;
   }
@@ -115,8 +113,7 @@ void find_regions(const area_map *map, size_t k, size_t starts, stream random, i
   memcpy(labels, job.first, count * sizeof(int));
   if (k == 1 || k == count) return;
   size_t areas = 0;
-  for (size_t size = count; job.depth == 0 || size >= knob("LA", LEAST_AREAS) * k;
-       size /= COARSENING) {
+  for (size_t size = count; job.depth == 0 || size >= LEAST_AREAS * k; size /= COARSENING) {
     const int *groups = cut_merges(merges, count, size);
     job.levels[job.depth++] = (level){coarse_map(map, groups, size), groups};
     areas += size;

@@ -71,6 +71,12 @@ outcome_deciders <- list(
   "feat_lump(groups = 4)" = decider(0.05, function(case) {
     is.factor(stepped(case, y ~ g, feat_lump, g, groups = 4)$g)
   }),
+  "feat_territory()" = decider(0.05, function(case) {
+    # The map's areas are cells of x and z.
+    case$data <- transform(case$data, x = round(2 * x), z = round(2 * z))
+    case$data$key <- paste(case$data$x, case$data$z, sep = "/")
+    is.factor(stepped(case, y ~ key + x + z, feat_territory, key, c(x, z), k = 2)$territory)
+  }),
   "feat_target()" = decider(out_of_fold_rate, function(case) {
     glm_believes(case, stepped(case, y ~ g, feat_target, g), "^g")
   }),

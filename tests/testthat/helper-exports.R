@@ -78,7 +78,24 @@ step_call <- function(step, ..., cols = 1) {
 }
 
 export_calls <- list(
+  actual_expected = function(case) {
+    model <- fit_glm(y ~ ., with_y(ordinary_case()), poisson)
+    actual_expected(
+      model,
+      with_y(case),
+      1:2,
+      compare = fit_glm(y ~ x1, with_y(ordinary_case())),
+      bins = 3,
+      weights = case$w
+    )
+  },
+  as_sql = function(case) {
+    table <- dbplyr::memdb_frame(!!!ordinary_case()$x, .name = basename(tempfile()))
+    nchar(as_sql(rating_table(fit_glm(y ~ ., with_y(case), poisson), with_y(case)), table)) > 0
+  },
   audit_variables = function(case) audit_variables(case$x),
+  audit_variables.drift = function(case) audit_variables(case$x, ordinary_case(seed = 2)$x),
+  audit_variables.reference = function(case) audit_variables(ordinary_case(seed = 2)$x, case$x),
   back_transform = function(case) {
     back_transform(lm(log(y + 1) ~ x1, with_y(ordinary_case())), case$x)
   },
@@ -134,6 +151,12 @@ export_calls <- list(
   feat_lump.groups = step_call(feat_lump, groups = 2),
   feat_mutate = function(case) fit_features(feat_mutate(feat_plan(y ~ .), z = x1), with_y(case)),
   feat_neighbors = step_call(feat_neighbors, k = 1, cols = 1:2),
+  feat_territory = function(case) {
+    if (is.data.frame(case$x)) {
+      case$x <- vctrs::new_data_frame(c(case$x, list(key = nth_column(case, 1))))
+    }
+    fit_features(feat_territory(feat_plan(y ~ .), key, 1:2, k = 2), with_y(case))
+  },
   feat_onehot = step_call(feat_onehot),
   feat_percentile = step_call(feat_percentile),
   feat_plan = function(case) feat_reduce(feat_target(feat_plan(y ~ ., folds = case$y), 3), 1:2),
@@ -171,6 +194,23 @@ export_calls <- list(
   fit_pca = function(case) fit_pca(case$x, weights = case$w),
   fit_ppr = function(case) fit_ppr(case$x, case$y, terms = 1, weights = case$w),
   fit_qda = function(case) fit_qda(case$x, case$class, shrinkage = 0.1, weights = case$w),
+  fit_regions = function(case) {
+    places <- if (is.data.frame(case$x)) .subset(case$x, names(case$x) %in% c("x1", "x2"))
+    fit_regions(case$x, 2, coords = vctrs::new_data_frame(as.list(places)), weights = case$w)
+  },
+  group_summary.time = function(case) {
+    stats <- c("n", "sd", "median", "last", "n_distinct")
+    group_summary(
+      with_y(case),
+      ncol(with_y(case)),
+      2,
+      stats,
+      case$w,
+      time = 1,
+      at = 9,
+      window = c(3, Inf)
+    )
+  },
   group_summary = function(case) {
     group_summary(with_y(case), 1, stats = c("n", "mean", "sd", "median", "mode"), weights = case$w)
   },
@@ -178,6 +218,9 @@ export_calls <- list(
   practice = function(case) practice(if (identical(case, ordinary_case())) "linkage" else case$x),
   rank_interactions = function(case) {
     rank_interactions(fit_glm(y ~ ., with_y(ordinary_case()), poisson), with_y(case))
+  },
+  rating_table = function(case) {
+    rating_table(fit_glm(y ~ ., with_y(case), poisson, case$w), with_y(case))
   },
   score_features = function(case) score_features(y ~ ., with_y(case), weights = case$w),
   score_predictions = function(case) score_predictions(case$y, nth_column(case, 1), case$w),
@@ -187,6 +230,7 @@ export_calls <- list(
   select_lasso = function(case) select_lasso(y ~ ., with_y(case), weights = case$w),
   select_stepwise = function(case) select_stepwise(y ~ ., with_y(case), poisson, weights = case$w),
   split_folds = function(case) split_folds(case$x, 2, strata = nth_column(case, 1)),
+  split_folds.time = function(case) split_folds(case$x, 2, time = nth_column(case, 1)),
   split_holdout = function(case) split_holdout(case$x, group = nth_column(case, 1)),
   step_features = function(case) {
     recipe <- recipes::recipe(y ~ ., with_y(ordinary_case()))
@@ -251,12 +295,16 @@ newdata_for <- function(fit, case) {
   if (inherits(fit, "occam_lsi") && !is.null(fit$occam$idf)) {
     return(nth_column(as_words(case), 1))
   }
+  if (identical(kind, "territory")) {
+    case$x$key <- case$x$x1
+  }
   with_y(switch(c(kind, "")[1], age = as_dates(case), text_pair = as_words(case), case))
 }
 
 # The calls that need no package that is absent.
 available_calls <- function() {
   needs <- c(
+    as_sql = "RSQLite",
     select_lasso = "glmnet",
     step_features = "recipes",
     text_matrix = "Matrix",

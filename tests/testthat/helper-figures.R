@@ -34,6 +34,10 @@ discovered <- function() {
   discover_features(cost ~ ., rows, max_features = 2)
 }
 
+tariff_model <- function(formula = claim_count ~ log(power) + region * fuel) {
+  fit_glm(formula, policies, poisson, exposure = "exposure")
+}
+
 figure_calls <- list(
   effects = figure_call(discovered()),
   pair = figure_call(discovered(), type = "pair"),
@@ -102,6 +106,25 @@ figure_calls <- list(
     5
   )),
   audit = figure_call(audit_variables(policy_book())),
+  drift = figure_call(audit_variables(transform(policies, power = 1.2 * power), policies)),
+  shift = figure_call(
+    audit_variables(transform(policies, power = 1.2 * power), policies),
+    column = "power"
+  ),
+  regions = figure_call(fit_regions(state.x77[, 2:4], 4, coords = data.frame(state.center))),
+  territories = figure_call(fit_features(
+    feat_territory(feat_plan(risk ~ postcode + long + lat), postcode, c(long, lat)),
+    transform(policies, risk = claim_count + (long > 4) + (lat > 51))
+  )),
+  relativities = figure_call(rating_table(tariff_model(), policies)),
+  relativity = figure_call(rating_table(tariff_model(), policies), term = "power"),
+  relativity_pair = figure_call(rating_table(tariff_model(), policies), term = "region:fuel"),
+  actual_expected = figure_call(actual_expected(tariff_model(), policies, birth_date, bins = 6)),
+  double_lift = figure_call(actual_expected(
+    tariff_model(claim_count ~ long),
+    policies,
+    compare = tariff_model()
+  )),
   bins = figure_call(rated(feat_bin, age)),
   lumps = figure_call(rated(feat_lump, area)),
   encoding = figure_call(rated(feat_target, age)),

@@ -46,6 +46,9 @@ steps <- list(
     fuel,
     data.frame(fuel = c("petrol", "diesel", "electric"), carbon = c(2.3, 2.7, 0))
   ),
+  territory = feat_plan(I(lat + power / 99) ~ postcode + long + fuel) |>
+    feat_mutate(row = postcode / 1e5) |>
+    feat_territory(postcode, c(long, row), k = 3),
   target = feat_target(start, c(postcode, fuel)),
   neighbors = feat_neighbors(start, c(long, lat, fuel)),
   text = feat_text_pair(start, c(said, seen)),

@@ -349,8 +349,8 @@ test_that("a plan gives the same features in the engine, or names the step that 
   }
   expect_same(features)
   expect_same(fit_features(feat_select(feat_plan(b ~ y + code + years)), gappy[-(1:31), ]))
-  ranked <- fit_features(feat_percentile(feat_plan(~b), b), book)
-  expect_refusal(predict(ranked, table), "feat_percentile()", "collect")
+  near <- fit_features(feat_neighbors(feat_plan(b ~ years), years), book)
+  expect_refusal(predict(near, table), "feat_neighbors()", "collect")
 })
 
 if (inherits(con, "PqConnection")) {
@@ -391,4 +391,159 @@ test_that("NULL follows the rules of memory, or is refused by name", {
     in_order(predict(features, gapped))[c("b", "fuel")],
     data.frame(lapply(predict(features, data), as.character))
   )
+})
+
+motor <- transform(
+  policies[1:800, -1],
+  id = 1:800,
+  fuel = c("it's", "a\\\"b", "Liège")[fuel],
+  cover = as.character(cover),
+  region = as.character(region)
+)
+# Rows on the edges of bins, and with levels that are new, missing or spelled otherwise.
+later <- motor[1:120, ]
+later$power[1:60] <- c(NA, 1, 1e3, 51:107)
+later$postcode[61:63] <- c(7L, 7L, NA)
+later$fuel[64:67] <- c("steam", NA, " IT'S ", "")
+later$exposure[68] <- 0
+renewals <- stored(later, "later")
+run_sql <- function(sql) {
+  found <- DBI::dbGetQuery(con, sql)
+  found[order(found$id), ]
+}
+quietly <- function(code) suppressWarnings(code, classes = "occam_unseen")
+
+test_that("a tariff's SQL gives R's prices, for rows that came after it was written", {
+  plan <- feat_plan(claim_count ~ . - id, exposure = "exposure") |>
+    feat_age(birth_date, start_date) |>
+    feat_log(power) |>
+    feat_bin(c(power, birth_date), 6) |>
+    feat_lump(fuel, 0.2) |>
+    feat_territory(postcode, c(long, lat), k = 3)
+  motor$claim_count <- motor$claim_count + (motor$long > 4.5)
+  features <- withr::with_seed(1, fit_features(plan, motor))
+  formula <- claim_count ~ birth_date + power * cover + fuel + territory
+  model <- fit_glm(formula, fitted(features), poisson, exposure = "exposure")
+  table <- rating_table(model, motor, features)
+  expected <- unname(predict(model, predict(features, later)))
+  sql <- as_sql(table, stored(later[100, ], "production"))
+  stored(later, "production")
+  found <- run_sql(sql)
+  expect_equal(names(found), c(names(later), "fitted"))
+  expect_equal(found$fitted, expected, tolerance = 1e-12)
+  expect_equal(
+    in_order(predict(model, predict(features, renewals)))$fitted,
+    expected,
+    tolerance = 1e-12
+  )
+})
+
+test_that("formulas and discoveries predict as in memory", {
+  formula <- claim_count ~ log(power):fuel +
+    poly(long, 2) +
+    splines::ns(lat, 3) +
+    cut(power, c(0, 60, 90, 500), right = FALSE) +
+    I(region %in% c("city", "x") & power > 70) +
+    factor(power %/% 100 > 0) +
+    ordered(cover) +
+    pmin(power, 80) +
+    offset(sqrt(lat) / 9)
+  models <- list(
+    fit_glm(formula, motor, poisson, exposure = "exposure"),
+    fit_glm(claim_count > 0 ~ region * cover + factor(postcode %% 3), motor, binomial("cloglog")),
+    withr::with_seed(
+      1,
+      discover_features(
+        I(long * sqrt(power) + (fuel == "it's") + is.na(value)) ~ log(long) + power + fuel + value,
+        motor
+      )
+    )
+  )
+  for (model in models) {
+    found <- run_sql(quietly(as_sql(model, renewals)))$fitted
+    expect_equal(found, unname(quietly(predict(model, later))), tolerance = 1e-11)
+  }
+  base <- glm(claim_count ~ scale(lat) + cover, poisson, motor)
+  expect_equal(
+    run_sql(as_sql(base, renewals))$fitted,
+    unname(predict(base, later, type = "response"))
+  )
+  expect_refusal(as_sql(lm(long ~ sin(lat), motor), renewals), "sin(lat)")
+})
+
+test_that("the other steps give the same features in the engine", {
+  rates <- data.frame(region = c("city", "suburb"), cover = "full", loading = c(1.5, 1.2))
+  plan <- feat_plan(claim_count ~ . - id - birth_date - start_date) |>
+    feat_mutate(
+      ratio = value / power,
+      dear = ifelse(ratio > 150, "yes", "no"),
+      a = long,
+      b = lat,
+      kind = cover
+    ) |>
+    feat_percentile(power) |>
+    feat_lookup(c(region, cover), rates, fill = 1) |>
+    feat_combine(c(kind, fuel)) |>
+    feat_reduce(c(a, b), rank = 1) |>
+    feat_cluster(c(long, lat), 3)
+  features <- withr::with_seed(1, fit_features(plan, motor))
+  expected <- lapply(predict(features, later), as.vector)
+  found <- as.list(in_order(predict(features, renewals))[names(expected)])
+  expect_equal(found, expected)
+})
+
+test_that("a GLM on the engine's cells equals that on the rows, and so do its checks", {
+  motor <- transform(motor, w = id %% 3, value = power + 0.5 * id)
+  table <- stored(motor, "motor")
+  fits <- list(
+    list(
+      claim_count ~ fuel * cover + region,
+      family = poisson,
+      exposure = "exposure",
+      weights = "w"
+    ),
+    list(value ~ factor(w) + offset(log(exposure)), family = Gamma("log")),
+    list(cover ~ region, family = binomial, exposure = "exposure"),
+    list(claim_count ~ cut(power, c(0, 70, 999)), family = poisson("sqrt"), exposure = "exposure"),
+    list(value ~ region, family = inverse.gaussian("log"), weights = "w"),
+    list(value ~ region, exposure = "exposure", weights = "w"),
+    list(claim_count ~ region, family = tweedie(1.4), exposure = "exposure")
+  )
+  for (arguments in if (inherits(con, "spark_connection")) fits[1:2] else fits) {
+    fit <- do.call(fit_glm, c(arguments, list(data = table)))
+    expected <- do.call(fit_glm, c(arguments, list(data = motor)))
+    expect_equal(coef(fit), coef(expected), tolerance = 1e-7)
+    expect_equal(vcov(fit), vcov(expected), tolerance = 1e-5)
+    # Tweedie's likelihood needs each row.
+    known <- !startsWith(family(fit)$family, "Tweedie") |
+      !names(glance(fit)) %in% c("logLik", "AIC", "BIC")
+    expect_equal(glance(fit)[known], glance(expected)[known], tolerance = 1e-8)
+  }
+  model <- fit_glm(claim_count ~ fuel + power, motor, poisson, exposure = "exposure")
+  other <- rating_table(fit_glm(claim_count ~ region, motor, poisson, exposure = "exposure"), table)
+  expect_equal(other$exposure[2:4], c(rowsum(motor$exposure, motor$region)))
+  expect_equal(
+    tidy(actual_expected(model, table, c(cover, long), compare = other)),
+    tidy(actual_expected(model, motor, c(cover, long), compare = other))
+  )
+})
+
+test_that("summaries as of a date equal those in memory", {
+  moves <- data.frame(
+    id = claims$policy_id %% 7,
+    day = claims$date[1] + seq_len(nrow(claims)),
+    amount = claims$amount
+  )
+  table <- stored(moves, "moves")
+  at <- data.frame(id = c(3, 1, 9, 3), on = moves$day[c(200, 2, 50, 90)])
+  stats <- c("n", "mean", "last", "n_distinct")
+  summary_of <- function(data, at) {
+    group_summary(data, id, amount, stats, time = day, at = at, window = c(10, Inf))
+  }
+  expect_equal(summary_of(table, at), summary_of(moves, at))
+  expect_equal(summary_of(table, at$on[1]), summary_of(moves, at$on[1]))
+  if (!inherits(con, "spark_connection")) {
+    expect_equal(summary_of(table, stored(at, "dates"))[-2], summary_of(moves, at)[-2])
+    expect_equal(summary_of(table, at[3, ]), summary_of(moves, at[3, ]))
+  }
 })

@@ -34,8 +34,8 @@ test_that("workings and summaries knit as tables, and text stays text", {
   expect_match(body, "<w:tbl>", all = FALSE)
 })
 
-test_that("both templates render", {
-  for (name in c("segmentation", "study-sheet")) {
+test_that("the templates render", {
+  for (name in c("segmentation", "study-sheet", "tariff")) {
     path <- system.file("rmarkdown/templates", name, "skeleton/skeleton.Rmd", package = "occam")
     html <- readLines(render_to(readLines(path), "html_fragment"))
     expect_gte(sum(startsWith(html, "<table")), 3)

@@ -374,7 +374,7 @@ test_that("validation", {
     cross_validate(mpg ~ wt, cars),
     cross_validate(feat_plan(mpg ~ wt), cars, lm, offset = log(hp)),
     cross_validate(cbind(cyl, 5 - cyl) ~ wt, cars, glm, family = binomial),
-    cross_validate(mpg ~ wt, cars, lm, NULL, 2, NULL, NULL, NULL, NULL, NULL, 1),
+    cross_validate(mpg ~ wt, cars, lm, NULL, 2, NULL, NULL, NULL, NULL, NULL, NULL, 1),
     validate(list(a = mpg ~ wt, b = hp ~ wt)),
     validate(model = function(formula, data) lm(formula, data), weights = "hp"),
     validate(fuel ~ age, fit_lda, exposure = "years", data = book),
@@ -457,6 +457,64 @@ test_that("discoveries", {
   )
 })
 
+test_that("regions and territories", {
+  chain <- cbind(1:31, 2:32)
+  territory <- function(data = cars, ...) fit_plan(feat_territory(plan, cyl, ...), data)
+  expect_messages(
+    fit_regions(cars, 2),
+    fit_regions(cars, 2, rbind(chain, NA)),
+    fit_regions(cars, 2, chain + 1),
+    fit_regions(cars, 2, structure(list(2L, 1L), class = "nb")),
+    fit_regions(cars, 2, chain[-(1:2), ]),
+    fit_regions(cars, 2, chain[-1, ], min_share = 0.1),
+    fit_regions(cars, 3, chain, min_share = 0.4),
+    fit_regions(cars, 3, chain, min_share = 0.33),
+    fit_regions(cars, 4, coords = cbind(cars$cyl, 0)),
+    fit_regions(cars, 2, coords = "wt"),
+    fit_regions(cars, 2, coords = points),
+    fit_regions(cars, 2, coords = cbind(c(NA, 2:32), 0)),
+    predict(fit_regions(cars, 2, chain), cars),
+    scree(fit_regions(cars, 2, chain)),
+    feat_territory(plan),
+    territory(coords = c(wt, hp)),
+    territory(with_column(cyl = c(NA, cyl[-1])), c(wt, hp)),
+    territory(neighbors = cbind("a", "b")),
+    fit_plan(feat_territory(feat_plan(Species ~ .), 1, 2:3), iris)
+  )
+})
+
+test_that("tariffs, time and drift", {
+  counts <- fit_glm(cyl ~ wt, cars, poisson)
+  table <- rating_table(counts, cars)
+  as_of <- function(at, data = cars, ...) group_summary(data, cyl, mpg, time = wt, at = at, ...)
+  expect_messages(
+    rating_table(lm(mpg ~ wt, cars), cars),
+    rating_table(counts, cars[0, ]),
+    rating_table(fit_glm(carb ~ wt:hp:cyl:mpg, mtcars, poisson), mtcars),
+    rating_table(fit_glm(cyl ~ wt, cars, poisson, cars$hp), cars[1:9, ]),
+    rating_table(structure(glm(cyl ~ wt, poisson, cars), class = c("gam", "glm", "lm")), cars),
+    rating_table(replace(glm(cyl ~ wt, poisson, cars), "coefficients", 1), cars),
+    predict(`$<-`(table, "relativity", -table$relativity), cars),
+    plot(rating_table(fit_glm(cyl ~ 1, cars, poisson), cars)),
+    actual_expected(pca, cars),
+    actual_expected(pca, cars, outcome = "mpg"),
+    actual_expected(fit_lda(Species ~ ., iris), iris),
+    actual_expected(counts, with_column(wt = c(NA, wt[-1]))),
+    split_folds(cars, 2, time = "wt", group = "cyl"),
+    split_folds(cars, 4, time = "cyl"),
+    group_summary(cars, cyl, at = 3),
+    as_of(0),
+    as_of(3, with_column(wt = c(NA, wt[-1]))),
+    as_of(3, window = 1, bins = 2),
+    as_of(data.frame(cyl = 4)),
+    as_of(data.frame(cyl = NA, wt = 3)),
+    as_of(data.frame(cyl = "4", wt = 3)),
+    audit_variables(cars, iris),
+    audit_variables(cars, cars[0, ]),
+    plot(audit_variables(cars), "wt")
+  )
+})
+
 test_that("databases", {
   skip_if_not_installed("dbplyr")
   skip_if_not_installed("RSQLite")
@@ -483,10 +541,18 @@ test_that("databases", {
     fit_lda(fuel ~ log(wt), table),
     fit_glm(fuel ~ wt, table),
     fit_glm(mpg ~ wt, computed(mpg = "1")),
-    fit_glm(mpg ~ wt, table, Gamma),
+    fit_glm(mpg ~ wt, table, "tweedie"),
+    fit_glm(mpg ~ wt, table, poisson),
+    fit_glm(mpg ~ poly(wt, 2), table),
+    fit_glm(i ~ j, dplyr::mutate(many, j = i), poisson),
+    predict(fit_glm(cyl > 4 ~ mpg > 21.2, cars, binomial("probit")), table),
+    predict(fit_glm(cyl ~ wt, cars, poisson, exposure = cars$hp), table),
+    as_sql(pca, cars),
+    actual_expected(loess(mpg ~ wt, cars), table),
+    group_summary(table, fuel, wt, "last"),
     withr::with_options(list(contrasts = c("contr.sum", "")), fit_glm(mpg ~ fuel, table)),
     predict(fit_pca(table)),
-    predict(fit_plan(feat_percentile(plan, wt)), table),
+    predict(fit_plan(feat_neighbors(plan, wt)), table),
     predict(pca, table, "reconstruction"),
     group_summary(computed(id = "1234567890123456780 + CAST(cyl AS INT)"), fuel, wt, pivot = id),
     suppressWarnings(group_summary(computed(id = "CASE WHEN cyl > 4 THEN 1 ELSE '1' END"), id, wt)),
