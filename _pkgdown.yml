@@ -13,9 +13,12 @@ reference:
     contents: [fit_pca, fit_mds, fit_nmf, fit_lsi, choose_rank, starts_with("component_")]
   - title: Cluster
     contents:
-      [fit_kmeans, fit_pam, fit_hclust, choose_k, starts_with("cluster_"), starts_with("distance_")]
+      [fit_kmeans, fit_pam, fit_hclust, fit_regions, choose_k, starts_with("cluster_"),
+       starts_with("distance_")]
   - title: Predict
     contents: [fit_glm, fit_lda, fit_knn, fit_ppr, back_transform]
+  - title: Price
+    contents: [rating_table, actual_expected, as_sql]
   - title: Select and validate
     contents: [starts_with("select_"), starts_with("score_"), starts_with("split_"), cross_validate]
   - title: Show the working

@@ -13,7 +13,9 @@
 #' * k-medoids keeps its medoids.
 #' * A tree keeps its merges, and a map its points, without labels. Neither can then place new rows,
 #'   but for a classical map of Euclidean distances.
-#' * [fit_knn()] is refused, and so is a plan with a step that predicts from the rows, such as
+#' * [feat_territory()] keeps each area's name and place.
+#' * [fit_knn()] and [fit_regions()] are refused, and so is a plan with a step that predicts from
+#' the rows, such as
 #'   [feat_neighbors()] or [feat_change()].
 #'
 #' @param fit A result of a `fit_*()` or `select_*()` function.
@@ -99,6 +101,7 @@ drop_features <- function(fit, state) {
 
 row_droppers <- list(
   occam_pca = function(fit, state) without_parts(fit, state$rows, "x", "data"),
+  occam_regions = function(fit, state) stop_needs_rows("A map of regions"),
   occam_kmeans = function(fit, state) {
     fit$occam$unkept$mass <- group_sums(fit$cluster, length(fit$size), state$weights)
     without_parts(fit, state$data$rows, "cluster", "data")

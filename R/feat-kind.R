@@ -22,8 +22,8 @@ kind_of <- function(step) {
 #   labels(state)                      by input that it reads as labels, those that it knows
 #   reads(step)                        by output, the inputs in whose terms a rating table shows it;
 #               or NULL if the outputs are rating factors themselves
-#   stand_in(step)                     for a rating table, the step as two: the one `before` gives the
-#               factor that the one `after` reads
+#   stand_in(step)                     for a rating table, the step as two: the one `before` gives
+#               the factor that the one `after` reads
 #   narrow(state, inputs)              its state for just those inputs, where each output comes from
 #               one input. apply() then names those in an attribute `sources`
 #   supervision how it uses the outcome, or a function of the step that says: "none"; to "choose" a

@@ -13,8 +13,9 @@
 #' Mean-encoding a column that has already seen the outcome would leak it, and is refused.
 #'
 #' A step replaces its input columns, and one that maps a column to a column keeps the name. The
-#' outcome, the exposure and the weights pass through. Steps that learn from a column refuse `NA` in
-#' its training rows, so impute first; in new rows it gives `NA`.
+#' outcome, the exposure and the weights pass through. So does a column that no step touches, but
+#' `predict()` checks it: a new level there becomes `NA`, with a warning that names it. For gaps,
+#' see "Missing values" in [occam].
 #'
 #' @section Steps:
 #' * Numbers: [feat_impute()], [feat_scale()], [feat_log()], [feat_percentile()],
@@ -22,7 +23,7 @@
 #' * Derived columns: [feat_rate()], [feat_age()], [feat_change()], [feat_mutate()],
 #'   [feat_text_pair()].
 #' * Levels: [feat_lump()], [feat_onehot()], [feat_combine()], [feat_lookup()].
-#' * From the outcome: [feat_target()], [feat_neighbors()].
+#' * From the outcome: [feat_target()], [feat_neighbors()], [feat_territory()], [feat_discover()].
 #' * From other fits: [feat_reduce()], [feat_cluster()], [feat_select()].
 #'
 #' @param formula A formula: the outcome, if any, and the columns to start from, such as `y

@@ -25,7 +25,8 @@ plot.occam_features <- function(x, step = NULL, column = NULL, ...) {
   figure <- if (!is.null(panels$map)) {
     # From blue for the lowest rate to red for the highest.
     count <- nlevels(panels$map$regions)
-    colors <- grDevices::hcl.colors(max(count, 2), "Zissou 1")[seq_len(count)]
+    ramp <- grDevices::colorRampPalette(group_colors(9)[c(7, 1, 5, 3, 8, 2, 6, 9)])
+    colors <- ramp(max(count, 2))[seq_len(count)]
     map_figure(panels$map, panels$map$regions, title, "Territory", colors)
   } else if (is.null(panels$levels)) {
     histogram_figure(panels, title, column)

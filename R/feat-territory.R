@@ -14,8 +14,9 @@ area_experience <- function(evidence, area, count, exposure) {
   )
 }
 
-smoothed_totals <- function(borders, mass, stiffness, totals) {
-  .Call(C_smooth_rates, borders, as.double(mass), stiffness, as.matrix(totals), job())
+smoothed_totals <- function(borders, mass, stiffness, totals, tolerance = 1e-7) {
+  request <- list(stiffness = stiffness, tolerance = tolerance)
+  .Call(C_smooth_rates, borders, as.double(mass), request, as.matrix(totals), job())
 }
 
 # The areas' gaps, each blended with its neighbours'. The stiffness is the likeliest, if neighbours
@@ -60,10 +61,10 @@ spatial_p_value <- function(areas, borders) {
   totals <- totals - weights %o% colSums(totals) / sum(weights)
   # Smoothing over a few areas shows a local pattern, and over many a faint and wide one.
   agreements <- vapply(
-    c(1, max(4, borders$count / 100)),
+    c(1, min(max(4, borders$count / 100), 50)),
     FUN.VALUE = numeric(draws),
     function(reach) {
-      found <- colSums(totals * smoothed_totals(borders, weights, reach, totals))
+      found <- colSums(totals * smoothed_totals(borders, weights, reach, totals, 0.02))
       (found - mean(found)) / max(stats::sd(found), 1e-300)
     }
   )
@@ -87,10 +88,14 @@ form_territories <- function(areas, borders, k, min_share) {
   rank(territory_sums(labels, areas)$gap, ties.method = "first")[labels]
 }
 
+# With no cost on their boundaries, territories send out threads after noise. This much about halves
+# their length, and predicts no worse.
+boundary_toll <- 0.6
+
 # A few large areas may leave no room for `k` regions of that share.
 most_regions <- function(rates, exposure, borders, k, min_share) {
   tryCatch(
-    connected_regions(cbind(rates), exposure, borders, k, min_share),
+    connected_regions(cbind(rates), exposure, borders, k, min_share, boundary_toll),
     occam_unmet_share = function(error) most_regions(rates, exposure, borders, k - 1, min_share)
   )
 }

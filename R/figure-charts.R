@@ -72,7 +72,7 @@ grid_figure <- function(data, shade, text, ..., x, y = NULL, key = NULL) {
       )
     },
     if (length(key)) key_mark(key, tint(c(ink$main, ink$accent), 0.7)),
-    x = named_axis(colnames(shade), title = x, across = TRUE, width = 16, tight = TRUE),
+    x = named_axis(colnames(shade), title = x, across = TRUE, width = 20, tight = TRUE),
     y = named_axis(rownames(shade), -seq_len(nrow(shade)), y, tight = TRUE),
     ...
   )

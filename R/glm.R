@@ -24,7 +24,8 @@
 #' that the standard errors are too small, and that a quasi family would allow for it.
 #'
 #' @param formula A formula, with any offsets.
-#' @param data A data frame. See [occam] for the rules.
+#' @param data A data frame: see [occam] for the rules. Or a table in a database: see
+#'   `vignette("databases")`.
 #' @param family A GLM family, as for [stats::glm()], or the string `"negbin"` or `"tweedie"`.
 #' @param weights A numeric vector or the name of a column, used as `glm()` uses them.
 #' @param exposure A numeric vector or the name of a column, which is then not a feature.

@@ -22,7 +22,9 @@ summarize_columns <- function(rows, columns, labels, count, stats, chosen) {
     own <- if (length(by_level)) rows$levels(names(columns)[j], labels, count, by_level) else list()
     if (!text[j]) {
       found <- stats::setNames(
-        numbers[(sum(!text[seq_len(j)]) - 1) * length(for_numbers) + seq_along(for_numbers)],
+        as.list(numbers)[
+          (sum(!text[seq_len(j)]) - 1) * length(for_numbers) + seq_along(for_numbers)
+        ],
         for_numbers
       )
       for (stat in intersect(for_numbers, c("mean", "min", "max", "median"))) {

@@ -23,8 +23,8 @@ picked_stats <- c("first", "last", "n_distinct")
 #'   `cols` is every other column that `stats` suits.
 #' @param stats A character vector. For numbers: `"n"`, `"sum"`, `"mean"`, `"sd"`, `"min"`, `"max"`,
 #'   `"median"` and `"mode"`. For factors and text: `"n"`, `"mode"`, and each level's
-#'   `"count"` and `"share"`. For any column: `"first"`, `"last"` and `"n_distinct"`. Each column gets those that suit it. Among equally common
-#'   values the mode is the lowest.
+#'   `"count"` and `"share"`. For any column: `"first"`, `"last"` and `"n_distinct"`. Each column
+#'   gets those that suit it. Among equally common values the mode is the lowest.
 #' @param weights A numeric vector or the name of a column. They weight the mean, deviation, median,
 #'   mode and shares. So the mean of `claims / exposure`, weighted by exposure, is the ratio
 #'   of sums.

@@ -23,9 +23,10 @@
 #'   columns of `x`, which are then not features.
 #' @param min_share A number: the least share of the weight that a region may have.
 #' @inheritParams fit_kmeans
-#' @return An object of class `occam_regions`, with the fields of a [`kmeans`][stats::kmeans] and the
-#'   methods of [fit_kmeans()]'s. `$neighbors` has the pairs of rows that it used. With `coords`,
-#'   `plot()` draws the map, and `predict()` gives a new row the region of the nearest place.
+#' @return An object of class `occam_regions`, with the fields of a [`kmeans`][stats::kmeans] and
+#'   the methods of [fit_kmeans()]'s. `$neighbors` has the pairs of rows that it used. With
+#'   `coords`, `plot()` draws the map, and `predict()` gives a new row the region of the nearest
+#'   place.
 #' @references Guo (2008), Regionalization with dynamically constrained agglomerative clustering and
 #'   partitioning. Openshaw and Rao (1995), Algorithms for reengineering 1991 Census geography.
 #' @seealso [feat_territory()], for regions of like risk.
@@ -85,8 +86,9 @@ rows_map <- function(neighbors, coords, rows, empty) {
   new_map(borders, if (!is.null(coords)) read_places(as.list(without_empty(coords, empty))))
 }
 
-# The region of each area, whose `features` are a row of that matrix.
-connected_regions <- function(features, mass, borders, k, min_share) {
+# The region of each area, whose `features` are a row of that matrix. A boundary
+# along every border would cost `toll` times the sum of squares.
+connected_regions <- function(features, mass, borders, k, min_share, toll = 0) {
   check_divisible(mass, borders, k, min_share)
   floor <- least_mass(mass, min_share)
   centred <- t(features) - colSums(features * mass) / sum(mass)
@@ -98,6 +100,7 @@ connected_regions <- function(features, mass, borders, k, min_share) {
     total = max(sum(sums * centred), 1e-100),
     seed = draw_seed()
   )
+  request$toll <- toll * request$total / max(length(borders$from), 1)
   labels <- .Call(C_regions, rbind(mass, sums), borders, request, job())
   least <- min(group_sums(labels, k, mass))
   if (least < floor) {

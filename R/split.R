@@ -11,9 +11,9 @@
 #'   same proportions, such as a rare outcome. Many numbers are cut into tenths.
 #' @param group A vector, or the name of a column, whose equal values stay together,
 #'   such as a policy's id. A group's stratum is the rarest among its rows.
-#' @param time A vector, or the name of a column, of dates, times or numbers such as years. The parts
-#'   then follow each other in time, and equal times stay together. [cross_validate()] trains such
-#'   folds only on earlier ones.
+#' @param time A vector, or the name of a column, of dates, times or numbers such as years. The
+#'   parts then follow each other in time, and equal times stay together. [cross_validate()] trains
+#'   such folds only on earlier ones.
 #' @param ... Must be empty.
 #' @return `split_holdout()`: a named list of data frames, each in the original order.
 #'   `split_folds()`: an integer vector with each row's fold.

@@ -22,7 +22,7 @@
 #' set.seed(1)
 #' feat_plan(claim_count ~ long + lat + postcode + power + fuel, exposure = "exposure") |>
 #'   feat_target(postcode) |>
-#'   feat_cluster(c(long, lat, postcode), k = 4, name = "territory") |>
+#'   feat_cluster(c(long, lat, postcode), k = 4, name = "segment") |>
 #'   feat_select(with = select_stepwise, family = poisson()) |>
 #'   fit_features(policies)
 #' @order 1

@@ -4,7 +4,8 @@
 #' replaced by one factor, whose levels `T1`, `T2`, ... rise in risk.
 #'
 #' The step first allows for the `given` columns. It then blends each area's experience with its
-#' neighbours', as far as that experience is thin, and cuts the result with [fit_regions()].
+#' neighbours', as far as that experience is thin, and cuts the result as [fit_regions()] does,
+#' but with a cost on long boundaries, which keeps territories compact.
 #' Neighbouring territories that hardly differ are merged, so `k` is the most that there may be. If
 #' nearby areas agree no more than chance would have them, the column is the constant 0.
 #'
@@ -17,8 +18,8 @@
 #' @param coords The two numeric columns that give its place. With `neighbors` they may be left out,
 #'   and a new key is then `NA`.
 #' @param neighbors A table of two columns, with the keys of each pair of neighbours; or an spdep
-#'   `nb` list whose `region.id` are the keys. An area that has no rows still joins its neighbours. By
-#'   default they come from the coordinates, as [fit_regions()] describes.
+#'   `nb` list whose `region.id` are the keys. An area that has no rows still joins its neighbours.
+#'   By default they come from the coordinates, as [fit_regions()] describes.
 #' @param k A whole number: the most territories.
 #' @param min_share A number: the least share of the exposure that a territory may have.
 #' @param name A string: the new column's name.

@@ -5,13 +5,15 @@
 # A piece with more steps than this along a number is taken for a curve.
 most_steps <- 250
 
-# The piece's part of the linear predictor, for rows of factors.
+# The pieces' `values` in the linear predictor, and their `features`, for rows of the `needed`
+# factors.
 piece_effect <- function(rated, pieces) {
   part <- with_pieces(rated$state, pieces)
-  after <- steps_to(rated$after, model_inputs(part), NULL)$steps
-  frame <- function(rows) model_frame(part, planned_rows(rows, after))
+  after <- steps_to(rated$after, model_inputs(part), names(rated$sample))
+  frame <- function(rows) model_frame(part, planned_rows(rows, after$steps))
   quietly <- function(code) suppressWarnings(expecting_unseen(code))
   list(
+    needed = after$needed,
     values = function(rows) quietly(unname(linear_predictor(part, frame(rows)))),
     features = function(rows) quietly(do.call(cbind, model_features(part, frame(rows))))
   )
@@ -25,8 +27,9 @@ numbers_like <- function(numbers, example) {
 # For each factor of a piece: its `cuts`, and whether it is `curved` there.
 piece_shape <- function(piece, rated) {
   factors <- rated$reads[[piece]]
-  effect <- piece_effect(rated, piece)$values
-  sample <- rated$sample
+  own <- piece_effect(rated, piece)
+  effect <- own$values
+  sample <- rated$sample[own$needed]
   # Another factor may switch the piece off, so it is tried beside rows where it differs.
   rows <- if (length(factors) > 1) {
     found <- effect(sample)
@@ -65,7 +68,7 @@ find_steps <- function(at, probes, rows) {
   }
   probes <- sort(unique(c(probes, if (min(probes) < 0 && max(probes) > 0) 0)))
   points <- matrix(probes, length(probes), length(rows))
-  for (turn in 1:12) {
+  for (turn in 1:30) {
     effects <- array(at(c(points), rows[col(points)]), dim(points))
     last <- nrow(points)
     changes <- which(!is_same(effects[-1, , drop = FALSE], effects[-last, , drop = FALSE]), TRUE)
@@ -73,7 +76,7 @@ find_steps <- function(at, probes, rows) {
       low = points[changes],
       high = points[changes + rep(1:0, each = nrow(changes))]
     )
-    kept <- !vctrs::vec_duplicate_detect(gaps) | !duplicated(gaps)
+    kept <- vctrs::vec_unique_loc(gaps)
     gaps <- gaps[kept, ]
     if (nrow(gaps) > most_steps) {
       return(list(curved = TRUE))
@@ -83,7 +86,7 @@ find_steps <- function(at, probes, rows) {
       break
     }
     rows <- rows[changes[kept, 2]]
-    shares <- seq(0, 1, length.out = max(256, 2048 %/% nrow(gaps)))
+    shares <- seq(0, 1, length.out = 2048 %/% nrow(gaps))
     points <- rbind(t(gaps$low + outer(gaps$high - gaps$low, shares[-length(shares)])), gaps$high)
   }
   list(cuts = sort(gaps$low), curved = FALSE)

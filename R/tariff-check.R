@@ -25,9 +25,9 @@
 #' @param bins A whole number: the most bands of a number.
 #' @param outcome A string: the outcome's column. By default that of the model's formula.
 #' @inheritParams rating_table
-#' @return A data frame of class `occam_actual_expected`, with a row for each band: `column`, `level`,
-#'   `exposure`, the totals `actual` and `expected`, their `ratio`, and the `lower` and `upper` ends of
-#'   its 95% interval. With `compare`, `compared` is the second model's total.
+#' @return A data frame of class `occam_actual_expected`, with a row for each band: `column`,
+#'   `level`, `exposure`, the totals `actual` and `expected`, their `ratio`, and the `lower` and
+#'   `upper` ends of its 95% interval. With `compare`, `compared` is the second model's total.
 #'
 #'   `plot(x, column)` draws one column's rates over its exposure: by default the first.
 #' @concept double lift

@@ -26,10 +26,8 @@ merged_levels <- function(term) {
   own <- own[order(own$relativity, -own$exposure), ]
   merged <- lapply(split(own, match(own$relativity, own$relativity)), function(alike) {
     row <- alike[1, ]
-    more <- nrow(alike) - 2
-    row$level <- say(
-      "{toString(utils::head(alike$level, 2))}{if (more > 0) say(' and {more} more')}"
-    )
+    more <- nrow(alike) - 1
+    row$level <- if (more > 2) say("{row$level} and {more} more") else toString(alike$level)
     row$exposure <- sum(alike$exposure)
     row$observed <- ratio_or_na(sum(alike$observed * alike$exposure, na.rm = TRUE), row$exposure)
     row
@@ -82,7 +80,8 @@ describe_rating <- function(x, terms, brief) {
     },
     if (!brief && length(words$offsets)) "Prices also follow the offset {toString(words$offsets)}.",
     if (!brief && length(words$curves)) {
-      "Between listed values, prices follow the model's curves: {paste(words$curves, collapse = '; ')}."
+      "Between listed values, prices follow the model's curves:
+       {paste(words$curves, collapse = '; ')}."
     },
     if (!brief && length(words$placed)) "A new {words$placed} is priced as the nearest one.",
     if (!brief && anyNA(x$relativity)) "An unseen level or a gap has no price unless it is listed."
@@ -189,7 +188,7 @@ outline_figure <- function(terms) {
       function(at) format_ticks(signif(exp(at), 3)),
       breaks
     ),
-    y = named_axis(paste0(shorten(rows$term, 14), ": ", rows$level), at, width = 38),
+    y = named_axis(paste0(shorten(rows$term, 14), ": ", rows$level), at, width = 30),
     note = part_note(nrow(rows), nrow(all), "levels")
   )
 }

@@ -52,13 +52,14 @@ term_title <- function(axes) {
 cell_contrasts <- function(pieces, axes, grid, base, rated) {
   cells <- max(nrow(grid), 1)
   sets <- subsets_of(as.character(seq_along(axes)))
-  rows <- vctrs::vec_rep(base, cells * length(sets))
+  effect <- piece_effect(rated, pieces)
+  rows <- vctrs::vec_rep(base[effect$needed], cells * length(sets))
   for (i in seq_along(axes)) {
     varies <- rep(vapply(sets, function(set) i %in% set, TRUE), each = cells)
     values <- vctrs::vec_c(base[[axes[[i]]$column]], axes[[i]]$values)
     rows[[axes[[i]]$column]] <- values[1 + varies * grid[[i]]]
   }
-  features <- piece_effect(rated, pieces)$features(rows)
+  features <- effect$features(rows)
   whole <- length(axes) == length(rated$reads[[pieces[1]]]) & row(features) > nrow(rows) - cells
   features[is.na(features) & !whole] <- 0
   signs <- rep((-1)^(length(axes) - lengths(sets)), each = cells)

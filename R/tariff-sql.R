@@ -10,7 +10,8 @@
 #' To score raw rows with a plan and the model after it, join them with [rating_table()].
 #'
 #' @param x A fitted plan, a rating table, a GLM, a discovery, or another fit that can predict a
-#'   table in a database: see `vignette("databases")`. A [stats::glm()] or [stats::lm()] will do too.
+#'   table in a database: see `vignette("databases")`. A [stats::glm()] or [stats::lm()] will do
+#'   too.
 #' @param table A table in SQLite, DuckDB, PostgreSQL or Spark, from [dplyr::tbl()]. It may have no
 #'   rows.
 #' @param ... Arguments of `predict()`, such as `type`.

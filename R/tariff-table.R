@@ -36,11 +36,12 @@
 #' @param features The fitted plan that made the model's columns, if any.
 #' @param exposure,weights Numeric vectors, or the names of columns. By default those of the model.
 #' @param ... Must be empty.
-#' @return A data frame of class `occam_rating_table`: `term`, `level`, `relativity`, the `lower` and
-#'   `upper` ends of its 95% Wald interval, the `exposure`, and the `observed` rate. The first row,
-#'   `"(base)"`, has the base rate. Where bins or features were learned from the outcome, the
+#' @return A data frame of class `occam_rating_table`: `term`, `level`, `relativity`, the `lower`
+#'   and `upper` ends of its 95% Wald interval, the `exposure`, and the `observed` rate. The first
+#'   row, `"(base)"`, has the base rate. Where bins or features were learned from the outcome, the
 #'   intervals ignore that search, and are too narrow.
-#' @seealso [predict.occam_rating_table()], [as_sql()], [actual_expected()] and `vignette("tariff")`.
+#' @seealso [predict.occam_rating_table()], [as_sql()], [actual_expected()] and
+#'   `vignette("tariff")`.
 #' @concept relativities
 #' @concept tariff
 #' @examples

@@ -42,9 +42,9 @@ their out-of-fold values.}
 \item{...}{Must be empty.}
 }
 \value{
-A data frame of class \code{occam_actual_expected}, with a row for each band: \code{column}, \code{level},
-\code{exposure}, the totals \code{actual} and \code{expected}, their \code{ratio}, and the \code{lower} and \code{upper} ends of
-its 95\% interval. With \code{compare}, \code{compared} is the second model's total.
+A data frame of class \code{occam_actual_expected}, with a row for each band: \code{column},
+\code{level}, \code{exposure}, the totals \code{actual} and \code{expected}, their \code{ratio}, and the \code{lower} and
+\code{upper} ends of its 95\% interval. With \code{compare}, \code{compared} is the second model's total.
 
 \code{plot(x, column)} draws one column's rates over its exposure: by default the first.
 }

@@ -8,7 +8,8 @@ as_sql(x, table, ...)
 }
 \arguments{
 \item{x}{A fitted plan, a rating table, a GLM, a discovery, or another fit that can predict a
-table in a database: see \code{vignette("databases")}. A \code{\link[stats:glm]{stats::glm()}} or \code{\link[stats:lm]{stats::lm()}} will do too.}
+table in a database: see \code{vignette("databases")}. A \code{\link[stats:glm]{stats::glm()}} or \code{\link[stats:lm]{stats::lm()}} will do
+too.}
 
 \item{table}{A table in SQLite, DuckDB, PostgreSQL or Spark, from \code{\link[dplyr:tbl]{dplyr::tbl()}}. It may have no
 rows.}

@@ -51,9 +51,9 @@ such as a policy's id. A group's stratum is the rarest among its rows.}
 
 \item{exposure}{A numeric vector, or the name of a column. By default that of the plan.}
 
-\item{time}{A vector, or the name of a column, of dates, times or numbers such as years. The parts
-then follow each other in time, and equal times stay together. \code{\link[=cross_validate]{cross_validate()}} trains such
-folds only on earlier ones.}
+\item{time}{A vector, or the name of a column, of dates, times or numbers such as years. The
+parts then follow each other in time, and equal times stay together. \code{\link[=cross_validate]{cross_validate()}} trains
+such folds only on earlier ones.}
 
 \item{...}{More arguments for the models, passed on as the settings of \code{grid} are.}
 }

@@ -27,7 +27,9 @@ it encodes, and the distinct values of \code{\link[=feat_percentile]{feat_percen
 \item k-medoids keeps its medoids.
 \item A tree keeps its merges, and a map its points, without labels. Neither can then place new rows,
 but for a classical map of Euclidean distances.
-\item \code{\link[=fit_knn]{fit_knn()}} is refused, and so is a plan with a step that predicts from the rows, such as
+\item \code{\link[=feat_territory]{feat_territory()}} keeps each area's name and place.
+\item \code{\link[=fit_knn]{fit_knn()}} and \code{\link[=fit_regions]{fit_regions()}} are refused, and so is a plan with a step that predicts from
+the rows, such as
 \code{\link[=feat_neighbors]{feat_neighbors()}} or \code{\link[=feat_change]{feat_change()}}.
 }
 }

@@ -79,8 +79,9 @@ whole plan, use \code{\link[=cross_validate]{cross_validate()}}, which fits it a
 Mean-encoding a column that has already seen the outcome would leak it, and is refused.
 
 A step replaces its input columns, and one that maps a column to a column keeps the name. The
-outcome, the exposure and the weights pass through. Steps that learn from a column refuse \code{NA} in
-its training rows, so impute first; in new rows it gives \code{NA}.
+outcome, the exposure and the weights pass through. So does a column that no step touches, but
+\code{predict()} checks it: a new level there becomes \code{NA}, with a warning that names it. For gaps,
+see "Missing values" in \link{occam}.
 }
 \section{Steps}{
 
@@ -90,7 +91,7 @@ its training rows, so impute first; in new rows it gives \code{NA}.
 \item Derived columns: \code{\link[=feat_rate]{feat_rate()}}, \code{\link[=feat_age]{feat_age()}}, \code{\link[=feat_change]{feat_change()}}, \code{\link[=feat_mutate]{feat_mutate()}},
 \code{\link[=feat_text_pair]{feat_text_pair()}}.
 \item Levels: \code{\link[=feat_lump]{feat_lump()}}, \code{\link[=feat_onehot]{feat_onehot()}}, \code{\link[=feat_combine]{feat_combine()}}, \code{\link[=feat_lookup]{feat_lookup()}}.
-\item From the outcome: \code{\link[=feat_target]{feat_target()}}, \code{\link[=feat_neighbors]{feat_neighbors()}}.
+\item From the outcome: \code{\link[=feat_target]{feat_target()}}, \code{\link[=feat_neighbors]{feat_neighbors()}}, \code{\link[=feat_territory]{feat_territory()}}, \code{\link[=feat_discover]{feat_discover()}}.
 \item From other fits: \code{\link[=feat_reduce]{feat_reduce()}}, \code{\link[=feat_cluster]{feat_cluster()}}, \code{\link[=feat_select]{feat_select()}}.
 }
 }

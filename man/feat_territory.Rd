@@ -25,8 +25,8 @@ feat_territory(
 and a new key is then \code{NA}.}
 
 \item{neighbors}{A table of two columns, with the keys of each pair of neighbours; or an spdep
-\code{nb} list whose \code{region.id} are the keys. An area that has no rows still joins its neighbours. By
-default they come from the coordinates, as \code{\link[=fit_regions]{fit_regions()}} describes.}
+\code{nb} list whose \code{region.id} are the keys. An area that has no rows still joins its neighbours.
+By default they come from the coordinates, as \code{\link[=fit_regions]{fit_regions()}} describes.}
 
 \item{k}{A whole number: the most territories.}
 
@@ -48,7 +48,8 @@ replaced by one factor, whose levels \code{T1}, \code{T2}, ... rise in risk.
 }
 \details{
 The step first allows for the \code{given} columns. It then blends each area's experience with its
-neighbours', as far as that experience is thin, and cuts the result with \code{\link[=fit_regions]{fit_regions()}}.
+neighbours', as far as that experience is thin, and cuts the result as \code{\link[=fit_regions]{fit_regions()}} does,
+but with a cost on long boundaries, which keeps territories compact.
 Neighbouring territories that hardly differ are merged, so \code{k} is the most that there may be. If
 nearby areas agree no more than chance would have them, the column is the constant 0.
 

@@ -16,7 +16,8 @@ fit_glm(
 \arguments{
 \item{formula}{A formula, with any offsets.}
 
-\item{data}{A data frame. See \link{occam} for the rules.}
+\item{data}{A data frame: see \link{occam} for the rules. Or a table in a database: see
+\code{vignette("databases")}.}
 
 \item{family}{A GLM family, as for \code{\link[stats:glm]{stats::glm()}}, or the string \code{"negbin"} or \code{"tweedie"}.}
 

@@ -37,9 +37,10 @@ nothing. \code{"balanced"} weights levels as FAMD and MCA do.}
 \item{...}{Must be empty.}
 }
 \value{
-An object of class \code{occam_regions}, with the fields of a \code{\link[stats:kmeans]{kmeans}} and the
-methods of \code{\link[=fit_kmeans]{fit_kmeans()}}'s. \verb{$neighbors} has the pairs of rows that it used. With \code{coords},
-\code{plot()} draws the map, and \code{predict()} gives a new row the region of the nearest place.
+An object of class \code{occam_regions}, with the fields of a \code{\link[stats:kmeans]{kmeans}} and
+the methods of \code{\link[=fit_kmeans]{fit_kmeans()}}'s. \verb{$neighbors} has the pairs of rows that it used. With
+\code{coords}, \code{plot()} draws the map, and \code{predict()} gives a new row the region of the nearest
+place.
 }
 \description{
 Divides the areas of a map into \code{k} regions, each in one piece, with the least weighted sum of

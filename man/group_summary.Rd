@@ -26,8 +26,8 @@ group_summary(
 
 \item{stats}{A character vector. For numbers: \code{"n"}, \code{"sum"}, \code{"mean"}, \code{"sd"}, \code{"min"}, \code{"max"},
 \code{"median"} and \code{"mode"}. For factors and text: \code{"n"}, \code{"mode"}, and each level's
-\code{"count"} and \code{"share"}. For any column: \code{"first"}, \code{"last"} and \code{"n_distinct"}. Each column gets those that suit it. Among equally common
-values the mode is the lowest.}
+\code{"count"} and \code{"share"}. For any column: \code{"first"}, \code{"last"} and \code{"n_distinct"}. Each column
+gets those that suit it. Among equally common values the mode is the lowest.}
 
 \item{weights}{A numeric vector or the name of a column. They weight the mean, deviation, median,
 mode and shares. So the mean of \code{claims / exposure}, weighted by exposure, is the ratio

@@ -27,9 +27,9 @@ to; or such a table in a database.}
 \item{...}{Must be empty.}
 }
 \value{
-A data frame of class \code{occam_rating_table}: \code{term}, \code{level}, \code{relativity}, the \code{lower} and
-\code{upper} ends of its 95\% Wald interval, the \code{exposure}, and the \code{observed} rate. The first row,
-\code{"(base)"}, has the base rate. Where bins or features were learned from the outcome, the
+A data frame of class \code{occam_rating_table}: \code{term}, \code{level}, \code{relativity}, the \code{lower}
+and \code{upper} ends of its 95\% Wald interval, the \code{exposure}, and the \code{observed} rate. The first
+row, \code{"(base)"}, has the base rate. Where bins or features were learned from the outcome, the
 intervals ignore that search, and are too narrow.
 }
 \description{
@@ -74,7 +74,8 @@ table
 predict(table, policies[1:3, ])
 }
 \seealso{
-\code{\link[=predict.occam_rating_table]{predict.occam_rating_table()}}, \code{\link[=as_sql]{as_sql()}}, \code{\link[=actual_expected]{actual_expected()}} and \code{vignette("tariff")}.
+\code{\link[=predict.occam_rating_table]{predict.occam_rating_table()}}, \code{\link[=as_sql]{as_sql()}}, \code{\link[=actual_expected]{actual_expected()}} and
+\code{vignette("tariff")}.
 }
 \concept{relativities}
 \concept{tariff}

@@ -29,7 +29,8 @@ select_filter(
 \arguments{
 \item{formula}{A formula, such as \code{y ~ .}, with no interactions.}
 
-\item{data}{A data frame. See \link{occam} for the rules.}
+\item{data}{A data frame: see \link{occam} for the rules. Or a table in a database: see
+\code{vignette("databases")}.}
 
 \item{weights}{A numeric vector with a weight for each row, or the name of a column.}
 

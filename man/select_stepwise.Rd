@@ -45,7 +45,8 @@ select_stepwise(
 \arguments{
 \item{formula}{A formula with all the candidate terms, and any offsets.}
 
-\item{data}{A data frame. See \link{occam} for the rules.}
+\item{data}{A data frame: see \link{occam} for the rules. Or a table in a database: see
+\code{vignette("databases")}.}
 
 \item{family}{A GLM family, as for \code{\link[stats:glm]{stats::glm()}}, or the string \code{"negbin"} or \code{"tweedie"}.}
 

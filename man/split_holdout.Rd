@@ -27,9 +27,9 @@ same proportions, such as a rare outcome. Many numbers are cut into tenths.}
 \item{group}{A vector, or the name of a column, whose equal values stay together,
 such as a policy's id. A group's stratum is the rarest among its rows.}
 
-\item{time}{A vector, or the name of a column, of dates, times or numbers such as years. The parts
-then follow each other in time, and equal times stay together. \code{\link[=cross_validate]{cross_validate()}} trains such
-folds only on earlier ones.}
+\item{time}{A vector, or the name of a column, of dates, times or numbers such as years. The
+parts then follow each other in time, and equal times stay together. \code{\link[=cross_validate]{cross_validate()}} trains
+such folds only on earlier ones.}
 
 \item{...}{Must be empty.}
 

@@ -12,10 +12,15 @@ install_missing() {
   Rscript tools/install-missing.R "$@"
 }
 
+# Unless the same source is installed already.
 install_occam() {
-  local log="$library/occam-install.log"
+  local log="$library/occam-install.log" stamp="$library/occam/source-sum" sum
+  sum=$(find DESCRIPTION NAMESPACE R data inst man src -type f ! -name '*.o' ! -name '*.so' |
+    LC_ALL=C sort | xargs cksum | cksum)
+  [ "$(cat "$stamp" 2>/dev/null)" != "$sum" ] || return 0
   echo "Building occam"
   R CMD INSTALL --library="$library" . >"$log" 2>&1 || { cat "$log"; return 1; }
+  echo "$sum" >"$stamp"
 }
 
 # Makes an environment of conda-forge's packages, unless it was made from the same list.

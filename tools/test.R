@@ -6,9 +6,9 @@ settings <- if ("--all" %in% arguments) {
 } else {
   data.frame(simd = "auto", threads = 2)
 }
-# Words and pictures are the same under any build. Bad input is the same on any instruction set, but
-# it is where a memory fault is likeliest.
-shown <- c("calibration", "figures", "lazy", "plot", "reports", "snapshot-.*")
+# Words, pictures and SQL are the same under any build.
+# Bad input is the same on any instruction set, but it is where a memory fault is likeliest.
+shown <- c("calibration", "figures", "lazy", "plot", "rating-table", "reports", "snapshot-.*")
 bad_input <- c("arguments", "damaged-fits", "empty-rows", "odd-tables")
 skips <- length(arguments) > 0 && length(filter) == 0
 if (skips) {

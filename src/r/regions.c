@@ -11,7 +11,7 @@ static graph as_graph(SEXP borders) {
   const size_t count = size_field(borders, "count"), pairs = Rf_xlength(field(borders, "from"));
   require(count > 0 && pairs < INT_MAX / 2, "count");
   return graph_of_pairs(count, as_indices(field(borders, "from"), "from", pairs, count),
-                        as_indices(field(borders, "to"), "to", pairs, count), pairs);
+                        as_indices(field(borders, "to"), "to", pairs, count), NULL, pairs);
 }
 
 SEXP call_pieces(SEXP borders) {
@@ -29,11 +29,16 @@ SEXP call_regions(SEXP tallies, SEXP borders, SEXP request, SEXP job) {
   const graph found = as_graph(borders);
   const size_t width = Rf_nrows(tallies), k = size_field(request, "k"),
                starts = size_field(request, "starts");
-  const area_map map = {found, width, as_doubles(tallies, "tallies", width * found.count),
-                        *doubles_field(request, "floor", 1), *doubles_field(request, "total", 1)};
+  const area_map map = {found,
+                        width,
+                        as_doubles(tallies, "tallies", width * found.count),
+                        *doubles_field(request, "floor", 1),
+                        *doubles_field(request, "total", 1),
+                        *doubles_field(request, "toll", 1)};
   SEXP result = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)found.count));
   require(number_pieces(found, INTEGER(result)) <= k && k <= found.count && starts > 0, "k");
-  require(width > 0 && map.floor > 0 && map.total > 0 && isfinite(map.total), "floor");
+  require(width > 0 && map.floor > 0 && map.total > 0 && isfinite(map.total) && map.toll >= 0,
+          "floor");
   find_regions(&map, k, starts, as_stream(field(request, "seed")), INTEGER(result));
   count_from_one(INTEGER(result), found.count);
   UNPROTECT(1);
@@ -50,13 +55,15 @@ SEXP call_flag_borders(SEXP places, SEXP nearest, SEXP job) {
   return result;
 }
 
-SEXP call_smooth_rates(SEXP borders, SEXP mass, SEXP stiffness, SEXP totals, SEXP job) {
+SEXP call_smooth_rates(SEXP borders, SEXP mass, SEXP request, SEXP totals, SEXP job) {
   begin_job(job);
   const graph found = as_graph(borders);
   const size_t columns = Rf_ncols(totals);
   SEXP result = PROTECT(new_matrix(found.count, columns));
-  smooth_rates(found, as_doubles(mass, "mass", found.count), Rf_asReal(stiffness),
-               as_doubles(totals, "totals", found.count * columns), columns, REAL(result));
+  smooth_rates(found, as_doubles(mass, "mass", found.count),
+               *doubles_field(request, "stiffness", 1),
+               as_doubles(totals, "totals", found.count * columns), columns,
+               *doubles_field(request, "tolerance", 1), REAL(result));
   UNPROTECT(1);
   return result;
 }

@@ -44,7 +44,7 @@ SEXP call_stop_threads(void);
 SEXP call_pieces(SEXP borders);
 SEXP call_regions(SEXP tallies, SEXP borders, SEXP request, SEXP job);
 SEXP call_flag_borders(SEXP places, SEXP nearest, SEXP job);
-SEXP call_smooth_rates(SEXP borders, SEXP mass, SEXP stiffness, SEXP totals, SEXP job);
+SEXP call_smooth_rates(SEXP borders, SEXP mass, SEXP request, SEXP totals, SEXP job);
 SEXP call_kmeans(SEXP encoded, SEXP weights, SEXP request, SEXP job);
 SEXP call_kmeans_assign(SEXP encoded, SEXP centers, SEXP want_distances, SEXP job);
 SEXP call_svd(SEXP encoded, SEXP weights, SEXP request, SEXP job);

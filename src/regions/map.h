@@ -9,10 +9,12 @@
 typedef struct {
   size_t count;
   const int *starts, *links;
+  const int *lengths; // by link: how many of the finest map's pairs it stands for
 } graph;
 
-// From pairs of areas, in any order, and with any repeats.
-graph graph_of_pairs(size_t count, const int *from, const int *to, size_t pairs);
+// From pairs of areas, in any order. Repeats add up their `lengths`, which are 1 if not given.
+graph graph_of_pairs(size_t count, const int *from, const int *to, const int *lengths,
+                     size_t pairs);
 
 // Numbers the connected pieces from 0, by their first area, and returns how many there are.
 size_t number_pieces(graph borders, int *labels);
@@ -24,6 +26,7 @@ typedef struct {
   const double *tallies; // by area
   double floor; // the least mass of a region
   double total; // the sum of squares about the overall mean
+  double toll; // what each unit of boundary between regions costs, in those squares
 } area_map;
 
 static inline const double *area_tally(const area_map *map, int area) {
@@ -56,11 +59,12 @@ typedef struct {
   int *labels; // by area
   int *sizes; // by region: its count of areas
   double *tallies, *worths; // by region
+  double tolls; // for all the boundaries
 } division;
 
 division new_division(const area_map *map, size_t k);
 
-// Computes all but the labels afresh, and returns the regions' total worth.
-double tally_regions(const area_map *map, division *regions);
+// Computes all but the labels afresh.
+void tally_regions(const area_map *map, division *regions);
 
 #endif

@@ -95,19 +95,40 @@ static void shift(const area_map *map, division *regions, int region, int sign, 
   regions->sizes[region] += sign * (int)room->size;
 }
 
+// The tolls that are saved if some `areas` of one region move to another.
+static double tolls_saved(const area_map *map, int *labels, const int *areas, size_t count,
+                          int to) {
+  if (map->toll == 0) return 0;
+  const graph borders = map->borders;
+  const int from = labels[areas[0]];
+  double length = 0;
+  for (size_t i = 0; i < count; i++) labels[areas[i]] = -1;
+  for (size_t i = 0; i < count; i++) {
+    for (int at = borders.starts[areas[i]]; at < borders.starts[areas[i] + 1]; at++) {
+      const int other = labels[borders.links[at]];
+      length += borders.lengths[at] * ((other == to) - (other == from));
+    }
+  }
+  for (size_t i = 0; i < count; i++) labels[areas[i]] = from;
+  return map->toll * length;
+}
+
 // Moves an area's branch, if the area alone and then the whole branch would gain `enough`.
 static bool try_move(mover *room, const area_map *map, division *regions, int area, int to,
                      double enough) {
   const int from = regions->labels[area];
-  if (move_gain(map, regions, from, to, area_tally(map, area)) <= enough ||
-      !find_branch(room, map->borders, regions->labels, area))
-    return false;
+  const double alone = move_gain(map, regions, from, to, area_tally(map, area)) +
+                       tolls_saved(map, regions->labels, &area, 1, to);
+  if (alone <= enough || !find_branch(room, map->borders, regions->labels, area)) return false;
   memset(room->tally, 0, map->width * sizeof(double));
   for (size_t i = 0; i < room->size; i++)
     add_tally(map->width, room->tally, 1, area_tally(map, room->branch[i]));
-  if (room->size > 1 && move_gain(map, regions, from, to, room->tally) <= enough) return false;
+  const double saved = tolls_saved(map, regions->labels, room->branch, room->size, to);
+  if (room->size > 1 && move_gain(map, regions, from, to, room->tally) + saved <= enough)
+    return false;
   shift(map, regions, from, -1, room);
   shift(map, regions, to, 1, room);
+  regions->tolls -= saved;
   for (size_t i = 0; i < room->size; i++) regions->labels[room->branch[i]] = to;
   return true;
 }
@@ -164,7 +185,7 @@ static double typical_loss(const area_map *map, const division *regions, stream 
 
 void anneal(mover *room, const area_map *map, division *regions, double heat, size_t sweeps,
             stream *random) {
-  const double hottest = heat * typical_loss(map, regions, random);
+  const double hottest = heat * (typical_loss(map, regions, random) + map->toll);
   for (size_t sweep = 0; sweep < sweeps; sweep++) {
     checkpoint();
     const double temperature = hottest * pow(0.02, (double)sweep / (double)sweeps);

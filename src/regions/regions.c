@@ -43,10 +43,11 @@ static void copy_division(const area_map *map, division *to, const division *fro
   memcpy(to->sizes, from->sizes, from->k * sizeof(int));
   memcpy(to->tallies, from->tallies, from->k * map->width * sizeof(double));
   memcpy(to->worths, from->worths, from->k * sizeof(double));
+  to->tolls = from->tolls;
 }
 
 static double total_worth(const division *regions) {
-  double worth = 0;
+  double worth = -regions->tolls;
   for (size_t r = 0; r < regions->k; r++) worth += regions->worths[r];
   return worth;
 }

@@ -1,4 +1,5 @@
-// Connected regions with the least weighted sum of squares, and none under the map's floor.
+// Connected regions with the least weighted sum of squares and tolls, and none under the map's
+// floor.
 //
 // Ward's tree gives a first division, and ever coarser maps. Each start improves the division on
 // a coarse map, where large changes are cheap, and then on each finer one. On any map it turns

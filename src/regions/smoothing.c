@@ -6,7 +6,7 @@
 
 typedef struct {
   graph borders;
-  double stiffness;
+  double stiffness, tolerance;
   const double *diagonal, *totals;
   double *rates, *workspaces;
 } smoothing;
@@ -23,7 +23,7 @@ static void smooth_column(void *context, size_t index, int worker) {
     direction[a] = residual[a] / job->diagonal[a];
     size += residual[a] * direction[a];
   }
-  const double small = 1e-14 * size;
+  const double small = job->tolerance * job->tolerance * size;
   for (size_t step = 0; step < 2 * count + 50 && size > small; step++) {
     checkpoint();
     double curvature = 0, next = 0;
@@ -47,14 +47,18 @@ static void smooth_column(void *context, size_t index, int worker) {
 }
 
 void smooth_rates(graph borders, const double *mass, double stiffness, const double *totals,
-                  size_t columns, double *rates) {
+                  size_t columns, double tolerance, double *rates) {
   double *diagonal = scratch(borders.count, sizeof(double));
   for (size_t a = 0; a < borders.count; a++) {
     diagonal[a] = mass[a] + stiffness * (borders.starts[a + 1] - borders.starts[a]);
     if (diagonal[a] == 0) diagonal[a] = 1; // an island with no experience
   }
-  smoothing job = {borders,  stiffness,
-                   diagonal, totals,
-                   rates,    scratch(3 * borders.count * parallel_workers(), sizeof(double))};
+  smoothing job = {borders,
+                   stiffness,
+                   tolerance,
+                   diagonal,
+                   totals,
+                   rates,
+                   scratch(3 * borders.count * parallel_workers(), sizeof(double))};
   parallel_for(columns, 1e3 * (double)(columns * borders.count), smooth_column, &job);
 }

@@ -1,20 +1,25 @@
+// Merging one pair at a time would cost a group's whole border each time, and on skewed data one
+// group borders on most of the map. So each round makes the cheapest few merges at once.
 #include "regions/ward.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/sets.h"
+#include "base/sizes.h"
+#include "base/sort.h"
 #include "base/threads.h"
-#include "base/tournament.h"
 
-// A group is named as its set is. Its links are a chain through `next`, which -1 ends.
+// A round merges one group in this many.
+enum { ROUND_SHARE = 24 };
+
+// A group is named as its set is.
 typedef struct {
   size_t width;
   disjoint_sets sets;
   double *tallies;
-  int *first, *next, *links, *nearest;
-  size_t *seen_in, scans;
-  tournament queue;
+  int *ends; // two for each border between groups
+  size_t borders;
+  keyed *costs; // by border, and as many to spare
 } forest;
 
 static double merge_cost(const forest *groups, int a, int b) {
@@ -29,51 +34,20 @@ static double merge_cost(const forest *groups, int a, int b) {
   return squares * one[0] * other[0] / (one[0] + other[0]);
 }
 
-// Among equal costs the smallest groups merge first, so that none grows a long border early.
-static priority merge_priority(const forest *groups, int a, int b) {
-  return (priority){merge_cost(groups, a, b),
-                    (uint64_t)groups->sets.size[a] + groups->sets.size[b]};
-}
-
-// Also drops the links that merges have made idle. Returns the end of the chain.
-static int *find_nearest(forest *groups, int a) {
-  priority best = {INFINITY, 0};
-  groups->seen_in[a] = ++groups->scans;
-  int *at = groups->first + a;
-  while (*at >= 0) {
-    const int b = groups->links[*at] = set_of(groups->sets, groups->links[*at]);
-    if (groups->seen_in[b] == groups->scans) {
-      *at = groups->next[*at];
-      continue;
-    }
-    groups->seen_in[b] = groups->scans;
-    const priority own = merge_priority(groups, a, b);
-    if (comes_before(own, best)) {
-      best = own;
-      groups->nearest[a] = b;
-    }
-    at = groups->next + *at;
+// Drops the borders that now lie within a group, and sorts the rest by cost.
+static void rank_borders(forest *groups) {
+  size_t kept = 0;
+  for (size_t i = 0; i < groups->borders; i++) {
+    const int a = set_of(groups->sets, groups->ends[2 * i]),
+              b = set_of(groups->sets, groups->ends[2 * i + 1]);
+    if (a == b) continue;
+    groups->ends[2 * kept] = a < b ? a : b;
+    groups->ends[2 * kept + 1] = a < b ? b : a;
+    groups->costs[kept] = (keyed){merge_cost(groups, a, b), (int)kept};
+    kept++;
   }
-  groups->queue.keys[a] = best;
-  return at;
-}
-
-static void merge(forest *groups, int low, int high) {
-  *find_nearest(groups, low) = groups->first[high];
-  unite(groups->sets, low, high);
-  add_tally(groups->width, groups->tallies + groups->width * low, 1,
-            groups->tallies + groups->width * high);
-  groups->queue.keys[high] = (priority){INFINITY, 0};
-  tournament_replay(&groups->queue, high);
-  find_nearest(groups, low);
-  tournament_replay(&groups->queue, low);
-  // The new group holds the cost of each pair that it is in, so no other neighbour needs a look.
-  for (int at = groups->first[low]; at >= 0; at = groups->next[at]) {
-    const int b = groups->links[at];
-    if (groups->nearest[b] != low && groups->nearest[b] != high) continue;
-    find_nearest(groups, b);
-    tournament_replay(&groups->queue, b);
-  }
+  groups->borders = kept;
+  sort_keyed(groups->costs, groups->costs + kept, kept);
 }
 
 const int *constrained_ward(const area_map *map, size_t k) {
@@ -82,30 +56,33 @@ const int *constrained_ward(const area_map *map, size_t k) {
   forest groups = {.width = map->width,
                    .sets = new_sets(count),
                    .tallies = scratch(count * map->width, sizeof(double)),
-                   .first = scratch(count, sizeof(int)),
-                   .next = scratch(links, sizeof(int)),
-                   .links = scratch(links, sizeof(int)),
-                   .nearest = scratch_zeroed(count, sizeof(int)),
-                   .seen_in = scratch_zeroed(count, sizeof(size_t)),
-                   .queue = new_tournament(count)};
+                   .ends = scratch(links, sizeof(int)),
+                   .costs = scratch(links, sizeof(keyed))};
   memcpy(groups.tallies, map->tallies, count * map->width * sizeof(double));
   for (int a = 0; a < (int)count; a++) {
-    groups.first[a] = -1;
     for (int at = borders.starts[a]; at < borders.starts[a + 1]; at++) {
-      groups.links[at] = borders.links[at];
-      groups.next[at] = groups.first[a];
-      groups.first[a] = at;
+      if (borders.links[at] < a) continue;
+      groups.ends[2 * groups.borders] = a;
+      groups.ends[2 * groups.borders++ + 1] = borders.links[at];
     }
-    find_nearest(&groups, a);
   }
-  tournament_start(&groups.queue);
-  int *merges = scratch(2 * count, sizeof(int));
-  for (size_t i = 0; i + k < count; i++) {
-    if (i % 1024 == 0) checkpoint();
-    const int a = (int)tournament_winner(&groups.queue), b = groups.nearest[a];
-    merges[2 * i] = a < b ? a : b;
-    merges[2 * i + 1] = a < b ? b : a;
-    merge(&groups, merges[2 * i], merges[2 * i + 1]);
+  int *merges = scratch(2 * count, sizeof(int)), *changed_in = scratch_zeroed(count, sizeof(int));
+  for (size_t done = 0, round = 1; done + k < count; round++) {
+    checkpoint();
+    rank_borders(&groups);
+    const size_t goal = size_min(count - k, done + 1 + (count - done) / ROUND_SHARE);
+    for (size_t i = 0; i < groups.borders && done < goal; i++) {
+      const int *ends = groups.ends + 2 * (size_t)groups.costs[i].row;
+      // With both groups changed, the cost says little of the merge.
+      if (changed_in[ends[0]] == (int)round && changed_in[ends[1]] == (int)round) continue;
+      changed_in[ends[0]] = changed_in[ends[1]] = (int)round;
+      const int a = set_of(groups.sets, ends[0]), b = set_of(groups.sets, ends[1]);
+      const int low = merges[2 * done] = a < b ? a : b, high = merges[2 * done + 1] = a + b - low;
+      unite(groups.sets, low, high);
+      add_tally(map->width, groups.tallies + map->width * low, 1,
+                groups.tallies + map->width * high);
+      done++;
+    }
   }
   return merges;
 }

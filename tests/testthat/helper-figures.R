@@ -111,7 +111,11 @@ figure_calls <- list(
     audit_variables(transform(policies, power = 1.2 * power), policies),
     column = "power"
   ),
-  regions = figure_call(fit_regions(state.x77[, 2:4], 4, coords = data.frame(state.center))),
+  connected_regions = figure_call(fit_regions(
+    state.x77[, 2:4],
+    4,
+    coords = data.frame(state.center)
+  )),
   territories = figure_call(fit_features(
     feat_territory(feat_plan(risk ~ postcode + long + lat), postcode, c(long, lat)),
     transform(policies, risk = claim_count + (long > 4) + (lat > 51))

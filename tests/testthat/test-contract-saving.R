@@ -97,14 +97,18 @@ test_that("a fit without its rows prints and predicts the same, and holds none o
   calls <- calls[grepl("^(fit|select|feat|computed)", names(calls)) & names(calls) != "feat_plan"]
   for (name in names(calls)) {
     fit <- withr::with_seed(1, calls[[name]](case))
-    if (grepl("knn|neighbors|change", name)) {
+    if (grepl("knn|neighbors|change|regions", name)) {
       expect_refusal(drop_training(fit), "predicts from its training rows")
       next
     }
     lean <- drop_training(fit)
     expect_identical(drop_training(lean), lean)
     expect_false(holds(lean, "SECRET1"), label = name)
-    expect_false(holds(lean, case$x$x2[middling]) && name != "feat_percentile", label = name)
+    # Here each row is an area of its own, and a territory keeps its areas' places.
+    expect_false(
+      holds(lean, case$x$x2[middling]) && !grepl("percentile|territory", name),
+      label = name
+    )
     uses <- next_calls(fit, case)
     expect_null(faults_of(function(case) lean, case), label = name)
     for (use in intersect(names(uses), c("print", "tidy", "glance", "predict"))) {

@@ -545,7 +545,7 @@ test_that("databases", {
     fit_glm(mpg ~ wt, table, poisson),
     fit_glm(mpg ~ poly(wt, 2), table),
     fit_glm(i ~ j, dplyr::mutate(many, j = i), poisson),
-    predict(fit_glm(cyl > 4 ~ mpg > 21.2, cars, binomial("probit")), table),
+    predict(fit_glm(cyl > 4 ~ I(hp %% 2), cars, binomial("probit")), table),
     predict(fit_glm(cyl ~ wt, cars, poisson, exposure = cars$hp), table),
     as_sql(pca, cars),
     actual_expected(loess(mpg ~ wt, cars), table),

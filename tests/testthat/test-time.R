@@ -109,3 +109,12 @@ test_that("a date is midnight in the zone of the times", {
   )
   expect_equal(group_summary(times, id, x, "sum", time = when, at = as.Date("2024-01-02"))$x_sum, 1)
 })
+
+test_that("first and last follow the time, or else the rows", {
+  data <- data.frame(id = 1, day = c(3, 1, 2, 0), x = c(30, 10, 20, NA))
+  expect_equal(
+    unlist(group_summary(data, id, x, c("first", "last"))[-1]),
+    c(x_first = 30, x_last = 20)
+  )
+  expect_equal(group_summary(data, id, x, "first", time = day)$x_first, 10)
+})

@@ -110,3 +110,25 @@ benchmark(
   list(collapse = function(x) collapse::collap(x, ~id, c("fsum", "fmean", "fmax"))),
   function(result, x) sort(unname(colSums(result)))
 )
+
+benchmark(
+  "Summaries as of a date, 5,000,000 rows",
+  2,
+  list(
+    rows = data.table::data.table(
+      id = sample(2e5, 5e6, TRUE),
+      day = as.Date("2020-01-01") + sample(1460, 5e6, TRUE),
+      a = rexp(5e6)
+    ),
+    at = data.table::data.table(id = 1:2e5, day = as.Date("2021-01-01") + sample(1000, 2e5, TRUE))
+  ),
+  function(x) {
+    group_summary(x$rows, id, a, c("n", "mean", "sum"), time = day, at = x$at, window = 365)
+  },
+  list(data.table = function(x) {
+    data.table::setDTthreads(0)
+    at <- transform(x$at, from = day - 365)
+    x$rows[at, list(.N, mean(a), sum(a)), on = c("id", "day>=from", "day<day"), by = .EACHI]
+  }),
+  function(result, x) sum(result[[ncol(result)]], na.rm = TRUE)
+)

@@ -175,6 +175,14 @@ path(drop1(fit), drop1(old), {
 path(drop_training(fit), given = fit <- fit_glm(count ~ ., counts, poisson))
 path(cross_validate(count ~ ., counts, fit_glm, family = poisson))
 path(discover_features(y ~ ., mixed_y))
+path(rating_table(model, mixed_y), given = model <- fit_glm(abs(y) ~ ., mixed_y, quasipoisson))
+path(
+  predict(table, mixed_y),
+  given = table <- rating_table(fit_glm(abs(y) ~ ., mixed_y, quasipoisson), mixed_y)
+)
+path(actual_expected(model, mixed_y, c(area, V1)), given = model <- fit_glm(y ~ ., mixed_y))
+path(audit_variables(mixed, reference = mixed))
+path(fit_regions(x, 5, coords = c("V1", "V2")))
 path(rank_interactions(model, mixed_y), given = model <- fit_glm(y ~ ., mixed_y))
 path(select_stepwise(y ~ ., mixed_y), step(lm(y ~ ., mixed_y), trace = 0), base_most = 100)
 path(
