@@ -43,16 +43,24 @@ document_table <- function(frame) {
   cells[do.call(cbind, lapply(frame, is.na))] <- ""
   arrows <- startsWith(cells, "<- ") & col(cells) %in% which(names == " ")
   cells[arrows] <- substring(cells[arrows], 4)
-  numbers <- apply(cells, 2, function(each) {
+  numbers <- apply(plain_text(cells), 2, function(each) {
     all(looks_like(sub("^< ?", "", each[nzchar(each)]), "number"))
   })
   list(cells = `colnames<-`(cells, trimws(names)), numbers = numbers, marked = row(cells)[arrows])
 }
 
-# Character references, because a backslash before a bracket would start a formula.
 as_markdown_text <- function(text) {
-  vapply(enc2utf8(paste(text)), FUN.VALUE = "", USE.NAMES = FALSE, function(each) {
-    characters <- strsplit(trimws(gsub("[[:cntrl:]]", " ", each)), "")[[1]]
+  # Pandoc takes a dollar sign before a digit for money.
+  text <- enc2utf8(paste(text))
+  marked <- has_math(text)
+  text[marked] <- gsub(paste0("(", math_marks[["close"]], ")([0-9])"), "\\1 \\2", text[marked])
+  trimws(typeset(text, escape_markdown))
+}
+
+# Character references, because a backslash before a bracket would start a formula.
+escape_markdown <- function(text) {
+  vapply(text, FUN.VALUE = "", USE.NAMES = FALSE, function(each) {
+    characters <- strsplit(gsub("[[:cntrl:]]", " ", each), "")[[1]]
     code <- match(characters, intToUtf8(1:126, multiple = TRUE))
     marks <- !is.na(code) & !grepl("[[:alnum:] ,]", characters)
     paste(replace(characters, marks, paste0("&#", code[marks], ";")), collapse = "")
@@ -64,11 +72,12 @@ as_markdown_table <- function(frame) {
   cells <- rbind(colnames(table$cells), table$cells)
   # Pandoc shares out the width by the dashes. A heading may wrap between its words.
   words <- vapply(
-    strsplit(colnames(table$cells), " "),
+    strsplit(plain_text(colnames(table$cells)), " "),
     function(words) max(nchar(words, "width"), 0),
     0
   )
-  widths <- pmax(words, pmin(apply(nchar(table$cells, "width", keepNA = FALSE), 2, max, 0), 45))
+  lengths <- nchar(plain_text(table$cells), "width", keepNA = FALSE)
+  widths <- pmax(words, pmin(apply(lengths, 2, max, 0), 45))
   dashes <- strrep("-", 3 + widths)
   cells[] <- as_markdown_text(cells)
   bold <- row(cells) %in% (table$marked + 1) & nzchar(cells)
@@ -86,8 +95,12 @@ as_markdown_table <- function(frame) {
   )
 }
 
-# Every mark as a command, so that none is read as one.
 as_latex_text <- function(text) {
+  typeset(text, escape_latex)
+}
+
+# Every mark as a command, so that none is read as one.
+escape_latex <- function(text) {
   marks <- gregexpr("[\\\\{}$&#^_%~<>|]", text)
   regmatches(text, marks) <- lapply(regmatches(text, marks), function(found) {
     named <- c(

@@ -54,9 +54,9 @@ print.occam_report <- function(x, ...) {
       cat("\n")
     }
     if (is.data.frame(x[[i]])) {
-      print(format_cells(x[[i]]), row.names = FALSE)
+      print(plain_table(format_cells(x[[i]])), row.names = FALSE)
     } else {
-      cat(strwrap(paste(x[[i]], collapse = " "), getOption("width")), sep = "\n")
+      cat(strwrap(plain_text(paste(x[[i]], collapse = " ")), getOption("width")), sep = "\n")
     }
   }
   invisible(x)
@@ -83,7 +83,7 @@ screen_table <- function(frame, brief, rows = 10, noun = "row") {
   # No screen fits more columns than this, and formatting the others takes time.
   shown <- frame[seq_len(min(rows, nrow(frame))), seq_len(min(40, ncol(frame))), drop = FALSE]
   names(shown) <- short_names(names(shown))
-  cells <- rbind(names(shown), as.matrix(format_cells(shown)))
+  cells <- plain_text(rbind(names(shown), as.matrix(format_cells(shown))))
   widths <- apply(nchar(cells, "width", allowNA = TRUE), 2, max) + 1
   shown <- shown[seq_len(max(1, sum(cumsum(widths) < getOption("width"))))]
   left <- dim(frame) - dim(shown)

@@ -27,7 +27,7 @@ NULL
 new_working <- function(answer, steps, scenes = NULL, tied = FALSE) {
   steps <- Filter(length, steps)
   new_fit(
-    list(answer = answer, tables = Filter(is.data.frame, steps)),
+    list(answer = answer, tables = lapply(Filter(is.data.frame, steps), plain_table)),
     "occam_working",
     steps = steps,
     scenes = Filter(length, scenes),
@@ -115,8 +115,9 @@ report_of.occam_working <- function(x, brief) {
         if (is.double(values)) shown_number(values) else values
       })
       caption <- sub("_(\\d+)$", ", step \\1", sub("^centers", "centres", name))
+      caption <- attr(step, "caption") %||% sentence_case(gsub("_", " ", caption))
       own <- names(step)[grepl("^[a-z_ ]{3,}$|^to$|^working", names(step))]
-      structure(step, caption = sentence_case(gsub("_", " ", caption)), own = own)
+      structure(step, caption = caption, own = own)
     })
   )
 }

@@ -134,3 +134,38 @@ test_that("autoplot() takes every result that plot() draws", {
     )
   }
 })
+
+test_that("plain formulas become TeX", {
+  expected <- c(
+    "sqrt((1 - (-2))^2 + 3^2)" = "\\sqrt{(1-(-2))^{2}+3^{2}}",
+    "(1 + 2) / 3 = 1" = "\\frac{1+2}{3}=1",
+    "1 - 2 x 3 / sqrt(4)" = "1-2\\times\\frac{3}{\\sqrt{4}}",
+    "x' S^-1 x - log(2) / 2" = "x^{\\prime}S^{-1}x-\\frac{\\log(2)}{2}",
+    "exp(1) / exp(2)^2" = "\\frac{\\exp(1)}{\\exp(2)^{2}}",
+    "|1 - 2| + ... + H(y | x)" = "\\left\\vert1-2\\right\\vert+\\ldots+H(y\\midx)",
+    "RSS / (n - 1) x -2" = "\\frac{\\text{RSS}}{n-1}\\times-2",
+    "u1 v1' = 1,200%" = "u_{1}v_{1}^{\\prime}=1{,}200\\%",
+    "(\\input{a" = "(\\backslash\\text{input}\\{a"
+  )
+  found <- vapply(names(expected), occam:::as_tex, "")
+  expect_identical(gsub(" ", "", found), expected)
+})
+
+test_that("a formula is plain at the console, and an equation in a document", {
+  skip_if_not_installed("knitr")
+  report <- function(math) {
+    occam:::new_report(
+      paste("Of $a$ and b^2,", strrep(paste(math("sqrt(1 / 2)"), ""), 9)),
+      data.frame(name = c("$x$", "1 / 2"), working = math(c("|1 - 2|", "2 x 3^2")))
+    )
+  }
+  marked <- report(occam:::math)
+  expect_identical(capture.output(marked), capture.output(report(identity)))
+  tex <- knitr::knit(text = c("<<echo = FALSE>>=", "marked", "@"), quiet = TRUE)
+  expect_match(tex, "\\$a\\$ and b\\textasciicircum{}2, $\\sqrt{\\frac{1}{2}}$", fixed = TRUE)
+  expect_match(tex, "1 / 2 & $2 \\times 3^{2}$", fixed = TRUE)
+  word <- render_to(c("```{r, echo = FALSE}", "marked", "```"), "word_document")
+  body <- readLines(unzip(word, "word/document.xml", exdir = dirname(word)), warn = FALSE)
+  expect_length(unlist(regmatches(body, gregexpr("<m:oMath>", body))), 11)
+  expect_match(body, ">$x$<", fixed = TRUE, all = FALSE)
+})
