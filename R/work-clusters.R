@@ -44,17 +44,45 @@ work_kmeans <- function(x, labels = NULL, centers = NULL, iterations = Inf, ...)
     centers <- last$centers
     if (settled || length(done) >= iterations) break
   }
+  sums <- if (!settled) {
+    c(
+      center_sentences(points, codes, clusters$names, "new centre"),
+      within_sentences(points, codes, clusters$names)
+    )
+  }
   ending <- say(
     if (settled) "No row moved, so this is a local minimum." else "Stopping here, as asked.",
     "The labels are {toString(clusters$names[codes])}.",
     "The textbook's objective, from pairwise distances, is twice the sum of squares that R reports."
   )
-  working_of_stages(clusters$values[codes], done, ending = list(ending))
+  working_of_stages(clusters$values[codes], done, ending = c(sums, list(ending)))
 }
 
 point_means <- function(points, codes, names) {
   means <- level_sums(codes, length(names), points) / tabulate(codes, length(names))
   name_matrix(means, names, colnames(points))
+}
+
+center_sentences <- function(points, codes, names, noun = "centre") {
+  lapply(sort(unique(codes)), function(j) {
+    rows <- points[codes == j, , drop = FALSE]
+    say("Cluster {names[j]} holds {set_of(rownames(rows))}, so its {noun} is {centroid_sum(rows)}.")
+  })
+}
+
+within_sentences <- function(points, codes, names) {
+  own <- point_means(points, codes, names)[codes, , drop = FALSE]
+  within <- group_sums(codes, length(names), rowSums((points - own)^2))
+  filled <- sort(unique(codes))
+  each <- lapply(filled, function(j) {
+    squares <- squared_gaps(t(points[codes == j, ]), t(own[codes == j, ]), 12)
+    say(
+      "About its centre, cluster {names[j]} has a sum of squares of
+       {sum_equals(squares, within[j])}."
+    )
+  })
+  total <- sum_equals(sum_of(shown_number(within[filled])), sum(within))
+  c(each, say("The sum of squares within clusters is {total}."))
 }
 
 # `codes` is NULL when the centres were given.
@@ -65,11 +93,8 @@ kmeans_iteration <- function(points, codes, centers, names, number) {
     means <- point_means(points, codes, names)
     means[sizes == 0, ] <- centers[sizes == 0, ]
     centers <- means
-    first <- which(sizes > 0)[1]
     opening <- say(
-      "Each centre is the mean of its rows, which makes their squared distances least:
-       {colnames(points)[1]} of cluster {names[first]} is {mean_of(points[codes == first, 1])} =
-       {shown_number(centers[first, 1])}.",
+      "Each centre is the mean of its rows, which makes their squared distances least.",
       if (any(sizes == 0)) "An empty cluster keeps its centre."
     )
   }
@@ -79,27 +104,28 @@ kmeans_iteration <- function(points, codes, centers, names, number) {
   stays <- if (!is.null(codes)) nearest[cbind(seq_along(codes), codes)]
   moved[stays] <- codes[stays]
   tied <- rowSums(nearest) > 1
-  within <- function(codes) sum((points - point_means(points, codes, names)[codes, ])^2)
+  labelled <- `rownames<-`(centers, paste("centre", names))
+  following <- point_means(points, moved, names)
+  empty <- tabulate(moved, length(names)) == 0
+  following[empty, ] <- centers[empty, ]
   colnames(d) <- paste("to", names)
   steps <- numbered_steps(
     number,
     c(say("Iteration {number}."), opening),
+    !!!center_sentences(points, codes, names),
     centers = matrix_table(centers, "cluster", rows = if (!is.null(codes)) sizes),
-    say(
-      "Each row goes to its nearest centre. From row {rownames(points)[1]} to centre {names[1]} the
-      distance is {distance_sum(points[1, ], centers[1, ])} = {shown_number(d[1, 1])}."
-    ),
+    !!!if (!is.null(codes)) within_sentences(points, codes, names),
+    !!!pair_steps(points, labelled, pairs_across(seq_along(moved), seq_along(names)), most = 18),
+    "Each row goes to its nearest centre.",
     distances = matrix_table(d, from = if (!is.null(codes)) names[codes], nearest = names[moved]),
     say(
       if (any(tied)) {
         "Tied: {toString(rownames(points)[tied])}. A tied row stays if it can, or else takes the
          first."
       },
-      if (!is.null(codes)) {
-        "{sum(moved != codes)} row{?s} moved, from a sum of squares of
-         {shown_number(within(codes))}."
-      },
-      "About the new means, the sum of squares within clusters is {shown_number(within(moved))}."
+      if (any(moved != codes)) {
+        "{sum(moved != codes)} row{?s} moved: {toString(rownames(points)[moved != codes])}."
+      }
     )
   )
   list(
@@ -113,7 +139,8 @@ kmeans_iteration <- function(points, codes, centers, names, number) {
       moved,
       centers,
       points,
-      centers[moved, , drop = FALSE]
+      centers[moved, , drop = FALSE],
+      moves = following
     )
   )
 }
@@ -134,14 +161,23 @@ work_variation <- function(x, labels, ...) {
   answer <- c(within = sum(within), pairwise = 2 * sum(within), between = sum(sizes * apart))
   answer <- c(answer, total = answer[["within"]] + answer[["between"]])
   shown <- lapply(answer, shown_number)
-  steps <- list(
-    "Take each row's squared distance from the mean of its cluster.",
+  each <- lapply(seq_along(sizes), function(j) {
+    say(
+      "In cluster {clusters$names[j]} the squares add up to
+       {sum_equals(sum_of(shown_number(squares[codes == j]), 12), within[j])}."
+    )
+  })
+  gaps <- sum_equals(apply(centers, 1, squared_gaps, colMeans(points)), apart)
+  steps <- rlang::list2(
+    !!!center_sentences(points, codes, clusters$names),
+    "Take each row's squared distance from the centre of its cluster.",
     rows = new_frame(
       row = rownames(points),
       cluster = clusters$names[codes],
-      terms = apply(points - own, 1, function(gaps) sum_of(squares_of(gaps))),
+      terms = math(vapply(seq_along(codes), function(i) squared_gaps(points[i, ], own[i, ]), "")),
       square = squares
     ),
+    !!!each,
     clusters = matrix_table(
       centers,
       "cluster",
@@ -149,16 +185,20 @@ work_variation <- function(x, labels, ...) {
       within = within,
       pairwise = 2 * within
     ),
-    say("Within clusters: {sum_of(shown_number(within))} = {shown[['within']]}."),
+    say("Within clusters: {sum_equals(sum_of(shown_number(within)), shown$within)}."),
     say(
       "The textbook adds the squared distances of all ordered pairs in a cluster, and divides by its
-      size. That is always twice the sum within, which is what R reports: 2 x {shown[['within']]} =
-      {shown[['pairwise']]}."
+      size. That is always twice the sum within, which is what R reports:
+      {sum_equals(paste('2 x', shown$within), shown$pairwise)}."
     ),
     say(
-      "Between clusters, each size multiplies its centre's squared distance from the overall mean
-      {tuple(colMeans(points))}: {sum_of(paste(sizes, 'x', shown_number(apart)))} =
-      {shown[['between']]}. Within and between add up to the total, {shown[['total']]}."
+      "The overall mean is {centroid_sum(points)}. The centres' squared distances from it are
+       {gaps}."
+    ),
+    say(
+      "Between clusters, each size multiplies that square:
+       {sum_equals(products_of(sizes, apart), shown$between)}. Within and between add up to the
+       total: {sum_equals(paste(shown$within, '+', shown$between), shown$total)}."
     )
   )
   new_working(
@@ -188,16 +228,29 @@ work_silhouette <- function(x, labels, ...) {
   b <- apply(others, 1, min)
   defined <- sizes[codes] > 1 & pmax(a, b) > 0
   widths <- ifelse(defined, (b - a) / pmax(a, b), 0)
-  i <- which.max(defined)
-  steps <- list(
-    c(
-      "For each row, a is its mean distance to the others of its cluster, and b its least mean",
-      "distance to another cluster. Its width is s = (b - a) / max(a, b), or 0 if it is alone."
+  cells <- pairs_across(seq_along(codes), seq_along(sizes))
+  cells <- cells[sizes[codes[cells[, 1]]] > 1, , drop = FALSE]
+  reaches <- lapply(seq_len(nrow(cells)), function(i) {
+    d[cells[i, 1], setdiff(which(codes == cells[i, 2]), cells[i, 1])]
+  })
+  ratios <- sprintf("(%s - %s) / %s", shown_number(b), shown_number(a), shown_number(pmax(a, b)))
+  steps <- rlang::list2(
+    !!!pair_steps(space$points),
+    distances = if (nrow(d) <= 15) matrix_table(d, " "),
+    say(
+      "For each row, {math('a')} is its mean distance to the others of its cluster, and {math('b')}
+       its least mean distance to another cluster. Its width is {math('s = (b - a) / max(a, b)')},
+       or 0 if it is alone."
     ),
-    if (defined[i]) {
-      say(
-        "For row {rownames(d)[i]}, a = {mean_of(d[i, setdiff(which(codes == codes[i]), i)])} and b =
-        {mean_of(d[i, codes == neighbor[i]])}."
+    means = if (nrow(cells)) {
+      new_frame(
+        row = rownames(d)[cells[, 1]],
+        to = paste0(
+          clusters$names[cells[, 2]],
+          ifelse(codes[cells[, 1]] == cells[, 2], " (own)", "")
+        ),
+        working = math(vapply(reaches, mean_of, "")),
+        mean = vapply(reaches, mean, 0)
       )
     },
     widths = new_frame(
@@ -206,9 +259,13 @@ work_silhouette <- function(x, labels, ...) {
       neighbor = clusters$names[neighbor],
       a = a,
       b = b,
+      working = math(ifelse(defined, ratios, "0")),
       s = widths
     ),
-    say("The mean width is {shown_number(mean(widths))}. A row below 0 is nearer to its neighbour.")
+    say(
+      "The mean width is {sum_equals(mean_of(widths), mean(widths))}. A row below 0 is nearer to its
+       neighbour."
+    )
   )
   tied <- any(rowSums(near(others, b) & is.finite(others)) > 1)
   new_working(widths, steps, list(scene("Clusters", space$points, codes)), tied)

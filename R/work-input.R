@@ -88,8 +88,8 @@ work_space <- function(x, instead, most = 50) {
   list(distances = name_matrix(d, names, names))
 }
 
-work_distances <- function(a, b) {
-  name_matrix(distance_matrix(unname(a), unname(b)), rownames(a), rownames(b))
+work_distances <- function(a, b, metric = "euclidean") {
+  name_matrix(distance_matrix(unname(a), unname(b), metric), rownames(a), rownames(b))
 }
 
 # `codes` index the `values`, which keep the type that the user gave.

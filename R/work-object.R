@@ -4,7 +4,8 @@
 #' Print, plot and knit a working
 #'
 #' Each `work_*()` function does a calculation as a textbook does, from what an exam question
-#' gives. It prints the formulas, the numbers put into them and the results, and knits as tables.
+#' gives. It prints the formulas, the numbers put into them and the results, and knits as tables
+#' and typeset equations.
 #' Only the display is rounded. Nothing is standardised unless you ask.
 #'
 #' Input is limited to 50 rows and 10 columns, and a tree to 15 rows. Where distances will do, a
@@ -13,8 +14,9 @@
 #' @param x A list of class `occam_working`. Its `answer` is unrounded, and `tables` is a named
 #'   list of the data frames that it prints.
 #' @param ... For `plot()`, titles, limits and graphical parameters.
-#' @return `plot()` draws the steps for points in the plane, or else a tree's dendrogram, and
-#'   returns their data invisibly. `tidy()` gives the last table.
+#' @return `plot()` draws the steps for points in the plane, with any query and each centre's move.
+#'   A tree that is cut, or has no such points, is drawn as a dendrogram. It returns the data
+#'   invisibly. `tidy()` gives the last table.
 #' @seealso [work_kmeans()], [work_hclust()], [work_pca()], [work_knn()] and [practice()].
 #' @examples
 #' working <- work_kmeans(cbind(c(0, 1, 5, 6), c(0, 2, 4, 7)), labels = c(1, 2, 1, 2))
@@ -37,7 +39,7 @@ new_working <- function(answer, steps, scenes = NULL, tied = FALSE) {
 
 # The steps of one stage of a working. Each table's name gets the stage's number.
 numbered_steps <- function(number, ...) {
-  steps <- list(...)
+  steps <- rlang::list2(...)
   names <- rlang::names2(steps)
   stats::setNames(steps, ifelse(nzchar(names), paste0(names, "_", number), ""))
 }
@@ -126,89 +128,4 @@ report_of.occam_working <- function(x, brief) {
 tidy.occam_working <- function(x, ...) {
   check_dots(...)
   as_tidy(x$tables[[length(x$tables)]])
-}
-
-# One panel of plot(): labelled `points`, any `marks` such as centres, and lines `from` some
-# places `to` others. NULL unless the points are in the plane.
-scene <- function(title, points, groups = 1L, marks = NULL, from = NULL, to = NULL) {
-  if (NCOL(points) != 2) {
-    return(NULL)
-  }
-  part <- function(kind, at, group, label = "", end = at) {
-    columns <- list(
-      step = title,
-      kind = kind,
-      x = at[, 1],
-      y = at[, 2],
-      xend = end[, 1],
-      yend = end[, 2],
-      group = group,
-      label = label
-    )
-    if (NROW(at)) do.call(new_frame, lapply(columns, rep_len, nrow(at)))
-  }
-  structure(
-    vctrs::vec_rbind(
-      if (!is.null(from)) part("line", from, NA_integer_, end = to),
-      part("point", points, groups, rownames(points)),
-      if (!is.null(marks)) part("mark", marks, seq_len(nrow(marks)))
-    ),
-    axes = colnames(points)
-  )
-}
-
-#' @rdname workings
-#' @export
-plot.occam_working <- function(x, ...) {
-  scenes <- state_of(x)$scenes
-  if (inherits(x$answer, "hclust") && !length(scenes) %in% 1:9) {
-    return(plot(x$answer, ...))
-  }
-  if (length(scenes) == 0) {
-    stop_occam("Only a working on points with two coordinates can be drawn.")
-  }
-  all <- vctrs::vec_rbind(!!!scenes)
-  colors <- group_colors(max(all$group, na.rm = TRUE))
-  part <- function(kind, type, ...) {
-    rows <- all[all$kind == kind, ]
-    color <- if (kind == "line") {
-      "grey60"
-    } else if (type == "label") {
-      ink$text
-    } else {
-      colors[rows$group]
-    }
-    mark(
-      type,
-      x = rows$x,
-      y = rows$y,
-      xend = rows$xend,
-      yend = rows$yend,
-      label = shorten(rows$label, 12),
-      color = color,
-      panel = if (length(scenes) > 1) rows$step,
-      ...
-    )
-  }
-  axes <- Map(
-    attr(scenes[[1]], "axes"),
-    list(c(all$x, all$xend), c(all$y, all$yend)),
-    f = function(title, values) {
-      new_axis(title, limits = grDevices::extendrange(values, f = 0.1))
-    }
-  )
-  figure <- new_figure(
-    all,
-    part("point", "blank"),
-    part("line", "segment", size = 0.7),
-    part("point", "point", size = 1.2),
-    part("mark", "point", shape = 4, size = 1.7),
-    part("point", "label", angle = pi / 2),
-    title = if (length(scenes) > 1) "The working, step by step" else all$step[1],
-    x = axes[[1]],
-    y = axes[[2]],
-    note = if (any(all$kind == "mark")) "A cross marks a centre.",
-    equal = TRUE
-  )
-  show_figure(figure, ...)
 }
