@@ -56,7 +56,7 @@ work_credibility <- function(
   mean <- sum(y) / sum(mass)
   squares <- exposure * (y / exposure - own[codes])^2
   within <- sum(squares) / (length(y) - count)
-  between <- between_variance(own, mass, within)
+  between <- exact_zeros(between_variance(own, mass, within), within / mean(mass))
   added <- function(values) {
     vapply(split(values, codes), function(part) sum_of(term(part), 4), "")
   }

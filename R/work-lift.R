@@ -40,7 +40,7 @@ work_lift <- function(truth, estimate, cutoff = NULL, ...) {
   others <- running$weight[-1] - events
   fractions <- function(counts) worked_out(paste(counts, "/", max(counts)), counts / max(counts))
   area <- trapezium_steps(curve[[1]], curve[[2]])
-  gini <- 2 * answer$auc - 1
+  gini <- exact_zeros(2 * answer$auc - 1, 1)
   steps <- c(
     confusion_steps(answer$confusion, cutoff %||% 0.5),
     list(

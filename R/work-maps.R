@@ -32,7 +32,7 @@ work_mds <- function(x, points, ...) {
       "{.arg points} needs rows that lie apart, on the scale of the distances in {.arg x}."
     )
   }
-  squares <- (mapped - given)^2
+  squares <- exact_zeros(mapped - given, max(given))^2
   stress <- sqrt(sum(squares) / sum(mapped^2))
   ratio <- paste0("sqrt(", shown_number(sum(squares)), " / ", shown_number(sum(mapped^2)), ")")
   steps <- c(

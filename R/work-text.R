@@ -14,6 +14,7 @@ work_text <- function(a, b, embeddings = NULL, ...) {
   check_dots(...)
   texts <- c(one_short_text(a, "a"), one_short_text(b, "b"))
   answer <- text_compare(texts[1], texts[2], embeddings = embeddings)
+  distance <- exact_zeros(answer$tfidf_cosine, 1)
   slots <- term_slots(texts)
   counts <- matrix(0, 2, length(slots$terms), dimnames = list(NULL, slots$terms))
   counts[cbind(slots$i + 1, rep(seq_along(slots$terms), diff(slots$p)))] <- slots$x
@@ -21,12 +22,12 @@ work_text <- function(a, b, embeddings = NULL, ...) {
     stop_occam("{.arg {c('a', 'b')[rowSums(counts) == 0][1]}} has no word in it.")
   }
   steps <- c(
-    tfidf_steps(counts, answer$tfidf_cosine),
+    tfidf_steps(counts, distance),
     levenshtein_steps(texts),
     if (!is.null(embeddings)) {
       word_vector_steps(counts, as_embeddings(embeddings), answer$embedding_distance)
     },
-    list(measures = answer)
+    list(measures = replace(answer, "tfidf_cosine", distance))
   )
   new_working(answer, steps)
 }

@@ -33,10 +33,12 @@ work_scale <- function(x, ...) {
   lower <- rank(x, ties.method = "min") - 1
   spread <- paste0("s = sqrt(", shown_number(squares), " / (", n, " - 1))")
   steps <- list(
-    say("The mean is {worked_out(mean_of(x), mean(x))}. Take it from each value, and square."),
+    say(
+      "The mean is {worked_out(mean_of(x), series_mean(x))}. Take it from each value, and square."
+    ),
     deviations = new_frame(
       value = x,
-      working = math(paste(shown_number(x), "-", term(mean(x)))),
+      working = math(paste(shown_number(x), "-", term(series_mean(x)))),
       deviation = gaps,
       square = gaps^2
     ),
@@ -63,6 +65,15 @@ work_scale <- function(x, ...) {
 # A formula with its numbers put in, and then its `value`.
 worked_out <- function(formula, value) {
   math(paste(formula, "=", shown_number(value)))
+}
+
+# What rounding leaves of a zero would print as a long row of digits. `size` is that of its parts.
+exact_zeros <- function(values, size) {
+  replace(values, abs(values) < 1e-14 * size, 0)
+}
+
+series_mean <- function(values) {
+  exact_zeros(mean(values), max(abs(values)))
 }
 
 # One column of numbers, as a plain vector. A gap is refused, since dropping it would put the
@@ -181,9 +192,9 @@ best_bin_steps <- function(x, y, bins) {
   best <- which(near(totals, min(totals)))
   listed <- function(values) toString(shown_number(values))
   derived <- vapply(parts[[best[1]]], FUN.VALUE = "", function(part) {
-    terms <- paste0("(", shown_number(part), " - ", term(mean(part)), ")^2")
+    terms <- paste0("(", shown_number(part), " - ", term(series_mean(part)), ")^2")
     say(
-      "The mean {worked_out(mean_of(part), mean(part))} leaves
+      "The mean {worked_out(mean_of(part), series_mean(part))} leaves
        {worked_out(sum_of(terms), sum((part - mean(part))^2))}."
     )
   })
@@ -204,7 +215,7 @@ best_bin_steps <- function(x, y, bins) {
       say(
         "The least total is {shown_number(totals[best[1]])}.",
         if (length(best) > 1) "Of the {length(best)} ways that tie, take the first.",
-        "Here is its line in full. The others are found in the same way."
+        "Its bins are worked below, and the others go the same way."
       )
     ),
     as.list(paste0("Bin ", seq_len(bins), ". ", derived))
@@ -221,14 +232,14 @@ work_correlation <- function(x, y, ...) {
   dx <- series_deviations(x, "x")
   dy <- series_deviations(y, "y")
   terms <- list(Sxx = dx^2, Syy = dy^2, Sxy = dx * dy)
-  sums <- vapply(terms, sum, 0)
+  sums <- vapply(terms, function(each) exact_zeros(sum(each), sum(abs(each))), 0)
   r <- max(-1, min(1, sums[[3]] / sqrt(sums[[1]]) / sqrt(sums[[2]])))
   shown <- vapply(sums, shown_number, "")
   ratio <- paste0("r = Sxy / sqrt(Sxx x Syy) = ", shown[3], " / sqrt(", shown[1], " x ", shown[2])
   steps <- list(
     say(
-      "The mean of x is {worked_out(mean_of(x), mean(x))}, and that of y is
-       {worked_out(mean_of(y), mean(y))}. Take each value less its mean, as dx and dy."
+      "The mean of x is {worked_out(mean_of(x), series_mean(x))}, and that of y is
+       {worked_out(mean_of(y), series_mean(y))}. Take each value less its mean, as dx and dy."
     ),
     deviations = new_frame(
       x = x,
