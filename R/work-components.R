@@ -156,12 +156,13 @@ share_steps <- function(variances, total = NULL) {
   shares <- variance_table(variances, total)
   whole <- shown_number(total %||% sum(variances))
   added <- sum_of(shown_number(variances), 10)
+  rest <- without_dust(total - sum(variances), total)
   words <- say(
     if (is.null(total)) {
       "The total variance is {sum_equals(added, whole)}."
     } else {
       "The total variance is given as {whole}, so the other components have
-       {sum_equals(paste0(whole, ' - (', added, ')'), without_dust(total - sum(variances), total))}."
+       {sum_equals(paste0(whole, ' - (', added, ')'), rest)}."
     },
     "Components are uncorrelated, so each explains its own variance over the total:
      {sum_equals(paste(shown_number(variances), '/', whole), shares$share)}. The cumulative share
@@ -232,7 +233,7 @@ work_scores <- function(x, loadings, center = TRUE, scale = FALSE, ...) {
     if (any(gap)) {
       loadings[gap, j] <- sqrt(1 - squares)
       root <- paste0("sqrt(1 - ", shown_number(squares), ")")
-      solved[length(solved) + 1] <- say(
+      words <- say(
         "The squares of the loadings add up to 1.",
         if (!all(gap)) {
           "Those given have {sum_equals(sum_of(squares_of(loadings[!gap, j])), squares)}."
@@ -240,6 +241,7 @@ work_scores <- function(x, loadings, center = TRUE, scale = FALSE, ...) {
         "So the missing one is {sum_equals(root, sqrt(1 - squares))}. Its negative would fit too, so
          check the question."
       )
+      solved <- c(solved, words)
     }
   }
   centred <- standardizing(points, center, scale)

@@ -56,7 +56,7 @@ work_credibility <- function(
   mean <- sum(y) / sum(mass)
   squares <- exposure * (y / exposure - own[codes])^2
   within <- sum(squares) / (length(y) - count)
-  between <- exact_zeros(between_variance(own, mass, within), within / mean(mass))
+  between <- without_dust(between_variance(own, mass, within), within / mean(mass))
   added <- function(values) {
     vapply(split(values, codes), function(part) sum_of(term(part), 4), "")
   }
@@ -70,20 +70,20 @@ work_credibility <- function(
       mean = own
     ),
     say(
-      "The overall mean, weighted by exposure, is {worked_out(pooled, mean)}. For the variance
+      "The overall mean, weighted by exposure, is {sum_equals(pooled, mean)}. For the variance
        within groups, square the gap from each row's rate to its group's mean, and multiply by its
        exposure."
     ),
     rows = new_frame(
       group = groups$names[codes],
-      rate = worked_out(paste(shown_number(y), "/", shown_number(exposure)), y / exposure),
+      rate = sum_equals(paste(shown_number(y), "/", shown_number(exposure)), y / exposure),
       working = math(credibility_squares(exposure, y / exposure, own[codes])),
       square = squares
     ),
     say(
       "The variance within groups, or expected process variance, is their sum over the number of
        rows less the number of groups:
-       {worked_out(paste0('v = (', sum_of(shown_number(squares)), ') / ', freedom), within)}."
+       {sum_equals(paste0('v = (', sum_of(shown_number(squares)), ') / ', freedom), within)}."
     )
   )
   blend <- credibility_blend_steps(groups$names, own, mass, mean, within, between, overall)
@@ -109,13 +109,13 @@ credibility_between_steps <- function(own, mass, mean, within, between) {
   list(
     say(
       "Do the same for the groups' means about the overall mean:
-       {worked_out(paste('B =', sum_of(credibility_squares(mass, own, mean))), spread)}. The divisor
+       {sum_equals(paste('B =', sum_of(credibility_squares(mass, own, mean))), spread)}. The divisor
        is the total exposure, less the sum of the groups' squared exposures over that total:
-       {worked_out(sizes, divisor)}."
+       {sum_equals(sizes, divisor)}."
     ),
     say(
       "With r groups, the variance between them, or variance of the hypothetical means, is
-       {worked_out(numbers, between)}."
+       {sum_equals(numbers, between)}."
     )
   )
 }
@@ -141,7 +141,7 @@ credibility_blend_steps <- function(names, own, mass, mean, within, between, ove
   estimates <- z * own + (1 - z) * mean
   steps <- list(
     say(
-      "So {worked_out(paste('k = v / a =', shown_number(within), '/', shown_number(between)), k)}. A
+      "So {sum_equals(paste('k = v / a =', shown_number(within), '/', shown_number(between)), k)}. A
        group with exposure m has the credibility {math('Z = m / (m + k)')}."
     ),
     credibility = new_frame(
@@ -161,7 +161,7 @@ credibility_blend_steps <- function(names, own, mass, mean, within, between, ove
        mean.",
       if (overall == "credibility") {
         "Here that is weighted by credibility, which makes the estimates reproduce the total:
-         {worked_out(balanced, mean)}."
+         {sum_equals(balanced, mean)}."
       } else {
         "Here that is the one weighted by exposure, {shown_number(mean)}."
       }

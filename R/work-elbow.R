@@ -53,7 +53,7 @@ cluster_gain_steps <- function(within) {
       within = within,
       working = math(paste("1 -", shown_number(within), "/", shown_number(within[1]))),
       explained = shares,
-      gain = c("", worked_out(elbow_differences(shares), diff(shares)))
+      gain = c("", sum_equals(elbow_differences(shares), diff(shares)))
     ),
     "What k clusters leave unexplained is their sum within."
   )
@@ -71,7 +71,7 @@ component_gain_steps <- function(variances) {
   left <- c(rev(cumsum(rev(variances))), 0)
   steps <- list(
     say(
-      "The variances add up to {worked_out(sum_of(shown_number(variances)), total)}. A component's
+      "The variances add up to {sum_equals(sum_of(shown_number(variances)), total)}. A component's
        gain is its share of that, and the first k explain the sum of their gains."
     ),
     shares = new_frame(
@@ -79,7 +79,7 @@ component_gain_steps <- function(variances) {
       working = math(paste(shown_number(variances), "/", shown_number(total))),
       gain = shares,
       explained = cumsum(shares),
-      unexplained = worked_out(
+      unexplained = sum_equals(
         paste(shown_number(left[-length(left)]), "-", shown_number(variances)),
         left[-1]
       )
@@ -97,6 +97,7 @@ elbow_bend_steps <- function(sizes, left) {
   last <- length(falls)
   after <- pmax(falls[-1], c(falls[-(1:2)], 0))
   ratios <- falls[-last] / pmax(after, 1e-12)
+  shown <- shown_number(left)
   compared <- paste(shown_number(falls[-last]), "/", shown_number(after))
   steps <- list(
     c(
@@ -105,15 +106,9 @@ elbow_bend_steps <- function(sizes, left) {
     ),
     falls = new_frame(
       k = sizes[seq_len(last) + 1],
-      working = math(paste0(
-        "log(",
-        shown_number(left[-(last + 1)]),
-        " / ",
-        shown_number(left[-1]),
-        ")"
-      )),
+      working = math(sprintf("log(%s / %s)", shown[-(last + 1)], shown[-1])),
       fall = falls,
-      ratio = c(ifelse(after > 1e-12, worked_out(compared, ratios), "no later fall"), "")
+      ratio = c(ifelse(after > 1e-12, sum_equals(compared, ratios), "no later fall"), "")
     )
   )
   list(steps = steps, tied = sum(near(ratios, max(ratios))) > 1)

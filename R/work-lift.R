@@ -38,9 +38,9 @@ work_lift <- function(truth, estimate, cutoff = NULL, ...) {
   scores <- sort(unique(estimate), decreasing = TRUE)
   events <- running$outcome[-1]
   others <- running$weight[-1] - events
-  fractions <- function(counts) worked_out(paste(counts, "/", max(counts)), counts / max(counts))
+  fractions <- function(counts) sum_equals(paste(counts, "/", max(counts)), counts / max(counts))
   area <- trapezium_steps(curve[[1]], curve[[2]])
-  gini <- exact_zeros(2 * answer$auc - 1, 1)
+  gini <- without_dust(2 * answer$auc - 1, 1)
   steps <- c(
     confusion_steps(answer$confusion, cutoff %||% 0.5),
     list(
@@ -127,7 +127,7 @@ lift_steps <- function(running, scores, what) {
   list(
     say(
       "The lift is the {what} in the rows with the highest predictions, over that in all the rows,
-       which is {worked_out(paste(shown_number(max(totals)), '/', max(rows)), overall)}."
+       which is {sum_equals(paste(shown_number(max(totals)), '/', max(rows)), overall)}."
     ),
     lift = new_frame(
       `at least` = scores,
@@ -158,14 +158,14 @@ lorenz_working <- function(truth, estimate) {
   scores <- sort(unique(estimate))
   curve <- list(rising$weight / length(truth), rising$outcome / sum(truth))
   shares <- function(sums) {
-    worked_out(paste(shown_number(sums[-1]), "/", shown_number(max(sums))), sums[-1] / max(sums))
+    sum_equals(paste(shown_number(sums[-1]), "/", shown_number(max(sums))), sums[-1] / max(sums))
   }
   area <- trapezium_steps(curve[[1]], curve[[2]])
   under <- sum(area$areas$area)
   steps <- c(
     list(
       say(
-        "The amounts add up to {worked_out(sum_of(shown_number(truth)), sum(truth))}. For the Lorenz
+        "The amounts add up to {sum_equals(sum_of(shown_number(truth)), sum(truth))}. For the Lorenz
          curve, start at (0, 0) and take the rows from the lowest prediction up. Each point has the
          shares of the rows and of the amounts so far."
       ),

@@ -32,7 +32,7 @@ work_mds <- function(x, points, ...) {
       "{.arg points} needs rows that lie apart, on the scale of the distances in {.arg x}."
     )
   }
-  squares <- exact_zeros(mapped - given, max(given))^2
+  squares <- without_dust(mapped - given, max(given))^2
   stress <- sqrt(sum(squares) / sum(mapped^2))
   ratio <- paste0("sqrt(", shown_number(sum(squares)), " / ", shown_number(sum(mapped^2)), ")")
   steps <- c(
@@ -48,12 +48,12 @@ work_mds <- function(x, points, ...) {
         square = squares
       ),
       say(
-        "The raw stress is their sum, {worked_out(sum_of(shown_number(squares)), sum(squares))}. The
-         map's squared distances add up to {worked_out(sum_of(squares_of(mapped)), sum(mapped^2))}."
+        "The raw stress is their sum, {sum_equals(sum_of(shown_number(squares)), sum(squares))}. The
+         map's squared distances add up to {sum_equals(sum_of(squares_of(mapped)), sum(mapped^2))}."
       ),
       say(
         "Kruskal's stress-1 is the root of the first sum over the second:
-         {worked_out(ratio, stress)}. It has no unit, and a perfect map has 0."
+         {sum_equals(ratio, stress)}. It has no unit, and a perfect map has 0."
       )
     )
   )
@@ -71,7 +71,7 @@ map_pair_steps <- function(points, pairs, distances, where, name) {
   steps <- list(
     say(
       "Find the distance of each pair {where}. From {rownames(points)[1]} to {rownames(points)[2]}
-       it is {worked_out(distance_sum(points[1, ], points[2, ]), distances[1])}."
+       it is {sum_equals(distance_sum(points[1, ], points[2, ]), distances[1])}."
     ),
     new_frame(
       pair = map_pair_names(rownames(points), pairs),

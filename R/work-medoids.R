@@ -37,7 +37,7 @@ work_pam <- function(x, medoids, iterations = Inf, ...) {
        row to its nearest medoid, and they are not squared.",
       if (!is.null(space$points)) {
         "From row {rownames(d)[1]} to row {rownames(d)[2]} the distance is
-         {worked_out(distance_sum(space$points[1, ], space$points[2, ]), d[1, 2])}."
+         {sum_equals(distance_sum(space$points[1, ], space$points[2, ]), d[1, 2])}."
       }
     ),
     distances = matrix_table(d)
@@ -87,7 +87,7 @@ medoid_round <- function(space, medoids, number) {
     clusters = matrix_table(to, nearest = names[medoids][codes]),
     say(
       if (any(rowSums(nearest)[-medoids] > 1)) "A row that is as near to two takes the first.",
-      "The cost is {worked_out(sum_of(shown_number(gaps_to(medoids)), 12), cost)}. Now try each
+      "The cost is {sum_equals(sum_of(shown_number(gaps_to(medoids)), 12), cost)}. Now try each
        swap, and add up the distances from the other rows to the nearest of the new medoids."
     ),
     swaps = new_frame(
@@ -101,7 +101,7 @@ medoid_round <- function(space, medoids, number) {
       if (improves) {
         "The best swap puts {names[swaps$row[best[1]]]} in place of {names[swaps$medoid[best[1]]]},
          and changes the cost by
-         {worked_out(paste(shown_number(costs[best[1]]), '-', shown_number(cost)), min(changes))}."
+         {sum_equals(paste(shown_number(costs[best[1]]), '-', shown_number(cost)), min(changes))}."
       } else {
         "No swap lowers the cost."
       },

@@ -194,7 +194,7 @@ rss_criterion <- function(criterion, n, full, total) {
       "Cp",
       say(
         "Use {math('Cp = (RSS + 2 x d x s^2) / n')}, with the full model's estimate of the variance:
-         {worked_out(paste('s^2 = RSS / (n - d - 1) =', estimate), variance)}."
+         {sum_equals(paste('s^2 = RSS / (n - d - 1) =', estimate), variance)}."
       ),
       function(rss, d) (rss + 2 * d * variance) / n,
       function(rss, d) paste0("(", rss, " + 2 x ", d, " x ", shown_number(variance), ") / ", n)
@@ -275,9 +275,9 @@ rss_search <- function(models, direction, rule) {
 }
 
 rss_search_size <- function(count, direction, tried) {
-  every <- worked_out(paste0("2^p = 2^", count), 2^count)
+  every <- sum_equals(paste0("2^p = 2^", count), 2^count)
   greedy <- 1 + count * (count + 1) / 2
-  stepwise <- worked_out(
+  stepwise <- sum_equals(
     paste0("1 + p x (p + 1) / 2 = 1 + ", count, " x ", count + 1, " / 2"),
     greedy
   )

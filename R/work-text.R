@@ -14,7 +14,7 @@ work_text <- function(a, b, embeddings = NULL, ...) {
   check_dots(...)
   texts <- c(one_short_text(a, "a"), one_short_text(b, "b"))
   answer <- text_compare(texts[1], texts[2], embeddings = embeddings)
-  distance <- exact_zeros(answer$tfidf_cosine, 1)
+  distance <- without_dust(answer$tfidf_cosine, 1)
   slots <- term_slots(texts)
   counts <- matrix(0, 2, length(slots$terms), dimnames = list(NULL, slots$terms))
   counts[cbind(slots$i + 1, rep(seq_along(slots$terms), diff(slots$p)))] <- slots$x
@@ -53,7 +53,7 @@ tfidf_steps <- function(counts, distance) {
   products <- paste(shown_number(weights[shared, 1]), "x", shown_number(weights[shared, 2]))
   sizes <- sqrt(colSums(weights^2))
   size_of <- function(j) {
-    worked_out(paste0("sqrt(", sum_of(squares_of(weights[counts[j, ] > 0, j])), ")"), sizes[j])
+    sum_equals(paste0("sqrt(", sum_of(squares_of(weights[counts[j, ] > 0, j])), ")"), sizes[j])
   }
   cosine <- paste0(shown_number(product), " / (", paste(shown_number(sizes), collapse = " x "), ")")
   list(
@@ -68,7 +68,7 @@ tfidf_steps <- function(counts, distance) {
     say(
       "A word's TF-IDF weight is its count times its IDF. If m of the N texts have the word, its IDF
        is {math('1 + log((1 + N) / (1 + m))')}. That is {math('1 + log(3 / 3) = 1')} for a word in
-       both, and {worked_out('1 + log(3 / 2)', 1 + log(3 / 2))} for a word in one."
+       both, and {sum_equals('1 + log(3 / 2)', 1 + log(3 / 2))} for a word in one."
     ),
     words = new_frame(
       word = colnames(counts),
@@ -80,12 +80,12 @@ tfidf_steps <- function(counts, distance) {
     ),
     say(
       "Only matching words add to the product of the two vectors, which is
-       {if (any(shared)) worked_out(sum_of(products), product) else 0}. Their lengths are
+       {if (any(shared)) sum_equals(sum_of(products), product) else 0}. Their lengths are
        {size_of(1)} and {size_of(2)}."
     ),
     say(
-      "The cosine is the product over both lengths: {worked_out(cosine, product / prod(sizes))}. As
-       a distance it is {worked_out(paste('1 -', shown_number(product / prod(sizes))), distance)}."
+      "The cosine is the product over both lengths: {sum_equals(cosine, product / prod(sizes))}. As
+       a distance it is {sum_equals(paste('1 -', shown_number(product / prod(sizes))), distance)}."
     )
   )
 }
@@ -157,7 +157,7 @@ levenshtein_steps <- function(texts) {
     ),
     edit_distances = frame_of(stats::setNames(columns, c("letter", visible(b)))),
     say(
-      "The distance is the last cell: {worked_out(corner, distance)}.",
+      "The distance is the last cell: {sum_equals(corner, distance)}.",
       if (distance > 0) "Tracing back from there gives one shortest way from a to b."
     ),
     edits = levenshtein_edits(table, a, b)
@@ -180,6 +180,6 @@ word_vector_steps <- function(counts, embeddings, distance) {
   list(say(
     "A text's vector is the mean of those of its known words. For a it is {mean_words(1)}, and for
        b it is {mean_words(2)}. The distance between them is
-       {worked_out(distance_sum(means[[1]], means[[2]]), distance)}."
+       {sum_equals(distance_sum(means[[1]], means[[2]]), distance)}."
   ))
 }

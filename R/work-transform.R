@@ -34,7 +34,7 @@ work_scale <- function(x, ...) {
   spread <- paste0("s = sqrt(", shown_number(squares), " / (", n, " - 1))")
   steps <- list(
     say(
-      "The mean is {worked_out(mean_of(x), series_mean(x))}. Take it from each value, and square."
+      "The mean is {sum_equals(mean_of(x), series_mean(x))}. Take it from each value, and square."
     ),
     deviations = new_frame(
       value = x,
@@ -43,9 +43,9 @@ work_scale <- function(x, ...) {
       square = gaps^2
     ),
     say(
-      "The squares add up to {worked_out(sum_of(shown_number(gaps^2)), squares)}. Their sum over
+      "The squares add up to {sum_equals(sum_of(shown_number(gaps^2)), squares)}. Their sum over
        {math('n - 1')} is the variance, so the standard deviation is
-       {worked_out(spread, deviation)}."
+       {sum_equals(spread, deviation)}."
     ),
     say(
       "A z-score is the deviation over s. A percentile is the percentage of the {n} values that are
@@ -62,18 +62,8 @@ work_scale <- function(x, ...) {
   new_working(gaps / deviation, steps)
 }
 
-# A formula with its numbers put in, and then its `value`.
-worked_out <- function(formula, value) {
-  math(paste(formula, "=", shown_number(value)))
-}
-
-# What rounding leaves of a zero would print as a long row of digits. `size` is that of its parts.
-exact_zeros <- function(values, size) {
-  replace(values, abs(values) < 1e-14 * size, 0)
-}
-
 series_mean <- function(values) {
-  exact_zeros(mean(values), max(abs(values)))
+  without_dust(mean(values), max(abs(values)))
 }
 
 # One column of numbers, as a plain vector. A gap is refused, since dropping it would put the
@@ -140,12 +130,12 @@ weight_bin_steps <- function(sorted, bins) {
   steps <- list(
     say(
       "In order, the values are {toString(shown_number(sorted))}. Each bin should hold
-       {worked_out(paste(n, '/', bins), n / bins)} of them. A cut is the first value at which the
+       {sum_equals(paste(n, '/', bins), n / bins)} of them. A cut is the first value at which the
        count reaches a multiple of that."
     ),
     cuts = new_frame(
       cut = seq_along(places),
-      working = worked_out(paste(seq_along(places), "x", n, "/", bins), shares),
+      working = sum_equals(paste(seq_along(places), "x", n, "/", bins), shares),
       position = places,
       value = sorted[places]
     ),
@@ -167,7 +157,7 @@ width_bin_steps <- function(x, bins) {
   range <- paste0("(", shown_number(max(x)), " - ", term(min(x)), ") / ", bins)
   steps <- list(
     say(
-      "The width is the range over the number of bins: {worked_out(range, width)}. Step up by that
+      "The width is the range over the number of bins: {sum_equals(range, width)}. Step up by that
        from the least value."
     ),
     cuts = new_frame(
@@ -194,8 +184,8 @@ best_bin_steps <- function(x, y, bins) {
   derived <- vapply(parts[[best[1]]], FUN.VALUE = "", function(part) {
     terms <- paste0("(", shown_number(part), " - ", term(series_mean(part)), ")^2")
     say(
-      "The mean {worked_out(mean_of(part), series_mean(part))} leaves
-       {worked_out(sum_of(terms), sum((part - mean(part))^2))}."
+      "The mean {sum_equals(mean_of(part), series_mean(part))} leaves
+       {sum_equals(sum_of(terms), sum((part - mean(part))^2))}."
     )
   })
   steps <- c(
@@ -232,14 +222,14 @@ work_correlation <- function(x, y, ...) {
   dx <- series_deviations(x, "x")
   dy <- series_deviations(y, "y")
   terms <- list(Sxx = dx^2, Syy = dy^2, Sxy = dx * dy)
-  sums <- vapply(terms, function(each) exact_zeros(sum(each), sum(abs(each))), 0)
+  sums <- vapply(terms, function(each) without_dust(sum(each), sum(abs(each))), 0)
   r <- max(-1, min(1, sums[[3]] / sqrt(sums[[1]]) / sqrt(sums[[2]])))
   shown <- vapply(sums, shown_number, "")
   ratio <- paste0("r = Sxy / sqrt(Sxx x Syy) = ", shown[3], " / sqrt(", shown[1], " x ", shown[2])
   steps <- list(
     say(
-      "The mean of x is {worked_out(mean_of(x), series_mean(x))}, and that of y is
-       {worked_out(mean_of(y), series_mean(y))}. Take each value less its mean, as dx and dy."
+      "The mean of x is {sum_equals(mean_of(x), series_mean(x))}, and that of y is
+       {sum_equals(mean_of(y), series_mean(y))}. Take each value less its mean, as dx and dy."
     ),
     deviations = new_frame(
       x = x,
@@ -257,8 +247,8 @@ work_correlation <- function(x, y, ...) {
       value = sums
     ),
     say(
-      "The correlation is {worked_out(paste0(ratio, ')'), r)}. A straight line in x explains
-       {worked_out(paste('r^2 =', squares_of(r)), r^2)} of the variance of y."
+      "The correlation is {sum_equals(paste0(ratio, ')'), r)}. A straight line in x explains
+       {sum_equals(paste('r^2 =', squares_of(r)), r^2)} of the variance of y."
     )
   )
   points <- name_matrix(cbind(x, y), as.character(seq_along(x)), c("x", "y"))

@@ -5,9 +5,17 @@
 \alias{work_linkage}
 \title{Work through linkages and trees}
 \usage{
-work_hclust(x, linkage = "complete", ...)
+work_hclust(
+  x,
+  linkage = "complete",
+  metric = "euclidean",
+  scale = FALSE,
+  k = NULL,
+  h = NULL,
+  ...
+)
 
-work_linkage(x, a, b, ...)
+work_linkage(x, a, b, metric = "euclidean", scale = FALSE, ...)
 }
 \arguments{
 \item{x}{A numeric vector, matrix or data frame of points, or the distances between them.}
@@ -15,12 +23,21 @@ work_linkage(x, a, b, ...)
 \item{linkage}{A string: \code{"complete"}, \code{"single"}, \code{"average"}, \code{"centroid"}, \code{"ward"}, or
 \code{"divisive"} to split from the top.}
 
+\item{metric}{A string: \code{"euclidean"}, \code{"manhattan"} or \code{"braycurtis"}, as in
+\code{\link[=distance_matrix]{distance_matrix()}}. \code{work_linkage()} measures between the two means with it too.}
+
+\item{scale}{\code{TRUE} to standardise the points first, or a numeric vector of the standard
+deviations to use.}
+
+\item{k, h}{A whole number of clusters, or a height: where to cut the tree, if at all.}
+
 \item{...}{Must be empty.}
 
 \item{a, b}{Vectors of row numbers or names: the two clusters.}
 }
 \value{
-A \link[=workings]{working}. Its \code{answer} is the four distances, or an \code{hclust}.
+A \link[=workings]{working}. Its \code{answer} is the four distances, or an \code{hclust}. A tree
+that is cut also has \code{clusters}, the label of each row.
 }
 \description{
 \code{work_linkage()} measures between two clusters in four ways. \code{work_hclust()} shows the distances
@@ -29,6 +46,7 @@ Centroid and Ward linkage take distances to be Euclidean.
 }
 \examples{
 work_hclust(c(2, 9, 13, 25), "average")
+work_hclust(cbind(c(0, 1, 5, 6), c(0, 2, 4, 8)), "single", "manhattan", k = 2)$clusters
 work_linkage(cbind(c(0, 1, 5, 6), c(0, 2, 4, 7)), 1:2, 3:4)
 }
 \concept{dendrogram}

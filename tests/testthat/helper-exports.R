@@ -250,7 +250,20 @@ export_calls <- list(
   work_scores = function(case) work_scores(case$x, c(0.6, 0, 0.8)),
   work_silhouette = function(case) work_silhouette(case$x, alternating(case)),
   work_svd = function(case) work_svd(case$x, 1),
-  work_variation = function(case) work_variation(case$x, alternating(case))
+  work_variation = function(case) work_variation(case$x, alternating(case)),
+  work_bins = function(case) work_bins(nth_column(case, 1), 2, "supervised", case$y),
+  work_correlation = function(case) work_correlation(nth_column(case, 1), case$y),
+  work_credibility = function(case) {
+    work_credibility(nth_column(case, 1), alternating(case), case$w)
+  },
+  work_eigen = function(case) work_eigen(utils::head(case$x, 3)),
+  work_elbow = function(case) work_elbow(variances = nth_column(case, 1)),
+  work_lift = function(case) work_lift(case$y, nth_column(case, 1)),
+  work_mds = function(case) work_mds(utils::head(case$x, 4), cbind(1:4, c(0, 2, 0, 1))),
+  work_pam = function(case) work_pam(case$x, 1:2, 1),
+  work_scale = function(case) work_scale(nth_column(case, 1)),
+  work_selection = function(case) work_selection(y ~ ., with_y(case)),
+  work_text = function(case) work_text(utils::head(nth_column(as_words(case), 1), 1), "w1 w9")
 )
 
 # Fits whose formulas and steps take constants and functions from where they were made.

@@ -84,7 +84,7 @@ test_that("the elbow is where the ratio shown is largest, and is that of choose_
   }
   expect_equal(
     work_elbow(variances = eigen(cor(mtcars))$values)$answer,
-    choose_rank(mtcars, rule = "elbow")$rank
+    which(choose_rank(mtcars, rule = "elbow")$chosen)
   )
 })
 
@@ -151,8 +151,8 @@ test_that("credibility agrees with the analysis of variance, and with feat_targe
   data$y <- rate * data$m
   features <- fit_features(feat_target(feat_plan(y ~ g, exposure = "m"), g), data)
   expect_equal(
-    unname(work_credibility(data$y, data$g, data$m)$answer[data$g]),
-    predict(features, data)$g
+    unname(work_credibility(data$y, data$g, data$m)$answer),
+    predict(features, data.frame(g = c("a", "b", "c")))$g
   )
   balanced <- work_credibility(data$y, data$g, data$m, "credibility")$answer
   expect_equal(sum(balanced[data$g] * data$m), sum(data$y))
