@@ -1,143 +1,101 @@
-#' A practice question
+#' Practice questions
 #'
-#' Makes a fresh question with small whole numbers and no ties. It follows [set.seed()]. Printing it
-#' shows the question alone.
+#' Draws fresh questions in the manner of the actuarial exams. They follow [set.seed()]. Printing
+#' one shows the question alone, and [check_answer()] marks it.
 #'
-#' @param topic A string that names a `work_*()` function: `"kmeans"`, `"variation"`, `"linkage"`,
-#'   `"hclust"`, `"pca"`, `"svd"`, `"scores"`, `"silhouette"`, `"knn"`, `"lda"` or `"information"`.
+#' A calculation has small numbers and no ties, and takes a few minutes with a pocket calculator.
+#' Each of its wrong choices is what a real slip gives, such as dividing by `n` for `n - 1`. A
+#' conceptual question draws on a bank of statements, each with its reason and a call that shows it.
+#'
+#' | `style` | A calculation | A concept |
+#' |---|---|---|
+#' | `"open"` | Give the number, or the labels | Say whether one statement is true |
+#' | `"choice"` | Five choices, which may be ranges | Which of three statements are true |
+#' | `"written"` | As `"open"` | Explain, in a few sentences, as in exam PA |
+#'
+#' All questions and statements are model-written, and none comes from a published exam. Tests check
+#' each key against independent code, and each statement that code can check.
+#'
+#' @param topic A character vector of topics, areas or exams from [practice_topics()], such as
+#'   `"kmeans"`, `"trees"` or `"SRM"`, or `NULL` for all. A name such as `"pca"` includes the
+#'   concepts that start with it, such as `"pca-scaling"`, in every style but `"open"`.
+#' @param n A whole number of questions, at most 500. No topic repeats before all have had a turn.
+#' @param style A string: `"open"`, `"choice"` or `"written"`.
 #' @param ... Must be empty.
-#' @return A list of class `occam_practice`: the `question`, its `answer`, the [working][workings],
-#'   and in `given` the arguments that the `work_*()` function took.
+#' @return A list of class `occam_practice`, or with `n` above 1 a list of them. It has the
+#'   `question`, its `answer`, the [working][workings], and its `topic`. If a `work_*()` function
+#'   did the working, `given` has the arguments that it took. With choices, it has `choices`, named
+#'   A to E, and the `correct` letter.
+#' @seealso [quiz()], [practice_exam()] and `vignette("study")`.
 #' @examples
 #' set.seed(1)
-#' exercise <- practice("linkage")
-#' exercise
-#' exercise$answer
-#' exercise$working
+#' question <- practice("linkage", style = "choice")
+#' question
+#' check_answer(question, "A")
+#' question$working
 #' @export
-practice <- function(topic, ...) {
+practice <- function(topic = NULL, n = 1, style = c("open", "choice", "written"), ...) {
   check_dots(...)
-  topic <- check_choice(if (!missing(topic)) topic else "", names(questions), "topic")
-  repeat {
-    drawn <- questions[[topic]]()
-    working <- do.call(paste0("work_", topic), drawn$given)
-    if (!state_of(working)$tied) break
+  style <- check_choice(style, c("open", "choice", "written"), "style")
+  chosen <- choose_stems(named_topics(topic, style == "open"), check_question_count(n))
+  questions <- draw_questions(chosen, style)
+  if (n == 1) questions[[1]] else questions
+}
+
+check_question_count <- function(n) {
+  as.integer(check_number(check_count(n, "n"), "n", 1, 500))
+}
+
+draw_questions <- function(chosen, style) {
+  unname(Map(new_question, chosen$topic, chosen$stem, style))
+}
+
+new_question <- function(topic, stem, style) {
+  entry <- all_topics()[[topic]]
+  drawn <- if (nzchar(stem)) {
+    calculation_question(entry$stems[[stem]], style)
+  } else {
+    switch(
+      style,
+      open = true_or_false_question(entry),
+      choice = three_statement_question(entry),
+      written = written_question(entry)
+    )
   }
+  choices <- drawn$choices
+  fields <- c(
+    drawn[intersect(c("question", "answer", "working", "given"), names(drawn))],
+    topic = topic,
+    if (length(choices)) {
+      list(choices = stats::setNames(choices$text, LETTERS[1:5]), correct = LETTERS[choices$correct])
+    }
+  )
   new_fit(
-    list(
-      question = new_report(drawn$text, captioned(drawn$table, "The question's data", 1)),
-      answer = working$answer,
-      working = working,
-      given = drawn$given
-    ),
-    "occam_practice"
+    fields,
+    "occam_practice",
+    stem = stem,
+    marking = list(
+      slips = drawn$slips,
+      faults = choices$faults,
+      tolerance = drawn$tolerance %||% 0,
+      written = isTRUE(drawn$written)
+    )
+  )
+}
+
+# The question and its choices, as a paper shows them.
+question_report <- function(x) {
+  choices <- x[["choices"]]
+  new_report(
+    !!!x$question,
+    if (length(choices)) as_lines(paste0("(", names(choices), ") ", choices))
   )
 }
 
 #' @export
 report_of.occam_practice <- function(x, brief) {
-  new_report(!!!x$question, "When you are ready, look at $answer and $working.")
+  new_report(!!!question_report(x), "When you are ready, call check_answer(), or read $working.")
 }
 
-# No two share a coordinate.
-draw_points <- function(rows) {
-  name_matrix(cbind(sample(0:9, rows), sample(0:9, rows)), LETTERS[seq_len(rows)], c("x1", "x2"))
-}
-
-# A question about the points `x`. `shown` is a column to print beside them.
-about_points <- function(text, x, ..., shown = list()) {
-  list(
-    text = text,
-    table = do.call(matrix_table, c(list(x, "point"), shown)),
-    given = list(x = x, ...)
-  )
-}
-
-about_clusters <- function(text, rows, ...) {
-  labels <- sample(rep_len(1:2, rows))
-  about_points(text, draw_points(rows), labels = labels, ..., shown = list(cluster = labels))
-}
-
-questions <- list(
-  kmeans = function() {
-    about_clusters(
-      "Run one iteration of k-means from these clusters. Where is each point then?",
-      6,
-      iterations = 1
-    )
-  },
-  variation = function() {
-    about_clusters(
-      "Find the sums of squares within and between these clusters, and their total.",
-      5
-    )
-  },
-  linkage = function() {
-    text <- "How far is {A,B} from {C,D,E} by single, complete, average and centroid linkage?"
-    about_points(text, draw_points(5), a = 1:2, b = 3:5)
-  },
-  hclust = function() {
-    linkage <- sample(c("single", "complete", "average"), 1)
-    d <- name_matrix(matrix(0L, 5, 5), LETTERS[1:5], LETTERS[1:5])
-    # None is over twice another, so they obey the triangle inequality.
-    d[lower.tri(d)] <- sample(12:24, 10)
-    text <- say("Build the tree of these distances with {linkage} linkage. What are its heights?")
-    about_points(text, d + t(d), linkage = linkage)
-  },
-  pca = function() {
-    about_points(
-      "Without scaling, what share of the variance does each component explain?",
-      draw_points(4)
-    )
-  },
-  svd = function() {
-    about_points(
-      "Find the singular values of the matrix with these rows.",
-      draw_points(3),
-      rank = 1
-    )
-  },
-  scores = function() {
-    first <- sample(c(0.28, 0.6, 0.8, 0.96), 1) * sample(c(-1, 1), 1)
-    text <- say(
-      "A component loads {first} on x1, and positively on x2. Centre the columns, and find each
-      point's score."
-    )
-    about_points(text, draw_points(4), loadings = c(first, NA))
-  },
-  silhouette = function() about_clusters("Find the silhouette width of each point.", 5),
-  knn = function() {
-    y <- sample(rep(c("claim", "none"), 3))
-    query <- sample(2:7, 2)
-    text <- say("Classify {tuple(query)} by its 3 nearest neighbours, without scaling.")
-    about_points(text, draw_points(6), y = y, query = query, k = 3, shown = list(class = y))
-  },
-  lda = function() {
-    given <- list(
-      query = sample(3:7, 1),
-      means = c(low = sample(1:4, 1), high = sample(6:9, 1)),
-      covariance = sample(2:6, 1),
-      prior = c(0, 1) + c(1, -1) * sample(2:8, 1) / 10
-    )
-    list(
-      text = say(
-        "In each class x is normal with variance {given$covariance}. Find the posterior
-        probabilities at x = {given$query}."
-      ),
-      table = new_frame(
-        class = names(given$means),
-        mean = given$means,
-        prior = shown_number(given$prior)
-      ),
-      given = given
-    )
-  },
-  information = function() {
-    counts <- name_matrix(matrix(sample(9, 4), 2), c("urban", "rural"), c("claim", "none"))
-    list(
-      text = "Find the outcome's entropy in bits, and its mutual information with area.",
-      table = matrix_table(counts, "area"),
-      given = list(x = counts, base = 2)
-    )
-  }
-)
+#' @exportS3Method knitr::knit_print
+knit_print.occam_practice <- function(x, ...) knit_report(question_report(x))

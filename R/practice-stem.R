@@ -1,0 +1,146 @@
+# A stem is a function that draws fresh numbers and returns posed(), or NULL to draw again. Each
+# R/question-<area>.R lists the stems of one area, by topic.
+
+# A topic's `title`, the `exams` that cover it, the `call` that shows it, and its named stems.
+calculations <- function(title, exams, call, ...) {
+  list(title = title, exams = exams, call = substitute(call), stems = list(...))
+}
+
+# A question: its `text`, any `table`, and its `answer`, from derived() or reasoned(). The answer is
+# one number, or a set of labels. Each of `...` is the wrong answer that a slip gives, named by the
+# words that follow "You may have". `working`, from worked(), comes before the answer's own steps.
+posed <- function(text, answer, ..., table = NULL, working = NULL) {
+  list(text = text, table = table, answer = answer, slips = rlang::list2(...), working = working)
+}
+
+# The result of a work_*() function, which remembers what it was `given`.
+worked <- function(topic, ...) {
+  structure(do.call(paste0("work_", topic), list(...)), given = list(...))
+}
+
+# A marker allows for rounding along the way, so a slip must differ by more than twice that.
+marking_tolerance <- 0.01
+slips_needed <- 4
+
+# Whole numbers, such as counts, are marked exactly.
+is_exact <- function(values) {
+  all(abs(values - round(values)) < 1e-9)
+}
+
+same_answer <- function(given, key, tolerance) {
+  if (is.character(key)) {
+    setequal(tolower(given), tolower(key))
+  } else {
+    abs(given - key) <= tolerance * abs(key) + 1e-9
+  }
+}
+
+# The slips whose answers can be told from the key and from each other.
+distinct_slips <- function(key, slips, tolerance) {
+  kept <- list()
+  for (i in seq_along(slips)) {
+    value <- as.vector(slips[[i]])
+    usable <- length(value) && !anyNA(value) && !any(is.infinite(value))
+    alike <- function(other) same_answer(value, other, 2.5 * tolerance)
+    if (usable && !any(vapply(c(list(key), kept), alike, TRUE))) {
+      kept <- c(kept, stats::setNames(list(value), names(slips)[i]))
+    }
+  }
+  kept
+}
+
+# A draw of `stem` with no tie, in which enough slips change the answer: without them it would be
+# trivial.
+draw_stem <- function(stem) {
+  for (attempt in seq_len(5000)) {
+    drawn <- stem()
+    if (is.null(drawn) || (!is.null(drawn$working) && state_of(drawn$working)$tied)) {
+      next
+    }
+    key <- as.vector(drawn$answer)
+    numbers <- Filter(is.finite, c(if (is.numeric(key)) c(key, unlist(drawn$slips))))
+    drawn$tolerance <- if (is_exact(numbers)) 0 else marking_tolerance
+    drawn$slips <- distinct_slips(key, drawn$slips, drawn$tolerance)
+    vanishes <- drawn$tolerance > 0 && abs(key) < 1e-3
+    if (length(drawn$slips) >= slips_needed && !vanishes) {
+      return(drawn)
+    }
+  }
+  rlang::abort("A stem gave no usable question.", .internal = TRUE)
+}
+
+shown_answer <- function(value, tolerance) {
+  if (is.character(value)) {
+    toString(value)
+  } else if (tolerance == 0 || abs(value) >= 100) {
+    format_count(if (tolerance == 0) value else signif(value, 3))
+  } else {
+    formatC(signif(value, 3) + 0, digits = 3, format = "fg", flag = "#")
+  }
+}
+
+# The roundest number in the middle half of a gap.
+round_between <- function(low, high) {
+  units <- sort(outer(c(1, 5), 10^(-6:9)), decreasing = TRUE)
+  nearest <- round((low + high) / 2 / units) * units
+  nearest[abs(nearest - (low + high) / 2) <= (high - low) / 4][1]
+}
+
+# Five ranges, each of which holds one of the rising `values`.
+range_choices <- function(values) {
+  cuts <- mapply(round_between, values[-5], values[-1])
+  cuts <- prettyNum(shown_number(cuts), big.mark = ",")
+  c(
+    paste("Less than", cuts[1]),
+    paste0("At least ", cuts[-4], ", but less than ", cuts[-1]),
+    paste("At least", cuts[4])
+  )
+}
+
+# The key and four slips in rising order, as an exam lists them. A third of the time, numbers that
+# need rounding are given as ranges. The key's place is drawn first, or it would mostly be central.
+calculation_choices <- function(drawn) {
+  key <- as.vector(drawn$answer)
+  values <- c(list(key), drawn$slips)
+  ranks <- rank(unlist(lapply(values, function(x) if (is.numeric(x)) x else toString(x))))
+  below <- which(ranks < ranks[1])
+  above <- which(ranks > ranks[1])
+  lower <- pick(max(0, slips_needed - length(above)):min(slips_needed, length(below)))
+  chosen <- c(1, pick(below, lower), pick(above, slips_needed - lower))
+  chosen <- chosen[order(ranks[chosen])]
+  list(
+    text = if (drawn$tolerance > 0 && stats::runif(1) < 1 / 3) {
+      range_choices(unlist(values[chosen], use.names = FALSE))
+    } else {
+      vapply(values[chosen], shown_answer, "", drawn$tolerance, USE.NAMES = FALSE)
+    },
+    correct = which(chosen == 1),
+    faults = ifelse(chosen == 1, "", slip_sentence(names(values)[chosen]))
+  )
+}
+
+slip_sentence <- function(slip) {
+  paste0("You may have ", slip, ".")
+}
+
+calculation_question <- function(stem, style) {
+  drawn <- draw_stem(stem)
+  key <- as.vector(drawn$answer)
+  working <- drawn$working
+  earlier <- if (!is.null(working)) state_of(working)
+  own <- attr(drawn$answer, "steps")
+  tables <- vapply(own, is.data.frame, TRUE)
+  names(own) <- ifelse(tables, paste0("solution_", cumsum(tables)), "")
+  list(
+    question = new_report(
+      c(drawn$text, if (style != "choice" && drawn$tolerance > 0) "Give three significant figures."),
+      if (!is.null(drawn$table)) structure(drawn$table, own = character())
+    ),
+    answer = key,
+    working = new_working(working$answer %||% key, c(earlier$steps, own), earlier$scenes),
+    given = attr(working, "given"),
+    choices = if (style == "choice") calculation_choices(drawn),
+    slips = stats::setNames(drawn$slips, slip_sentence(names(drawn$slips))),
+    tolerance = drawn$tolerance
+  )
+}
