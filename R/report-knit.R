@@ -22,6 +22,7 @@ headings <- c(
   sd = "Standard deviation",
   se = "Standard error",
   size = "Terms",
+  tfidf_cosine = "TF-IDF cosine distance",
   tot_withinss = "Within sum of squares",
   withinss = "Sum of squares"
 )
@@ -63,7 +64,10 @@ escape_markdown <- function(text) {
     characters <- strsplit(gsub("[[:cntrl:]]", " ", each), "")[[1]]
     code <- match(characters, intToUtf8(1:126, multiple = TRUE))
     marks <- !is.na(code) & !grepl("[[:alnum:] ,]", characters)
-    paste(replace(characters, marks, paste0("&#", code[marks], ";")), collapse = "")
+    escaped <- replace(characters, marks, paste0("&#", code[marks], ";"))
+    # MathJax searches the finished page for formulas, but not across a tag.
+    opens <- characters == "\\" | paste0(characters, c(characters[-1], "")) == "$$"
+    paste0(escaped, ifelse(opens & knitr::is_html_output(), "<span></span>", ""), collapse = "")
   })
 }
 
@@ -78,7 +82,10 @@ as_markdown_table <- function(frame) {
   )
   lengths <- nchar(plain_text(table$cells), "width", keepNA = FALSE)
   widths <- pmax(words, pmin(apply(lengths, 2, max, 0), 45))
-  dashes <- strrep("-", 3 + widths)
+  formulas <- any(has_math(table$cells))
+  # Pandoc gives the columns of a short line equal widths in Word, which would cut a formula off.
+  stretch <- if (formulas && knitr::pandoc_to("docx")) ceiling(80 / sum(3 + widths)) else 1
+  dashes <- strrep("-", stretch * (3 + widths))
   cells[] <- as_markdown_text(cells)
   bold <- row(cells) %in% (table$marked + 1) & nzchar(cells)
   cells[bold] <- paste0("**", cells[bold], "**")
@@ -89,10 +96,31 @@ as_markdown_table <- function(frame) {
     "|"
   )
   caption <- attr(frame, "caption")
-  paste(
-    c(if (length(caption)) c(paste("Table:", as_markdown_text(caption)), ""), lines),
-    collapse = "\n"
-  )
+  lines <- c(if (length(caption)) c(paste("Table:", as_markdown_text(caption)), ""), lines)
+  if (formulas && knitr::is_latex_output()) {
+    raw <- function(tex) c("", "```{=latex}", tex, "```", "")
+    lines <- c(raw(paste0("\\begingroup", taller_rows)), lines, raw("\\endgroup"))
+  }
+  paste(lines, collapse = "\n")
+}
+
+# In LaTeX, the fractions of one row would touch those of the next.
+taller_rows <- "\\renewcommand{\\arraystretch}{1.5}"
+
+# A matrix that is too wide for a page goes on below, as at the console. It is a table that has
+# `verbatim` headings and no formulas, and each piece repeats its first column.
+page_pieces <- function(part) {
+  if (is.null(attr(part, "verbatim")) || any(has_math(unlist(part)))) {
+    return(list(part))
+  }
+  cells <- plain_text(rbind(names(part), as.matrix(format_cells(part))))
+  widths <- apply(nchar(cells, "width", keepNA = FALSE), 2, max) + 3
+  count <- ceiling(sum(widths[-1]) / max(80 - widths[1], 20))
+  piece <- ceiling(cumsum(widths[-1]) / sum(widths[-1]) * count)
+  lapply(unname(split(seq_along(part)[-1], piece)), function(columns) {
+    caption <- paste0(attr(part, "caption"), if (columns[1] > 2) ", continued")
+    structure(frame_of(.subset(part, c(1, columns))), caption = caption, own = attr(part, "own"))
+  })
 }
 
 as_latex_text <- function(text) {
@@ -135,6 +163,7 @@ as_latex_table <- function(frame) {
   # A float would drift from the sentence that it belongs to. A wide table shrinks to the line.
   c(
     "\\noindent\\begin{minipage}{\\linewidth}\\centering\\medskip",
+    if (any(has_math(table$cells))) taller_rows,
     "\\expandafter\\def\\csname @captype\\endcsname{table}",
     sprintf("\\caption{%s}\\smallskip", as_latex_text(as.character(attr(frame, "caption")))),
     "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
@@ -161,6 +190,7 @@ knit_report <- function(report) {
   if (is.null(writer)) {
     return(print(report))
   }
+  report <- do.call(c, lapply(unname(report), page_pieces))
   parts <- vapply(report, FUN.VALUE = "", function(part) {
     if (is.data.frame(part)) {
       paste(writer$table(part), collapse = "\n")

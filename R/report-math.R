@@ -27,8 +27,7 @@ plain_text <- function(text) {
 }
 
 plain_table <- function(frame) {
-  frame[] <- lapply(frame, plain_text)
-  stats::setNames(frame, plain_text(names(frame)))
+  frame_of(stats::setNames(lapply(frame, plain_text), plain_text(names(frame))))
 }
 
 # `text` for a document: its words through `escape`, and its formulas as TeX between dollar signs.
@@ -135,11 +134,21 @@ group_piece <- function(opening, inner) {
   ends <- if (token == "|") c("\\vert", "\\vert") else tex_signs[c(token, tex_brackets[[token]])]
   # Brackets that stretch cannot break across lines, so only a fraction gets them. A bar that
   # does not stretch would have a minus after it set as a subtraction.
-  if (token == "|" || grepl("\\frac", inner, fixed = TRUE)) {
-    ends <- paste0(c("\\left", "\\right"), ends)
+  if (token == "|" || has_fraction(inner)) {
+    sizes <- if (token == "|" || fits_line(inner)) c("\\left", "\\right") else c("\\bigl", "\\bigr")
+    ends <- paste0(sizes, ends)
   }
   tex <- paste(ends[1], inner, ends[2])
   tex_piece(tex, "()", opening$spaced, if (token == "(") inner else tex)
+}
+
+has_fraction <- function(tex) {
+  grepl("\\frac", tex, fixed = TRUE)
+}
+
+# A root or a fraction cannot break, so one that is longer than this would run off the page.
+fits_line <- function(tex) {
+  nchar(gsub("[ {}^_]", "", gsub("\\\\[a-z]+", "x", tex))) <= 50
 }
 
 # Pieces in a row as TeX. What binds most tightly is joined first.
@@ -171,7 +180,7 @@ is_operand <- function(pieces, i) {
 }
 
 token_at <- function(pieces, i) {
-  if (i <= length(pieces)) pieces[[i]]$token else ""
+  if (i >= 1 && i <= length(pieces)) pieces[[i]]$token else ""
 }
 
 # Each join_*() looks at piece `i`. It gives the pieces with some joined, or else NULL.
@@ -182,8 +191,14 @@ joined_as <- function(pieces, from, to, tex, token = "joined") {
 join_call <- function(pieces, i) {
   name <- pieces[[i - 1]]$token
   if (pieces[[i]]$token == "()" && name %in% c("sqrt", "abs")) {
-    form <- if (name == "sqrt") "\\sqrt{%s}" else "\\left\\vert %s \\right\\vert"
-    joined_as(pieces, i - 1, i, sprintf(form, pieces[[i]]$bare))
+    inner <- pieces[[i]]$bare
+    if (name == "abs") {
+      joined_as(pieces, i - 1, i, sprintf("\\left\\vert %s \\right\\vert", inner))
+    } else if (fits_line(inner) || has_fraction(inner)) {
+      joined_as(pieces, i - 1, i, sprintf("\\sqrt{%s}", inner))
+    } else {
+      joined_as(pieces, i - 1, i, paste0(pieces[[i]]$tex, "^{1/2}"), "scripted")
+    }
   }
 }
 
@@ -198,7 +213,7 @@ join_script <- function(pieces, i) {
     base <- paste0("{", base, "}")
   }
   if (token == "'") {
-    return(joined_as(pieces, i - 1, i, paste0(base, "^{\\prime}"), "scripted"))
+    return(joined_as(pieces, i - 1, i, paste0(base, "^{T}"), "scripted"))
   }
   last <- i + 1 + (token_at(pieces, i + 1) == "-")
   if (is_operand(pieces, last)) {
@@ -244,6 +259,9 @@ join_fraction <- function(pieces, i) {
   }
   last <- i + 1 + (token_at(pieces, i + 1) %in% tex_functions && is_operand(pieces, i + 2))
   side <- function(at) if (length(at) == 1) pieces[[at]]$bare else tex_of(pieces[at])
-  tex <- sprintf("\\frac{%s}{%s}", side(first:(i - 1)), side((i + 1):last))
-  joined_as(pieces, first, last, tex)
+  sides <- c(side(first:(i - 1)), side((i + 1):last))
+  # After a slash that stayed one, a fraction would become its divisor.
+  if (all(fits_line(sides)) && token_at(pieces, first - 1) != "/") {
+    joined_as(pieces, first, last, sprintf("\\frac{%s}{%s}", sides[1], sides[2]))
+  }
 }

@@ -46,11 +46,12 @@ work_knn <- function(x, y, query, k, metric = "euclidean", scale = FALSE, ...) {
     shares <- inside + last * (k - sum(inside)) / sum(last)
     order <- order(d[i, ])
     vote <- neighbor_vote(y, outcome, shares, order, k)
+    counted <- rownames(points)[order[shares[order] > 0]]
     shared <- sum(inside | last) > k
     steps <- numbered_steps(
       i,
       say(
-        if (i == 1) "{metric_rules[[metric]]}",
+        if (i == 1) metric_rule(metric, points),
         "Sort the rows by their distance from {math(tuple(query[i, ]))}, and count the nearest {k}."
       ),
       distances = new_frame(
@@ -62,7 +63,7 @@ work_knn <- function(x, y, query, k, metric = "euclidean", scale = FALSE, ...) {
       )[order, ],
       c(
         say(
-          "The neighbours are {rownames(points)[order[shares[order] > 0]]}.",
+          "That takes {cli::qty(length(counted))}row{?s} {counted}.",
           if (shared) {
             "Rows tie for the last place, so they share it: each counts
              {sum_equals(paste(k - sum(inside), '/', sum(last)), shares[last][1])}."
@@ -71,33 +72,39 @@ work_knn <- function(x, y, query, k, metric = "euclidean", scale = FALSE, ...) {
         vote$words
       )
     )
-    list(
-      answer = vote$answer,
-      tied = shared || vote$tied,
-      steps = steps,
-      scene = scene(
-        paste("Neighbours of", tuple(query[i, ])),
-        points,
-        if (is.numeric(y)) 1L else outcome$codes,
-        NULL,
-        points[shares > 0, , drop = FALSE],
-        query[i, , drop = FALSE],
-        query = query[i, , drop = FALSE],
-        keys = if (!is.numeric(y)) outcome$names
-      )
-    )
+    shown <- neighbor_scene(points, query[i, , drop = FALSE], shares > 0, y, outcome)
+    list(answer = vote$answer, tied = shared || vote$tied, steps = steps, scene = shown)
   })
   working_of_stages(do.call(c, lapply(done, `[[`, "answer")), done, measured$steps)
+}
+
+neighbor_scene <- function(points, query, counted, y, outcome) {
+  if (is.numeric(y)) {
+    rownames(points) <- paste0(shorten(rownames(points), 7), ": ", shown_number(y))
+  }
+  scene(
+    paste("Neighbours of", tuple(query)),
+    points,
+    if (is.numeric(y)) 1L else outcome$codes,
+    scene_part("line", points[counted, , drop = FALSE], end = query),
+    scene_part("query", query, label = "query"),
+    keys = if (!is.numeric(y)) outcome$names,
+    note = c(
+      "Lines join the query to the neighbours that count.",
+      if (is.numeric(y)) "Each label has the row's outcome."
+    )
+  )
 }
 
 neighbor_vote <- function(y, outcome, shares, order, k) {
   counted <- order[shares[order] > 0]
   if (is.numeric(y)) {
     answer <- sum(shares * y) / k
+    total <- clean_sum(shares * y)
     weights <- ifelse(shares[counted] < 1, paste(shown_number(shares[counted]), "x "), "")
-    terms <- sum_of(paste0(weights, term(y[counted])), Inf)
-    totals <- paste0("(", terms, ") / ", k, " = ", term(sum(shares * y)), " / ", k)
-    words <- say("The prediction is the mean of their outcomes: {sum_equals(totals, answer)}.")
+    terms <- bracketed_sum(paste0(weights, term(y[counted])), Inf)
+    totals <- paste(terms, "/", k)
+    words <- say("The prediction is the mean of their outcomes: {sum_equals(totals, total / k)}.")
     return(list(answer = answer, words = words, tied = FALSE))
   }
   votes <- group_sums(outcome$codes, length(outcome$names), shares)
@@ -142,11 +149,12 @@ work_information <- function(x, y = NULL, base = exp(1), ...) {
   each <- apply(counts, 1, entropy)
   answer <- c(entropy = entropy(colSums(counts)), conditional_entropy = sum(shares * each))
   answer <- c(answer, mutual_information = max(answer[[1]] - answer[[2]], 0))
+  logarithm <- if (base %in% c(2, 10)) paste0("log", base) else "log"
   entropy_sum <- function(counts) {
     p <- paste(shown_number(counts[counts > 0]), "/", shown_number(sum(counts)))
-    paste0("-(", sum_of(paste0(p, " x log(", p, ")")), ")")
+    paste0("-(", sum_of(paste0(p, " x ", logarithm, "(", p, ")")), ")")
   }
-  shown <- vapply(answer, shown_number, "")
+  shown <- vapply(without_dust(answer, 1), shown_number, "")
   values <- lapply(seq_len(nrow(counts)), function(i) {
     share <- paste(shown_number(sum(counts[i, ])), "/", shown_number(sum(counts)))
     say(

@@ -50,29 +50,38 @@ work_kmeans <- function(x, labels = NULL, centers = NULL, iterations = Inf, ...)
       within_sentences(points, codes, clusters$names)
     )
   }
+  within <- sum(own_squares(points, codes, clusters$names))
   ending <- say(
     if (settled) "No row moved, so this is a local minimum." else "Stopping here, as asked.",
     "The labels are {toString(clusters$names[codes])}.",
-    "The textbook's objective, from pairwise distances, is twice the sum of squares that R reports."
+    "The textbook's objective, from pairwise distances, is twice the sum of squares that R reports:
+     {sum_equals(paste('2 x', shown_number(within)), 2 * within)}."
   )
   working_of_stages(clusters$values[codes], done, ending = c(sums, list(ending)))
 }
 
 point_means <- function(points, codes, names) {
-  means <- level_sums(codes, length(names), points) / tabulate(codes, length(names))
+  sums <- function(values) level_sums(codes, length(names), values)
+  means <- without_dust(sums(points), sums(abs(points))) / tabulate(codes, length(names))
   name_matrix(means, names, colnames(points))
+}
+
+# Each row's squared distance from the mean of its cluster.
+own_squares <- function(points, codes, names) {
+  rowSums(clean_difference(points, point_means(points, codes, names)[codes, , drop = FALSE])^2)
 }
 
 center_sentences <- function(points, codes, names, noun = "centre") {
   lapply(sort(unique(codes)), function(j) {
     rows <- points[codes == j, , drop = FALSE]
-    say("Cluster {names[j]} holds {set_of(rownames(rows))}, so its {noun} is {centroid_sum(rows)}.")
+    held <- paste0(if (nrow(rows) == 1) "only row ", set_of(rownames(rows)))
+    say("Cluster {names[j]} holds {held}, so its {noun} is {centroid_sum(rows)}.")
   })
 }
 
 within_sentences <- function(points, codes, names) {
   own <- point_means(points, codes, names)[codes, , drop = FALSE]
-  within <- group_sums(codes, length(names), rowSums((points - own)^2))
+  within <- group_sums(codes, length(names), own_squares(points, codes, names))
   filled <- sort(unique(codes))
   each <- lapply(filled, function(j) {
     squares <- squared_gaps(t(points[codes == j, ]), t(own[codes == j, ]), 12)
@@ -137,10 +146,11 @@ kmeans_iteration <- function(points, codes, centers, names, number) {
       paste("Iteration", number),
       points,
       moved,
-      centers,
-      points,
-      centers[moved, , drop = FALSE],
-      moves = following
+      center_lines(points, moved, centers),
+      scene_part("mark", centers, seq_along(names)),
+      move_arrows(centers, following),
+      keys = paste("Cluster", names),
+      note = "A cross marks a centre, and an arrow its move to the mean of its new rows."
     )
   )
 }
@@ -154,10 +164,11 @@ work_variation <- function(x, labels, ...) {
   codes <- clusters$codes
   centers <- point_means(points, codes, clusters$names)
   own <- centers[codes, , drop = FALSE]
-  squares <- rowSums((points - own)^2)
+  squares <- own_squares(points, codes, clusters$names)
   sizes <- tabulate(codes)
   within <- group_sums(codes, length(sizes), squares)
-  apart <- colSums((t(centers) - colMeans(points))^2)
+  overall <- apply(points, 2, clean_mean)
+  apart <- colSums(clean_difference(t(centers), overall)^2)
   answer <- c(within = sum(within), pairwise = 2 * sum(within), between = sum(sizes * apart))
   answer <- c(answer, total = answer[["within"]] + answer[["between"]])
   shown <- lapply(answer, shown_number)
@@ -167,7 +178,7 @@ work_variation <- function(x, labels, ...) {
        {sum_equals(sum_of(shown_number(squares[codes == j]), 12), within[j])}."
     )
   })
-  gaps <- sum_equals(apply(centers, 1, squared_gaps, colMeans(points)), apart)
+  gaps <- sum_equals(apply(centers, 1, squared_gaps, overall), apart)
   steps <- rlang::list2(
     !!!center_sentences(points, codes, clusters$names),
     "Take each row's squared distance from the centre of its cluster.",
@@ -201,11 +212,16 @@ work_variation <- function(x, labels, ...) {
        total: {sum_equals(paste(shown$within, '+', shown$between), shown$total)}."
     )
   )
-  new_working(
-    answer,
-    steps,
-    list(scene("Rows and their centres", points, codes, centers, points, own))
+  shown <- scene(
+    "Rows and their centres",
+    points,
+    codes,
+    center_lines(points, codes, centers),
+    scene_part("mark", centers, seq_along(sizes)),
+    keys = paste("Cluster", clusters$names),
+    note = "A cross marks a centre."
   )
+  new_working(answer, steps, list(shown))
 }
 
 #' @rdname work_kmeans
@@ -227,7 +243,7 @@ work_silhouette <- function(x, labels, ...) {
   neighbor <- apply(others, 1, which.min)
   b <- apply(others, 1, min)
   defined <- sizes[codes] > 1 & pmax(a, b) > 0
-  widths <- ifelse(defined, (b - a) / pmax(a, b), 0)
+  widths <- ifelse(defined, clean_difference(b, a) / pmax(a, b), 0)
   cells <- pairs_across(seq_along(codes), seq_along(sizes))
   cells <- cells[sizes[codes[cells[, 1]]] > 1, , drop = FALSE]
   reaches <- lapply(seq_len(nrow(cells)), function(i) {
@@ -263,10 +279,11 @@ work_silhouette <- function(x, labels, ...) {
       s = widths
     ),
     say(
-      "The mean width is {sum_equals(mean_of(widths), mean(widths))}. A row below 0 is nearer to its
-       neighbour."
+      "The mean width is {sum_equals(mean_of(widths), clean_mean(widths))}. A row below 0 is nearer
+       to its neighbour."
     )
   )
   tied <- any(rowSums(near(others, b) & is.finite(others)) > 1)
-  new_working(widths, steps, list(scene("Clusters", space$points, codes)), tied)
+  shown <- scene("Clusters", space$points, codes, keys = paste("Cluster", clusters$names))
+  new_working(widths, steps, list(shown), tied)
 }

@@ -70,7 +70,7 @@ work_pca <- function(
   } else {
     centred <- standardizing(work_points(x, "fit_pca"), TRUE, scale)
     z <- centred$z
-    covariance <- crossprod(z) / (nrow(z) - 1)
+    covariance <- clean_product(t(z), z) / (nrow(z) - 1)
     products <- say(
       "Each entry of {math('S')} adds the products of two such columns, and divides by
        {math('n - 1')}. Some textbooks divide by {math('n')}, which changes neither the loadings nor
@@ -94,15 +94,20 @@ work_pca <- function(
     steps <- c(steps, "Two eigenvalues tie, so any rotation of their loadings serves as well.")
   }
   if (is.null(x)) {
-    return(new_working(component_variance(fit), steps, tied = tied))
+    return(new_working(component_variance(fit), steps, list(scree_scene(fit$sdev^2)), tied))
   }
   roots <- sprintf("sqrt(%d x %s)", nrow(z) - 1, shown_number(fit$sdev^2))
   singular <- say(
-    "The singular values of the centred table are {math('sqrt((n - 1) x L)')}:
+    "The singular values of the centred table are {math('sqrt((n - 1) lambda)')}:
     {sum_equals(roots, sqrt(nrow(z) - 1) * fit$sdev)}."
   )
   scored <- scoring(z, fit$rotation)
-  new_working(component_variance(fit), c(steps, singular, scored$steps), scored$scenes, tied)
+  shown <- scored$scene %||% scree_scene(fit$sdev^2)
+  new_working(component_variance(fit), c(steps, singular, scored$steps), list(shown), tied)
+}
+
+scree_scene <- function(variances, chosen = NULL) {
+  size_scene("Scree plot", seq_along(variances), variances, c("Component", "Variance"), chosen)
 }
 
 work_variances <- function(variances, total) {
@@ -119,7 +124,11 @@ work_variances <- function(variances, total) {
       )
     }
   }
-  new_working(variance_table(variances, total), share_steps(variances, total))
+  new_working(
+    variance_table(variances, total),
+    share_steps(variances, total),
+    list(scree_scene(variances))
+  )
 }
 
 # The entries of a symmetric matrix `s` on and above its diagonal, each with `sum_at(i, j)`.
@@ -172,7 +181,7 @@ share_steps <- function(variances, total = NULL) {
 }
 
 scoring <- function(z, loadings) {
-  scores <- z %*% loadings
+  scores <- without_dust(z %*% loadings, rowSums(abs(z)))
   at <- pairs_across(seq_len(ncol(loadings)), seq_len(nrow(z)))
   sums <- math(apply(at, 1, function(cell) products_of(loadings[, cell[1]], z[cell[2], ], 4)))
   several <- ncol(loadings) > 1
@@ -190,19 +199,17 @@ scoring <- function(z, loadings) {
       },
       scores = matrix_table(scores, "row", "working for PC1" = if (!several) sums)
     ),
-    scenes = list(scene(
-      "Rows, projected on the first component",
-      z,
-      1L,
-      NULL,
-      rbind(z, min(scores[, 1], 0) * loadings[, 1]),
-      outer(c(scores[, 1], max(scores[, 1], 0)), loadings[, 1])[
-        c(seq_len(nrow(z)), nrow(z) + 1),
-        ,
-        drop = FALSE
-      ]
-    ))
+    scene = projection_scene("Rows, projected on the first component", z, loadings[, 1])
   )
+}
+
+# The `points` in the plane, each with the line to its nearest place along a unit `direction`.
+projection_scene <- function(title, points, direction) {
+  if (ncol(points) == 2) {
+    scores <- c(points %*% direction)
+    axis <- scene_part("guide", outer(grDevices::extendrange(c(scores, 0)), direction))
+    scene(title, points, 1L, axis, scene_part("line", points, end = outer(scores, direction)))
+  }
 }
 
 #' @rdname work_pca
@@ -249,6 +256,6 @@ work_scores <- function(x, loadings, center = TRUE, scale = FALSE, ...) {
   new_working(
     if (ncol(loadings) == 1) as.vector(scored$scores) else scored$scores,
     c(list(solved, loadings = matrix_table(loadings, "variable")), centred$steps, scored$steps),
-    scored$scenes
+    list(scored$scene)
   )
 }

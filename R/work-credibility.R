@@ -51,14 +51,14 @@ work_credibility <- function(
     stop_occam("The two variances need at least two groups, and a group with at least two rows.")
   }
   mass <- group_sums(codes, count, exposure)
-  totals <- group_sums(codes, count, y)
+  totals <- unname(vapply(split(y, codes), clean_sum, 0))
   own <- totals / mass
-  mean <- sum(y) / sum(mass)
-  squares <- exposure * (y / exposure - own[codes])^2
+  mean <- clean_sum(y) / sum(mass)
+  squares <- exposure * clean_difference(y / exposure, own[codes])^2
   within <- sum(squares) / (length(y) - count)
   between <- without_dust(between_variance(own, mass, within), within / mean(mass))
   added <- function(values) {
-    vapply(split(values, codes), function(part) sum_of(term(part), 4), "")
+    vapply(split(values, codes), function(part) bracketed_sum(term(part), 5), "")
   }
   pooled <- paste0("(", sum_of(term(totals)), ") / (", sum_of(shown_number(mass)), ")")
   freedom <- paste0("(", length(y), " - ", count, ")")
@@ -66,7 +66,15 @@ work_credibility <- function(
     "A group's mean is its total over its exposure.",
     means = new_frame(
       group = groups$names,
-      working = math(paste0("(", added(y), ") / (", added(exposure), ")")),
+      working = math(paste(
+        added(y),
+        "/",
+        added(exposure),
+        "=",
+        term(totals),
+        "/",
+        shown_number(mass)
+      )),
       mean = own
     ),
     say(
@@ -88,21 +96,35 @@ work_credibility <- function(
   )
   blend <- credibility_blend_steps(groups$names, own, mass, mean, within, between, overall)
   steps <- c(steps, credibility_between_steps(own, mass, mean, within, between), blend$steps)
-  new_working(stats::setNames(blend$estimates, groups$names), steps)
+  shown <- credibility_scene(groups$names, own, mass, blend)
+  new_working(stats::setNames(blend$estimates, groups$names), steps, list(shown))
+}
+
+credibility_scene <- function(names, own, mass, blend) {
+  points <- name_matrix(cbind(own, mass), names, c("Mean", "Exposure"))
+  scene(
+    "Each group's mean, and its estimate",
+    points,
+    seq_along(own),
+    scene_part("cut", cbind(blend$mean)),
+    move_arrows(points, cbind(blend$estimates, mass)),
+    note = "An arrow ends at the estimate. The dashed line is the overall mean.",
+    equal = FALSE
+  )
 }
 
 credibility_squares <- function(mass, values, means) {
-  paste0(shown_number(mass), " x (", shown_number(values), " - ", term(means), ")^2")
+  paste0(shown_number(mass), " x (", gaps_of(values, means), ")^2")
 }
 
 credibility_between_steps <- function(own, mass, mean, within, between) {
-  spread <- sum(mass * (own - mean)^2)
+  spread <- sum(mass * clean_difference(own, mean)^2)
   divisor <- sum(mass) - sum(mass^2) / sum(mass)
   total <- shown_number(sum(mass))
   sizes <- paste0("D = ", total, " - (", sum_of(squares_of(mass)), ") / ", total)
   numbers <- paste0(
-    "a = (B - (r - 1) x v) / D = (",
-    paste(shown_number(spread), "-", length(own) - 1, "x", shown_number(within)),
+    "a = (B - (r - 1) v) / D = (",
+    paste0(shown_number(spread), " - (", length(own), " - 1) x ", shown_number(within)),
     ") / ",
     shown_number(divisor)
   )
@@ -114,7 +136,7 @@ credibility_between_steps <- function(own, mass, mean, within, between) {
        {sum_equals(sizes, divisor)}."
     ),
     say(
-      "With r groups, the variance between them, or variance of the hypothetical means, is
+      "With {math('r')} groups, the variance between them, or variance of the hypothetical means, is
        {sum_equals(numbers, between)}."
     )
   )
@@ -129,7 +151,7 @@ credibility_blend_steps <- function(names, own, mass, mean, within, between, ove
       ),
       estimates = new_frame(group = names, Z = 0 * own, estimate = 0 * own + mean)
     )
-    return(list(estimates = steps$estimates$estimate, steps = steps))
+    return(list(estimates = steps$estimates$estimate, mean = mean, steps = steps))
   }
   k <- within / between
   z <- mass / (mass + k)
@@ -142,18 +164,11 @@ credibility_blend_steps <- function(names, own, mass, mean, within, between, ove
   steps <- list(
     say(
       "So {sum_equals(paste('k = v / a =', shown_number(within), '/', shown_number(between)), k)}. A
-       group with exposure m has the credibility {math('Z = m / (m + k)')}."
+       group with exposure {math('m')} has the credibility {math('Z = m / (m + k)')}."
     ),
     credibility = new_frame(
       group = names,
-      working = math(paste0(
-        shown_number(mass),
-        " / (",
-        shown_number(mass),
-        " + ",
-        shown_number(k),
-        ")"
-      )),
+      working = math(sprintf("%s / (%1$s + %2$s)", shown_number(mass), shown_number(k))),
       Z = z
     ),
     say(
@@ -172,5 +187,5 @@ credibility_blend_steps <- function(names, own, mass, mean, within, between, ove
       estimate = estimates
     )
   )
-  list(estimates = estimates, steps = steps)
+  list(estimates = estimates, mean = mean, steps = steps)
 }

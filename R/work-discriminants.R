@@ -15,6 +15,7 @@ work_lda <- function(query, means, covariance, prior = NULL, ...) {
     "covariance"
   )
   covariance <- lapply(covariance, work_covariance, "fit_lda", ncol(means), TRUE)
+  equal <- is.null(prior)
   prior <- by_class(prior %||% rep(1 / length(classes), length(classes)), classes, "prior")
   if (!is.numeric(prior) || !isTRUE(all(prior > 0) && abs(sum(prior) - 1) < 0.011)) {
     stop_occam("{.arg prior} must be positive probabilities that add up to 1.")
@@ -30,7 +31,8 @@ work_lda <- function(query, means, covariance, prior = NULL, ...) {
   opening <- say(
     "For a class with mean {math('m')}, covariance {math('S')} and prior {math('p')}, the
      discriminant of {math('x')} is {math(formula)}. It is the log of prior times density, less what
-     all classes share."
+     all classes share.",
+    if (equal) "The priors are equal: {sum_equals(paste('p = 1 /', length(classes)), prior[1])}."
   )
   inverses <- if (quadratic) {
     do.call(c, unname(Map(inverse_steps, covariance, list(colnames(means)), classes)))
@@ -38,18 +40,48 @@ work_lda <- function(query, means, covariance, prior = NULL, ...) {
     inverse_steps(covariance[[1]], colnames(means))
   }
   posterior <- name_matrix(do.call(rbind, lapply(done, `[[`, "posterior")), NULL, classes)
-  best <- max.col(posterior, "first")
-  rownames(query) <- paste0("query", if (nrow(query) > 1) paste("", rownames(query)))
-  shown <- scene(
-    "Each query, and its class's mean",
-    query,
-    best,
-    means,
-    query,
-    means[best, , drop = FALSE],
-    keys = classes
-  )
+  shown <- class_scene(query, means, covariance, prior, max.col(posterior, "first"))
   working_of_stages(posterior, done, c(list(opening), inverses), scenes = list(shown))
+}
+
+# With one variable, each class's prior times its density. With two, a contour of each density.
+class_scene <- function(query, means, covariance, prior, best) {
+  if (ncol(means) > 2) {
+    return(NULL)
+  }
+  labels <- paste0("query", if (nrow(query) > 1) paste("", rownames(query)))
+  if (ncol(means) == 1) {
+    deviations <- sqrt(unlist(covariance))
+    weighted <- function(x, j) {
+      heights <- prior[j] * stats::dnorm(x, means[j], deviations[j])
+      name_matrix(cbind(x, heights), NULL, c(colnames(means), "Prior times density"))
+    }
+    curve <- function(j) weighted(means[j] + deviations[j] * seq(-3.5, 3.5, 0.1), j)
+    places <- `rownames<-`(weighted(c(means), seq_along(means)), rownames(means))
+    asked <- weighted(c(query), best)
+    link <- scene_part("cut", query)
+    note <- "The likeliest class has the highest curve at the query."
+  } else {
+    angles <- seq(0, 2 * pi, length.out = 61)
+    curve <- function(j) {
+      t(means[j, ] + t(cbind(cos(angles), sin(angles)) %*% chol(covariance[[j]])))
+    }
+    places <- means
+    asked <- query
+    link <- center_lines(query, best, means)
+    note <- "A ring is one deviation from a mean. A line joins the query to its likeliest class."
+  }
+  classes <- seq_len(nrow(means))
+  scene(
+    "The classes and the query",
+    places,
+    classes,
+    vctrs::vec_rbind(!!!lapply(classes, function(j) scene_part("curve", curve(j), j))),
+    link,
+    scene_part("query", asked, label = labels),
+    note = note,
+    equal = ncol(means) == 2
+  )
 }
 
 by_class <- function(values, classes, arg) {
@@ -61,17 +93,14 @@ by_class <- function(values, classes, arg) {
   if (setequal(names(values), classes)) values[classes] else values
 }
 
-discriminant_terms <- function(x, mean, covariance, quadratic) {
-  if (quadratic) {
-    return(-c(stats::mahalanobis(x, mean, covariance), determinant(covariance)$modulus) / 2)
-  }
-  weights <- solve(covariance, mean)
-  c(sum(x * weights), -sum(mean * weights) / 2)
+clean_inverse <- function(s) {
+  inverse <- solve(s)
+  without_dust(inverse, sqrt(outer(diag(inverse), diag(inverse))))
 }
 
 # The inverse of the covariance `s` of one `class`, or with none of them all.
 inverse_steps <- function(s, variables, class = NULL) {
-  inverse <- name_matrix(solve(s), variables, variables)
+  inverse <- name_matrix(clean_inverse(s), variables, variables)
   owner <- if (is.null(class)) "all classes" else paste("class", class)
   first <- paste(term(det(s[-1, -1, drop = FALSE])), "/", shown_number(det(s)))
   words <- say(
@@ -86,7 +115,7 @@ inverse_steps <- function(s, variables, class = NULL) {
       "To invert {math('S')}, swap its diagonal, change the sign of the rest, and divide by that."
     },
     if (nrow(s) > 2) "Each entry of {math('S^-1')} is its cofactor in {math('S')} over that.",
-    if (nrow(s) > 1) "The first entry is {sum_equals(first, inverse[1])}."
+    if (nrow(s) > 1) "The first entry is {sum_equals(first, inverse[1])}, and so on."
   )
   table <- matrix_table(inverse, paste0(math("S^-1"), if (!is.null(class)) paste(" of", class)))
   attr(table, "caption") <- paste("The inverse covariance of", owner)
@@ -95,15 +124,21 @@ inverse_steps <- function(s, variables, class = NULL) {
 
 # The three `terms` of one class's discriminant at `x`, and the `words` that derive them.
 class_terms <- function(x, mean, covariance, prior, quadratic, class) {
-  terms <- c(discriminant_terms(x, mean, covariance, quadratic), log(prior))
   by <- if (quadratic) x - mean else mean
-  weights <- solve(covariance, by)
-  listed <- function(sums, values) paste0("(", toString(sums), ") = ", tuple(values))
-  product <- listed(apply(solve(covariance), 1, products_of, by), weights)
+  inverse <- clean_inverse(covariance)
+  weights <- c(clean_product(inverse, by))
+  form <- -clean_sum(by * weights) / 2
+  terms <- if (quadratic) {
+    c(form, -without_dust(determinant(covariance)$modulus, 1) / 2, log(prior))
+  } else {
+    c(clean_sum(x * weights), form, log(prior))
+  }
+  listed <- function(sums, values) paste(tuple(sums), "=", tuple(values))
+  product <- listed(apply(inverse, 1, products_of, by), weights)
   half <- paste0("-(", products_of(by, weights), ") / 2")
   formulas <- if (quadratic) {
     c(
-      sum_equals("x - m", listed(paste(shown_number(x), "-", term(mean)), by)),
+      sum_equals("x - m", listed(gaps_of(x, mean), by)),
       sum_equals("S^-1 (x - m)", product),
       sum_equals(paste("-(x - m)' S^-1 (x - m) / 2 =", half), terms[1]),
       sum_equals(sprintf("-log(det S) / 2 = -log(%s) / 2", shown_number(det(covariance))), terms[2])
@@ -150,7 +185,7 @@ discriminant_stage <- function(number, x, means, covariance, prior, quadratic) {
       posterior = posterior
     ),
     say(
-      "A posterior is exp() of the class's discriminant, over the sum of those of all the classes.",
+      "A posterior is the exponential of the class's discriminant, over the sum of them all.",
       if (shift != 0) {
         "Taking {shown_number(shift)} from every discriminant changes no posterior, and keeps the
          numbers in range."

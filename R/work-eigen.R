@@ -23,7 +23,7 @@ work_eigen <- function(x, ...) {
   }
   found <- eigen(unname(x))
   steps <- c(
-    list("Call the matrix A.", matrix = matrix_table(x, " ")),
+    list(say("Call the matrix {math('A')}."), matrix = matrix_table(x, " ")),
     eigen_solution(x, found$values, found$vectors, "A"),
     list(eigenvectors = eigen_table(found, colnames(x)))
   )
@@ -32,7 +32,7 @@ work_eigen <- function(x, ...) {
 
 # A row for each eigenvalue, with its vector.
 eigen_table <- function(found, names) {
-  vectors <- t(found$vectors)
+  vectors <- t(without_dust(found$vectors, 1))
   if (is.complex(vectors)) {
     vectors <- array(complex_number(vectors), dim(vectors))
   }
@@ -43,7 +43,8 @@ eigen_table <- function(found, names) {
 complex_number <- function(values) {
   parts <- matrix(shown_number(c(Re(values), abs(Im(values)))), ncol = 2)
   signs <- ifelse(c(Im(values)) < 0, " - ", " + ")
-  ifelse(parts[, 2] == "0", parts[, 1], paste0(parts[, 1], signs, parts[, 2], "i"))
+  both <- sub("^0 ([+] |(-) )", "\\2", paste0(parts[, 1], signs, sub("^1$", "", parts[, 2]), "i"))
+  ifelse(parts[, 2] == "0", parts[, 1], both)
 }
 
 complex_term <- function(values) {
@@ -52,12 +53,7 @@ complex_term <- function(values) {
 }
 
 complex_tuple <- function(values) {
-  paste0("(", toString(complex_number(values)), ")")
-}
-
-# What rounding left of a 0, among numbers of this `size`.
-without_dust <- function(values, size) {
-  replace(values, Mod(values) < 1e-13 * size, 0)
+  tuple(complex_number(values))
 }
 
 root_count <- function(value, values) {
@@ -104,8 +100,8 @@ eigen_solution <- function(x, values, vectors, name) {
   c(
     root_steps(x, values, name),
     list(say(
-      "An eigenvector {math('v')} solves {math(paste0('(', name, ' - L I) v = 0'))}. Any multiple
-       does too, so the length is set to 1, and the sign is free."
+      "An eigenvector {math('v')} solves {math(paste0('(', name, ' - lambda I) v = 0'))}.
+       Any multiple does too, so the length is set to 1, and the sign is free."
     )),
     do.call(c, lapply(solved, function(j) vector_steps(x, values, j, unname(vectors[, j])))),
     if (length(solved) < ncol(vectors)) list("The other vectors are found in the same way.")
@@ -118,16 +114,16 @@ root_steps <- function(x, values, name) {
     utils::combn(size, order, function(at) x[at, at, drop = FALSE], simplify = FALSE)
   })
   parts <- lapply(minors, vapply, rounded_determinant, 0)
-  sums <- vapply(parts, function(each) without_dust(sum(each), max(abs(each))), 0)
+  sums <- vapply(parts, clean_sum, 0)
   opening <- say(
-    "The eigenvalues {math('L')} solve the characteristic equation
-     {math(paste0('det(', name, ' - L I) = 0'))}."
+    "The eigenvalues {math('lambda')} solve the characteristic equation
+     {math(paste0('det(', name, ' - lambda I) = 0'))}."
   )
   roots <- say("That gives {math(complex_number(values))}.")
   if (!all(is.finite(sums)) || size == 1) {
     return(list(c(opening, roots)))
   }
-  powers <- c(paste0("L^", size:2), "L", "")
+  powers <- c(paste0("lambda^", size:2), "lambda", "")
   # One at a time, since the coefficients are in different units and none is negligible.
   terms <- unlist(Map(linear_sum, c(1, sums * (-1)^seq_len(size)), powers))
   polynomial <- gsub("+ -", "- ", paste(terms[terms != "0"], collapse = " + "), fixed = TRUE)
@@ -164,9 +160,15 @@ root_steps <- function(x, values, name) {
 
 quadratic_roots <- function(x, sums, polynomial, values) {
   shown <- shown_number(diag(x))
-  product <- sprintf("(%s - L)(%s - L) - %s x %s", shown[1], shown[2], term(x[3]), term(x[2]))
+  product <- sprintf(
+    "(%s - lambda)(%s - lambda) - %s x %s",
+    shown[1],
+    shown[2],
+    term(x[3]),
+    term(x[2])
+  )
   formula <- sprintf(
-    "L = (%s +/- sqrt(%s - 4 x %s)) / 2",
+    "lambda = (%s +/- sqrt(%s - 4 x %s)) / 2",
     shown_number(sums[1]),
     squares_of(sums[1]),
     term(sums[2])
@@ -201,7 +203,7 @@ vector_steps <- function(x, values, j, vector) {
   squares <- if (any(Im(raw) != 0)) paste0("|", complex_number(raw), "|^2") else squares_of(Re(raw))
   turned <- max(Mod(raw / size - vector)) > 1e-6
   list(say(
-    "For {math(paste('L =', complex_number(values[j])))} the equations are {equations}.",
+    "For {math(paste('lambda =', complex_number(values[j])))} the equations are {equations}.",
     if (length(free) > 1) {
       "The root is repeated and {length(free)} entries are free, so this is one choice of many."
     } else if (repeats > 1) {

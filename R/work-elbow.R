@@ -36,7 +36,13 @@ work_elbow <- function(within = NULL, variances = NULL, ...) {
     "The largest ratio is at the elbow, so keep {found$chosen} {noun}{if (found$chosen > 1) 's'}.",
     if (bend$tied) "It is the first of those that tie."
   )
-  new_working(found$chosen, c(found$steps, bend$steps, ending), tied = bend$tied)
+  shown <- if (clusters) {
+    axes <- c("Clusters", "Sum of squares within")
+    size_scene("The elbow", seq_along(values), values, axes, found$chosen)
+  } else {
+    scree_scene(sort(values, decreasing = TRUE), found$chosen)
+  }
+  new_working(found$chosen, c(found$steps, bend$steps, ending), list(shown), bend$tied)
 }
 
 cluster_gain_steps <- function(within) {
@@ -53,15 +59,11 @@ cluster_gain_steps <- function(within) {
       within = within,
       working = math(paste("1 -", shown_number(within), "/", shown_number(within[1]))),
       explained = shares,
-      gain = c("", sum_equals(elbow_differences(shares), diff(shares)))
+      gain = c("", sum_equals(gaps_of(shares[-1], shares[-length(shares)]), diff(shares)))
     ),
     "What k clusters leave unexplained is their sum within."
   )
   list(sizes = sizes, left = within, chosen = which(elbow_of(sizes, within)), steps = steps)
-}
-
-elbow_differences <- function(values) {
-  paste(shown_number(values[-1]), "-", shown_number(values[-length(values)]))
 }
 
 component_gain_steps <- function(variances) {
@@ -79,10 +81,7 @@ component_gain_steps <- function(variances) {
       working = math(paste(shown_number(variances), "/", shown_number(total))),
       gain = shares,
       explained = cumsum(shares),
-      unexplained = sum_equals(
-        paste(shown_number(left[-length(left)]), "-", shown_number(variances)),
-        left[-1]
-      )
+      unexplained = sum_equals(gaps_of(left[-length(left)], variances), left[-1])
     ),
     say("To explain 80% takes {which.max(cumsum(shares) >= 0.8 - 1e-12)} component{?s}.")
   )
@@ -101,8 +100,8 @@ elbow_bend_steps <- function(sizes, left) {
   compared <- paste(shown_number(falls[-last]), "/", shown_number(after))
   steps <- list(
     c(
-      "The elbow is the last large gain before the small ones. To measure it, take each fall in the",
-      "logarithm of what is unexplained, and divide it by the larger of the next two falls."
+      "The elbow is the last large gain before the small ones. To measure it, take each fall in",
+      "the logarithm of what is unexplained, and divide it by the larger of the next two falls."
     ),
     falls = new_frame(
       k = sizes[seq_len(last) + 1],

@@ -41,6 +41,20 @@ work_points <- function(x, instead, arg = "x", columns = NULL, most = 50) {
   if (is.null(columns)) points else in_columns(points, columns, arg)
 }
 
+# One column of numbers, as a plain vector. A gap is refused, since dropping it would put the
+# vector out of step with its partner, the `other`, which has this many `rows`.
+work_series <- function(x, instead, arg = "x", rows = NULL, other = "x") {
+  check_given(x, arg, "a vector of numbers")
+  points <- work_points(x, instead, arg)
+  if (ncol(points) > 1 || nrow(points) < NROW(x)) {
+    stop_occam("{.arg {arg}} must be one vector of numbers, with no NA.")
+  }
+  if (nrow(points) != rows %||% nrow(points)) {
+    stop_occam("{.arg {arg}} has {nrow(points)} number{?s}, and {.arg {other}} has {rows}.")
+  }
+  as.vector(points)
+}
+
 # By name where the names are the same, and otherwise in the order given.
 in_columns <- function(points, columns, arg) {
   if (ncol(points) != length(columns)) {
@@ -119,4 +133,14 @@ work_covariance <- function(covariance, instead, size = NROW(covariance), invert
     )
   }
   covariance
+}
+
+named_rows <- function(rows, names, arg) {
+  found <- if (!missing(rows) && is.atomic(rows)) {
+    match(rows, if (is.numeric(rows)) seq_along(names) else names)
+  }
+  if (length(found) == 0 || anyNA(found) || anyDuplicated(found)) {
+    stop_occam("{.arg {arg}} must give different rows, by name or by number up to {length(names)}.")
+  }
+  found
 }

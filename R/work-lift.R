@@ -51,6 +51,8 @@ work_lift <- function(truth, estimate, cutoff = NULL, ...) {
       ),
       curve = new_frame(
         `at least` = scores,
+        events = events,
+        others = others,
         `false positive rate` = fractions(others),
         `true positive rate` = fractions(events)
       )
@@ -74,11 +76,10 @@ confusion_steps <- function(confusion, cutoff) {
   classes <- colnames(confusion)
   counts <- stats::setNames(c(confusion), c("TN", "FP", "FN", "TP"))
   rate <- function(measure, above, below) {
-    added <- function(terms) if (length(terms) > 1) paste0("(", sum_of(terms), ")") else terms
     new_frame(
       measure = measure,
-      formula = math(paste(added(above), "/", added(below))),
-      working = math(paste(added(counts[above]), "/", added(counts[below]))),
+      formula = math(paste(bracketed_sum(above), "/", bracketed_sum(below))),
+      working = math(paste(bracketed_sum(counts[above]), "/", bracketed_sum(counts[below]))),
       value = ratio_or_na(sum(counts[above]), sum(counts[below]))
     )
   }
@@ -132,6 +133,7 @@ lift_steps <- function(running, scores, what) {
     lift = new_frame(
       `at least` = scores,
       rows = rows,
+      total = totals,
       working = math(paste0("(", shown_number(totals), " / ", rows, ") / ", shown_number(overall))),
       lift = totals / rows / overall
     )
@@ -143,8 +145,11 @@ curve_scene <- function(title, curve, scores, axes) {
   scene(
     title,
     points,
-    from = points[-nrow(points), , drop = FALSE],
-    to = points[-1, , drop = FALSE]
+    1L,
+    scene_part("guide", cbind(0:1, 0:1)),
+    scene_part("curve", points, 1L),
+    note = "Each label is a prediction. The diagonal is what chance would give.",
+    equal = FALSE
   )
 }
 
@@ -183,7 +188,7 @@ lorenz_working <- function(truth, estimate) {
       measures = new_frame(
         measure = c("area", "Gini"),
         working = math(c(trapezium_sum(area), paste("1 - 2 x", shown_number(under)))),
-        value = c(under, answer$gini)
+        value = c(under, without_dust(answer$gini, 1))
       )
     )
   )

@@ -36,15 +36,16 @@ work_mds <- function(x, points, ...) {
   stress <- sqrt(sum(squares) / sum(mapped^2))
   ratio <- paste0("sqrt(", shown_number(sum(squares)), " / ", shown_number(sum(mapped^2)), ")")
   steps <- c(
-    if (!is.null(space$points)) map_pair_steps(space$points, pairs, given, "in the data", "given"),
-    map_pair_steps(points, pairs, mapped, "on the map", "map"),
+    if (!is.null(space$points)) map_pair_steps(space$points, "in the data", "given"),
+    map_pair_steps(points, "on the map", "map"),
     list(
       "Square each gap between the distance on the map and the given one.",
       gaps = new_frame(
-        pair = map_pair_names(names, pairs),
+        from = names[pairs[, 1]],
+        to = names[pairs[, 2]],
         given = given,
         map = mapped,
-        working = math(paste0("(", shown_number(mapped), " - ", shown_number(given), ")^2")),
+        working = math(paste0("(", gaps_of(mapped, given), ")^2")),
         square = squares
       ),
       say(
@@ -57,27 +58,11 @@ work_mds <- function(x, points, ...) {
       )
     )
   )
-  ends <- lapply(1:2, function(end) points[pairs[, end], , drop = FALSE])
-  new_working(stress, steps, list(scene("The map", points, from = ends[[1]], to = ends[[2]])))
+  new_working(stress, steps, list(scene("The map", points, 1L, pair_lines(points, pairs))))
 }
 
-map_pair_names <- function(names, pairs) {
-  paste(names[pairs[, 1]], names[pairs[, 2]], sep = ", ")
-}
-
-map_pair_steps <- function(points, pairs, distances, where, name) {
-  gaps <- points[pairs[, 1], , drop = FALSE] - points[pairs[, 2], , drop = FALSE]
-  sums <- apply(gaps, 1, function(gap) sum_of(squares_of(gap), 4))
-  steps <- list(
-    say(
-      "Find the distance of each pair {where}. From {rownames(points)[1]} to {rownames(points)[2]}
-       it is {sum_equals(distance_sum(points[1, ], points[2, ]), distances[1])}."
-    ),
-    new_frame(
-      pair = map_pair_names(rownames(points), pairs),
-      working = math(paste0("sqrt(", sums, ")")),
-      distance = distances
-    )
-  )
+map_pair_steps <- function(points, where, name) {
+  steps <- pair_steps(points, most = Inf)
+  steps[[1]] <- c(say("Find the distance of each pair {where}."), steps[[1]])
   stats::setNames(steps, c("", paste0(name, "_distances")))
 }

@@ -1,25 +1,8 @@
 # The steps that many workings share: means, standard deviations and distances, each with its sum.
 
-# A formula with the numbers put in, and what it comes to.
-sum_equals <- function(working, value) {
-  math(paste(working, "=", if (is.numeric(value)) vapply(value, shown_number, "") else value))
-}
-
-products_of <- function(a, b, most = 6) {
-  sum_of(paste(term(a), "x", term(b)), most)
-}
-
-squared_gaps <- function(a, b, most = 6) {
-  sum_of(paste0("(", shown_number(a), " - ", term(b), ")^2"), most)
-}
-
 # The mean of some `points`, one coordinate after another.
 centroid_sum <- function(points) {
-  center <- tuple(colMeans(points))
-  if (nrow(points) == 1) {
-    return(math(center))
-  }
-  sum_equals(paste0("(", toString(apply(points, 2, mean_of)), ")"), center)
+  sum_equals(tuple(apply(points, 2, mean_of)), tuple(apply(points, 2, clean_mean)))
 }
 
 check_spread <- function(spread, names) {
@@ -41,11 +24,11 @@ standardizing <- function(points, center, scale) {
     }
     work_points(value, "fit_pca", arg, colnames(points), 1)[1, ]
   }
-  means <- setting(center, "center", colMeans(points), 0)
+  means <- setting(center, "center", apply(points, 2, clean_mean), 0)
   deviations <- setting(scale, "scale", apply(points, 2, stats::sd), 1)
   check_spread(deviations, colnames(points))
-  z <- t((t(points) - means) / deviations)
-  first <- paste(shown_number(points[1]), "-", term(means[1]))
+  z <- t(clean_difference(t(points), means) / deviations)
+  first <- gaps_of(points[1], means[1])
   if (!isFALSE(scale)) {
     first <- paste0("(", first, ") / ", shown_number(deviations[1]))
   }
@@ -53,7 +36,7 @@ standardizing <- function(points, center, scale) {
     "Take {math(tuple(means))} from each row{if (isTRUE(center)) ', to centre the columns'}.",
     if (!isFALSE(scale)) "Divide by the standard deviations {math(tuple(deviations))}.",
     if (isTRUE(scale)) "These use {math('n - 1')}, as sd() does; some textbooks use {math('n')}.",
-    "The first entry is {sum_equals(first, z[1])}."
+    "The first entry is {sum_equals(first, z[1])}, and the rest go the same way."
   )
   own <- if (isTRUE(center) || isTRUE(scale)) column_sentences(points, isTRUE(scale))
   steps <- c(own, list(words, centred = matrix_table(z)))
@@ -63,9 +46,10 @@ standardizing <- function(points, center, scale) {
 column_sentences <- function(points, scale) {
   lapply(seq_len(ncol(points)), function(j) {
     values <- points[, j]
-    root <- sprintf("sqrt((%s) / %d)", sum_of(squares_of(values - mean(values))), nrow(points) - 1)
+    squares <- squares_of(clean_difference(values, mean(values)))
+    root <- sprintf("sqrt((%s) / %d)", sum_of(squares), nrow(points) - 1)
     say(
-      "The mean of {colnames(points)[j]} is {sum_equals(mean_of(values), mean(values))}.",
+      "The mean of {colnames(points)[j]} is {sum_equals(mean_of(values), clean_mean(values))}.",
       if (scale) {
         "From the gaps to that mean, its standard deviation is
          {sum_equals(root, stats::sd(values))}."
@@ -83,14 +67,21 @@ metric_rules <- c(
   )
 )
 
-metric_sum <- function(a, b, metric) {
-  gaps <- sum_of(paste0("|", shown_number(a), " - ", term(b), "|"))
+metric_sum <- function(a, b, metric = "euclidean") {
+  gaps <- paste0("|", gaps_of(a, b), "|")
   switch(
     metric,
-    euclidean = distance_sum(a, b),
-    manhattan = gaps,
-    braycurtis = paste0("(", gaps, ") / (", sum_of(shown_number(c(a, b))), ")")
+    euclidean = if (length(a) == 1) gaps else paste0("sqrt(", squared_gaps(a, b), ")"),
+    manhattan = sum_of(gaps),
+    braycurtis = paste(bracketed_sum(gaps), "/", bracketed_sum(shown_number(c(a, b))))
   )
+}
+
+metric_rule <- function(metric, points) {
+  if (ncol(points) == 1 && metric != "braycurtis") {
+    return("With one variable, a distance is the absolute difference.")
+  }
+  metric_rules[[metric]]
 }
 
 # The `points` and any `query` as `metric` is to measure them, and the `steps` of any scaling.
@@ -105,17 +96,12 @@ measured_points <- function(points, metric, scale, query = NULL) {
     return(list(points = points, query = query))
   }
   scaled <- standardizing(points, TRUE, scale)
-  asked <- if (!is.null(query)) t((t(query) - scaled$means) / scaled$deviations)
+  asked <- if (!is.null(query)) t(clean_difference(t(query), scaled$means) / scaled$deviations)
   words <- lapply(seq_len(NROW(query)), function(i) {
-    sums <- sprintf(
-      "(%s - %s) / %s",
-      shown_number(query[i, ]),
-      term(scaled$means),
-      shown_number(scaled$deviations)
-    )
+    sums <- paste0("(", gaps_of(query[i, ], scaled$means), ") / ", shown_number(scaled$deviations))
     say(
       "The query takes the rows' means and deviations:
-       {sum_equals(paste0('(', toString(sums), ')'), tuple(asked[i, ]))}."
+       {sum_equals(tuple(sums), tuple(asked[i, ]))}."
     )
   })
   list(points = scaled$z, query = asked, steps = c(scaled$steps, words))
@@ -147,7 +133,7 @@ pair_steps <- function(a, b = a, pairs = NULL, metric = "euclidean", most = 28) 
   sums <- apply(shown, 1, function(pair) metric_sum(a[pair[1], ], b[pair[2], ], metric))
   list(
     say(
-      "{metric_rules[[metric]]}",
+      metric_rule(metric, a),
       if (nrow(pairs) > most) "Here are the first 6 of {nrow(pairs)}. The rest go the same way."
     ),
     pairs = new_frame(

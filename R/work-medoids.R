@@ -4,22 +4,29 @@
 #' tries every swap of a medoid for another row, and makes the one that lowers the cost most. It
 #' ends when none does. [fit_pam()] chooses its own start, so it can end elsewhere.
 #'
-#' @param x Distances, or a numeric vector, matrix or data frame of points. At most 12 rows. For
-#'   another metric than the Euclidean, give the distances, as from [stats::dist()].
+#' @param x Distances, or a numeric vector, matrix or data frame of points. At most 12 rows.
 #' @param medoids A vector of the numbers or names of the rows to start from.
 #' @param iterations A whole number: stop after this many rounds, or `Inf`.
+#' @param metric A string: `"euclidean"`, `"manhattan"` or `"braycurtis"`, as in
+#'   [distance_matrix()].
+#' @param scale `TRUE` to standardise the points first, or a numeric vector of the standard
+#'   deviations to use.
 #' @param ... Must be empty.
 #' @return A [working][workings]. Its `answer` is the row numbers of the final medoids, in order.
 #' @examples
 #' points <- cbind(c(0, 1, 2, 6, 7), c(0, 2, 1, 5, 7))
-#' work_pam(dist(points, "manhattan"), medoids = c(1, 2))
+#' work_pam(points, medoids = c(1, 2), metric = "manhattan")
 #' plot(work_pam(points, medoids = c(1, 2)))
 #' @export
-work_pam <- function(x, medoids, iterations = Inf, ...) {
+work_pam <- function(x, medoids, iterations = Inf, metric = "euclidean", scale = FALSE, ...) {
   check_dots(...)
-  space <- work_space(x, "fit_pam", 12)
+  metric <- check_choice(metric, names(metric_rules), "metric")
+  space <- measured_space(work_space(x, "fit_pam", 12), metric, scale)
   d <- space$distances
-  medoids <- starting_medoids(medoids, rownames(d))
+  medoids <- sort(named_rows(medoids, rownames(d), "medoids"))
+  if (length(medoids) == nrow(d)) {
+    stop_occam("Every row is in {.arg medoids}, so there is none to swap in.")
+  }
   if (!identical(iterations, Inf)) {
     check_count(iterations, "iterations")
   }
@@ -31,38 +38,20 @@ work_pam <- function(x, medoids, iterations = Inf, ...) {
     medoids <- last$medoids
     if (settled || length(done) >= iterations) break
   }
-  opening <- list(
+  opening <- rlang::list2(
+    !!!space$steps,
+    !!!pair_steps(space$points, metric = metric),
+    distances = matrix_table(d),
     say(
       "A medoid is a row that stands for its cluster. The cost is the sum of the distances from each
-       row to its nearest medoid, and they are not squared.",
-      if (!is.null(space$points)) {
-        "From row {rownames(d)[1]} to row {rownames(d)[2]} the distance is
-         {sum_equals(distance_sum(space$points[1, ], space$points[2, ]), d[1, 2])}."
-      }
-    ),
-    distances = matrix_table(d)
+       row to its nearest medoid, and they are not squared."
+    )
   )
   ending <- say(
     if (settled) "So this is a local minimum." else "Stopping here, as asked.",
     "The medoids are {set_of(rownames(d)[medoids])}, at a cost of {shown_number(last$cost)}."
   )
   working_of_stages(medoids, done, opening, list(ending))
-}
-
-starting_medoids <- function(medoids, names) {
-  check_given(medoids, "medoids", "the rows to start from")
-  rows <- if (is.character(medoids)) {
-    match(medoids, names)
-  } else if (is.numeric(medoids)) {
-    match(medoids, seq_along(names))
-  }
-  if (length(rows) == 0 || anyNA(rows) || anyDuplicated(rows)) {
-    stop_occam("{.arg medoids} must be different rows of {.arg x}, by number or by name.")
-  }
-  if (length(rows) == length(names)) {
-    stop_occam("Every row is in {.arg medoids}, so there is none to swap in.")
-  }
-  sort(rows)
 }
 
 medoid_round <- function(space, medoids, number) {
@@ -93,7 +82,7 @@ medoid_round <- function(space, medoids, number) {
     swaps = new_frame(
       remove = names[swaps$medoid],
       add = names[swaps$row],
-      working = math(vapply(gaps, function(each) sum_of(shown_number(each)), "")),
+      working = math(vapply(gaps, function(each) sum_of(shown_number(each), 12), "")),
       cost = costs,
       change = changes
     ),
@@ -108,19 +97,28 @@ medoid_round <- function(space, medoids, number) {
       if (improves && length(best) > 1) "It is the first of {length(best)} that tie."
     )
   )
-  centers <- space$points[medoids, , drop = FALSE]
+  following <- medoids
+  if (improves) {
+    following[medoids == swaps$medoid[best[1]]] <- swaps$row[best[1]]
+  }
   list(
-    medoids = if (improves) sets[[best[1]]] else medoids,
+    medoids = sort(following),
     cost = if (improves) costs[best[1]] else cost,
     tied = improves && length(best) > 1,
     steps = steps,
-    scene = scene(
-      paste("Round", number),
-      space$points,
-      codes,
-      centers,
-      space$points,
-      centers[codes, , drop = FALSE]
-    )
+    scene = medoid_scene(paste("Round", number), space$points, codes, medoids, following)
+  )
+}
+
+medoid_scene <- function(title, points, codes, medoids, following) {
+  centers <- points[medoids, , drop = FALSE]
+  scene(
+    title,
+    points,
+    codes,
+    if (ncol(points) == 2) center_lines(points, codes, centers),
+    scene_part("ring", centers, seq_along(medoids)),
+    move_arrows(centers, points[following, , drop = FALSE]),
+    note = "A ring marks a medoid, and an arrow the best swap."
   )
 }

@@ -13,7 +13,7 @@ merged_rows <- function(merge) {
 linkage_between <- function(d, a, b, linkage, points = NULL, metric = "euclidean") {
   cross <- d[a, b]
   if (!linkage %in% c("centroid", "ward")) {
-    listed <- gsub(" +", ",", sum_of(shown_number(cross)), fixed = TRUE)
+    listed <- list_of(cross, 9)
     return(switch(
       linkage,
       single = list(value = min(cross), sum = paste0("min(", listed, ")")),
@@ -28,26 +28,26 @@ linkage_between <- function(d, a, b, linkage, points = NULL, metric = "euclidean
   sizes <- c(length(a), length(b))
   list(
     value = sqrt(2 * prod(sizes) / sum(sizes)) * found$value,
-    sum = sprintf("sqrt(2 x %d x %d / %d) x %s", sizes[1], sizes[2], sum(sizes), found$sum)
+    sum = sprintf("sqrt((2 x %d x %d) / (%1$d + %2$d)) x %3$s", sizes[1], sizes[2], found$sum)
   )
 }
 
 centroid_distance <- function(d, a, b, points, metric) {
-  value <- sqrt(max(mean(d[a, b]^2) - (mean(d[a, a]^2) + mean(d[b, b]^2)) / 2, 0))
   if (!is.null(points)) {
-    means <- lapply(list(a, b), function(rows) t(colMeans(points[rows, , drop = FALSE])))
-    if (metric != "euclidean") {
-      value <- work_distances(means[[1]], means[[2]], metric)[1]
-    }
+    means <- lapply(list(a, b), function(rows) {
+      t(apply(points[rows, , drop = FALSE], 2, clean_mean))
+    })
+    value <- without_dust(work_distances(means[[1]], means[[2]], metric)[1], max(d))
     return(list(value = value, sum = metric_sum(means[[1]], means[[2]], metric)))
   }
   squares_over <- function(values, divisor) {
-    paste0("(", sum_of(squares_of(values), 4), ") / ", divisor)
+    paste(bracketed_sum(squares_of(values), 4), "/", divisor)
   }
   spreads <- lapply(Filter(function(rows) length(rows) > 1, list(a, b)), function(rows) {
     squares_over(c(stats::as.dist(d[rows, rows])), squares_of(length(rows)))
   })
   terms <- c(squares_over(d[a, b], length(a) * length(b)), unlist(spreads))
+  value <- sqrt(max(clean_difference(mean(d[a, b]^2), (mean(d[a, a]^2) + mean(d[b, b]^2)) / 2), 0))
   list(value = value, sum = paste0("sqrt(", paste(terms, collapse = " - "), ")"))
 }
 
@@ -95,7 +95,7 @@ merge_step <- function(i, sides, d, linkage, heights, points) {
       if (i == 1 && by_means && is.null(points)) "{centroid_note}",
       if (i == 1 && linkage == "ward") {
         "For clusters of {math('m')} and {math('n')} rows, Ward's distance is
-         {math('sqrt(2 x m x n / (m + n))')} times that between their means."
+         {math('sqrt(2 m n / (m + n))')} times that between their means."
       }
     ),
     if (by_means && length(updates) && !is.null(points)) centroid_sentence(joined, points),
@@ -127,7 +127,7 @@ split_step <- function(i, sides, d) {
   while (length(rest <- setdiff(rows, new)) > 1) {
     to_rest <- rowSums(d[rest, rest]) / (length(rest) - 1)
     to_new <- rowSums(d[rest, new, drop = FALSE]) / max(length(new), 1)
-    gain <- to_rest - to_new
+    gain <- clean_difference(to_rest, to_new)
     best <- which.max(gain)
     follows <- length(new) == 0 || gain[best] > 0
     tied <- tied || (follows && length(rows) > 2 && sum(near(gain, gain[best])) > 1)

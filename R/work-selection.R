@@ -66,8 +66,11 @@ work_selection <- function(
   stops <- which.max(c(diff(loss) >= 0, TRUE))
   ending <- list(
     rss_search_size(count, direction, sum(vapply(stages, `[[`, 0L, "tried"))),
-    c("RSS never rises with another term, so it cannot choose among sizes.", rule$words),
-    criterion = with_rss_criterion(path[c("model", "d")], path, rule),
+    c(
+      "RSS never rises with another term, so it cannot choose among sizes.",
+      if (models$single) rule$words
+    ),
+    criterion = with_rss_criterion(path, rule),
     say(
       "The {if (rule$sign > 0) 'lowest' else 'highest'} {rule$name} is
        {shown_number(rule$sign * loss[chosen])}, so choose {rss_model_words(path$model[chosen])}.",
@@ -86,7 +89,10 @@ work_selection <- function(
       "The terms differ in their numbers of coefficients, so each step compares the {rule$name}."
     }
   )
-  working_of_stages(models$terms[stages[[chosen]]$model], stages, list(opening), ending)
+  axes <- c("Coefficients besides the intercept", sentence_case(rule$name))
+  shown <- size_scene("The best model of each size", path$d, rule$sign * loss, axes, path$d[chosen])
+  answer <- models$terms[stages[[chosen]]$model]
+  working_of_stages(answer, stages, list(opening), ending, list(shown))
 }
 
 rss_model_words <- function(name) {
@@ -169,14 +175,14 @@ rss_criterion <- function(criterion, n, full, total) {
   rule <- function(name, words, value, working, sign = 1) {
     list(
       name = name,
-      words = c(words, "Here d counts the coefficients besides the intercept."),
+      words = c(words, say("Here {math('d')} counts the coefficients besides the intercept.")),
       sign = sign,
       loss = function(rows) sign * value(rows$RSS, rows$d),
       working = function(rows) working(shown_number(rows$RSS), rows$d)
     )
   }
   penalized <- function(name, price, symbol, shown) {
-    formula <- paste(name, "= n x log(RSS / n) +", symbol, "x (d + 1)")
+    formula <- paste(name, "= n log(RSS / n) +", symbol, "(d + 1)")
     rule(
       name,
       say("Leaving out a constant that all the models share, {math(formula)}."),
@@ -193,7 +199,7 @@ rss_criterion <- function(criterion, n, full, total) {
     cp = rule(
       "Cp",
       say(
-        "Use {math('Cp = (RSS + 2 x d x s^2) / n')}, with the full model's estimate of the variance:
+        "Use {math('Cp = (RSS + 2 d s^2) / n')}, with the full model's estimate of the variance:
          {sum_equals(paste('s^2 = RSS / (n - d - 1) =', estimate), variance)}."
       ),
       function(rss, d) (rss + 2 * d * variance) / n,
@@ -203,9 +209,9 @@ rss_criterion <- function(criterion, n, full, total) {
       "adjusted R2",
       say(
         "The adjusted {math('R^2 = 1 - (RSS / (n - d - 1)) / (TSS / (n - 1))')}, where TSS is the
-         RSS of the intercept alone."
+         RSS of the intercept alone, {shown_number(total)}."
       ),
-      function(rss, d) 1 - (rss / (n - d - 1)) / (total / (n - 1)),
+      function(rss, d) clean_difference(1, (rss / (n - d - 1)) / (total / (n - 1))),
       function(rss, d) {
         paste0("1 - (", rss, " / ", n - d - 1, ") / (", shown_number(total), " / ", n - 1, ")")
       },
@@ -214,9 +220,9 @@ rss_criterion <- function(criterion, n, full, total) {
   )
 }
 
-with_rss_criterion <- function(table, rows, rule) {
-  table[c("working", rule$name)] <- list(math(rule$working(rows)), rule$sign * rule$loss(rows))
-  table
+with_rss_criterion <- function(rows, rule) {
+  rows[c("working", rule$name)] <- list(math(rule$working(rows)), rule$sign * rule$loss(rows))
+  rows
 }
 
 # A stage for each size, in the order of the search.
@@ -252,7 +258,7 @@ rss_search <- function(models, direction, rule) {
       backward = "Drop each remaining term in turn.",
       exhaustive = "Fit every model with {step} term{?s}."
     )
-    shown <- if (by_rss) rows[c("model", "RSS")] else with_rss_criterion(rows["model"], rows, rule)
+    shown <- if (by_rss) rows[c("model", "RSS")] else with_rss_criterion(rows, rule)
     stages[[step + 1]] <- list(
       model = model,
       best = rows[best[1], ],
@@ -278,12 +284,12 @@ rss_search_size <- function(count, direction, tried) {
   every <- sum_equals(paste0("2^p = 2^", count), 2^count)
   greedy <- 1 + count * (count + 1) / 2
   stepwise <- sum_equals(
-    paste0("1 + p x (p + 1) / 2 = 1 + ", count, " x ", count + 1, " / 2"),
+    paste0("1 + p (p + 1) / 2 = 1 + (", count, " x ", count + 1, ") / 2"),
     greedy
   )
   exhaustive <- direction == "exhaustive"
   say(
-    "With p terms, a {if (exhaustive) 'full' else direction} search fits
+    "With {math('p')} terms, a {if (exhaustive) 'full' else direction} search fits
      {if (exhaustive) every else stepwise} models, where a {if (exhaustive) 'stepwise' else 'full'}
      one fits {if (exhaustive) stepwise else every}.",
     if (tried < if (exhaustive) 2^count else greedy) {

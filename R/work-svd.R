@@ -10,11 +10,12 @@ work_svd <- function(x, rank = NULL, ...) {
   parts <- svd(x, rank, rank)
   kept <- seq_len(rank)
   product <- name_matrix(parts$u %*% (parts$d[kept] * t(parts$v)), rownames(x), colnames(x))
+  values <- without_dust(parts$d, parts$d[1])^2
   tied <- any(near(parts$d[-1], parts$d[-length(parts$d)]))
-  terms <- sprintf("%s u%d v%2$d'", shown_number(parts$d[kept]), kept)
-  cross <- crossprod(x)
-  values <- without_dust(parts$d^2, max(cross))
-  first <- sum_of(paste(term(parts$d[kept]), "x", term(parts$u[1, ]), "x", term(parts$v[1, ])))
+  terms <- sprintf("%s u%d v%2$d'", shown_number(sqrt(values[kept])), kept)
+  cross <- clean_product(t(x), x)
+  ends <- lapply(parts[c("u", "v")], function(vectors) term(without_dust(vectors[1, ], 1)))
+  first <- sum_of(paste(term(parts$d[kept]), "x", ends$u, "x", ends$v))
   steps <- rlang::list2(
     say(
       "In {math(\"X = U D V'\")}, {math('V')} holds the eigenvectors of {math(\"A = X'X\")}, and
@@ -26,9 +27,9 @@ work_svd <- function(x, rank = NULL, ...) {
     !!!eigen_solution(cross, c(values, numeric(ncol(x) - length(values))), parts$v, "A"),
     values = new_frame(
       component = seq_along(parts$d),
-      eigenvalue = parts$d^2,
+      eigenvalue = values,
       working = math(paste0("sqrt(", shown_number(values), ")")),
-      singular_value = parts$d
+      singular_value = sqrt(values)
     ),
     v = matrix_table(name_matrix(parts$v, colnames(x), paste0("v", kept)), " "),
     say(
@@ -48,7 +49,7 @@ work_svd <- function(x, rank = NULL, ...) {
         "No singular value is left out, so it equals {math('X')}."
       } else {
         "Its squared error is the sum of the eigenvalues left out:
-         {sum_equals(sum_of(squares_of(parts$d[-kept])), sum(values[-kept]))}."
+         {sum_equals(sum_of(shown_number(values[-kept])), sum(values[-kept]))}."
       }
     ),
     product = matrix_table(product)
@@ -56,7 +57,7 @@ work_svd <- function(x, rank = NULL, ...) {
   new_working(
     parts,
     c(steps, if (nrow(x) == ncol(x)) square_steps(x)),
-    list(scene(paste("Rows, and their approximation of rank", rank), x, 1L, NULL, x, product)),
+    list(projection_scene("Rows, and their approximation of rank 1", x, parts$v[, 1])),
     tied
   )
 }

@@ -66,9 +66,10 @@ tfidf_steps <- function(counts, distance) {
       }
     ),
     say(
-      "A word's TF-IDF weight is its count times its IDF. If m of the N texts have the word, its IDF
-       is {math('1 + log((1 + N) / (1 + m))')}. That is {math('1 + log(3 / 3) = 1')} for a word in
-       both, and {sum_equals('1 + log(3 / 2)', 1 + log(3 / 2))} for a word in one."
+      "A word's TF-IDF weight is its count times its IDF. If {math('m')} of the {math('N')} texts
+       have the word, its IDF is {math('1 + log((1 + N) / (1 + m))')}. That is
+       {math('1 + log(3 / 3) = 1')} for a word in both, and
+       {sum_equals('1 + log(3 / 2)', 1 + log(3 / 2))} for a word in one."
     ),
     words = new_frame(
       word = colnames(counts),
@@ -147,6 +148,7 @@ levenshtein_steps <- function(texts) {
   )
   visible <- function(letters) c("start", sub("\\s", "_", letters))
   columns <- c(list(visible(a)), lapply(seq_len(j + 1), function(column) table[, column]))
+  names(columns) <- c("letter", visible(b))
   list(
     c(
       "Levenshtein's distance counts the fewest insertions, deletions and replacements of letters.",
@@ -155,7 +157,7 @@ levenshtein_steps <- function(texts) {
       "left plus 1, or plus 0 if the two letters match. The first row and column count up from 0.",
       if (any(grepl("\\s", texts))) "A space is shown as _."
     ),
-    edit_distances = frame_of(stats::setNames(columns, c("letter", visible(b)))),
+    edit_distances = structure(frame_of(columns), verbatim = visible(b)),
     say(
       "The distance is the last cell: {sum_equals(corner, distance)}.",
       if (distance > 0) "Tracing back from there gives one shortest way from a to b."
@@ -174,12 +176,11 @@ word_vector_steps <- function(counts, embeddings, distance) {
     if (nrow(words[[i]]) == 0) {
       return("the origin, as none of its words has a vector")
     }
-    sum <- sum_of(apply(words[[i]], 1, tuple))
-    math(paste0("(", sum, ") / ", nrow(words[[i]]), " = ", tuple(means[[i]])))
+    centroid_sum(words[[i]])
   }
   list(say(
     "A text's vector is the mean of those of its known words. For a it is {mean_words(1)}, and for
        b it is {mean_words(2)}. The distance between them is
-       {sum_equals(distance_sum(means[[1]], means[[2]]), distance)}."
+       {sum_equals(metric_sum(means[[1]], means[[2]]), distance)}."
   ))
 }

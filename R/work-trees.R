@@ -69,12 +69,15 @@ work_hclust <- function(
   } else {
     done <- lapply(seq_along(sides), merge_step, sides, d, linkage, tree$height, space$points)
     opening <- list(say(
-      "With {linkage} linkage, two clusters are as far apart as {linkage_rules[[linkage]]}.",
+      "With {sub('ward', \"Ward's\", linkage)} linkage, two clusters are as far apart as
+       {linkage_rules[[linkage]]}.",
       if (linkage == "centroid") "stats::hclust() needs squared distances for this."
     ))
   }
   scenes <- lapply(done, function(step) {
-    pair_scene(step$title, space$points, step$pair[[1]], step$pair[[2]])
+    if (NCOL(space$points) == 2) {
+      pair_scene(step$title, space$points, step$pair[[1]], step$pair[[2]])
+    }
   })
   opening <- c(space$steps, pair_steps(space$points, metric = metric), opening)
   if (is.null(k) && is.null(h)) {
@@ -93,12 +96,12 @@ cut_steps <- function(tree, clusters, h) {
   sets <- vapply(split(names(clusters), clusters), set_of, "")
   words <- say(
     if (is.null(h)) {
-      "For {k} cluster{?s}, undo the top {k - 1} of the tree's joins."
+      "Each join that is undone, from the top of the tree down, makes one more cluster."
     } else {
-      "A cut at height {shown_number(h)} undoes every join above it."
+      "A cut at height {shown_number(h)} keeps only the joins that are no higher."
     },
-    if (k > 1) "That removes {length(undone)} join{?s}, at {undone}.",
-    "It leaves {k} cluster{?s}: {sets}."
+    if (k > 1) "Undo the {cli::qty(k - 1)}join{?s} at {rev(undone)}.",
+    "That leaves {k} cluster{?s}: {sets}."
   )
   list(words, clusters = new_frame(row = names(clusters), cluster = clusters))
 }
@@ -106,8 +109,7 @@ cut_steps <- function(tree, clusters, h) {
 # Two clusters, and the distances across them.
 pair_scene <- function(title, points, a, b) {
   groups <- replace(replace(rep(1L, NROW(points)), a, 2L), b, 3L)
-  from <- points[rep(a, length(b)), , drop = FALSE]
-  scene(title, points, groups, NULL, from, points[rep(b, each = length(a)), , drop = FALSE])
+  scene(title, points, groups, pair_lines(points, pairs_across(a, b)))
 }
 
 #' @rdname work_hclust
@@ -164,14 +166,4 @@ work_linkage <- function(x, a, b, metric = "euclidean", scale = FALSE, ...) {
     list(pair_scene("Distances across", space$points, a, b)),
     sum(near(cross, min(cross))) > 1 || sum(near(cross, max(cross))) > 1
   )
-}
-
-named_rows <- function(rows, names, arg) {
-  found <- if (!missing(rows) && is.atomic(rows)) {
-    match(rows, if (is.numeric(rows)) seq_along(names) else names)
-  }
-  if (length(found) == 0 || anyNA(found) || anyDuplicated(found)) {
-    stop_occam("{.arg {arg}} must give different rows, by name or by number up to {length(names)}.")
-  }
-  found
 }

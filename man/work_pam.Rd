@@ -4,15 +4,27 @@
 \alias{work_pam}
 \title{Work through the swaps of PAM}
 \usage{
-work_pam(x, medoids, iterations = Inf, ...)
+work_pam(
+  x,
+  medoids,
+  iterations = Inf,
+  metric = "euclidean",
+  scale = FALSE,
+  ...
+)
 }
 \arguments{
-\item{x}{Distances, or a numeric vector, matrix or data frame of points. At most 12 rows. For
-another metric than the Euclidean, give the distances, as from \code{\link[stats:dist]{stats::dist()}}.}
+\item{x}{Distances, or a numeric vector, matrix or data frame of points. At most 12 rows.}
 
 \item{medoids}{A vector of the numbers or names of the rows to start from.}
 
 \item{iterations}{A whole number: stop after this many rounds, or \code{Inf}.}
+
+\item{metric}{A string: \code{"euclidean"}, \code{"manhattan"} or \code{"braycurtis"}, as in
+\code{\link[=distance_matrix]{distance_matrix()}}.}
+
+\item{scale}{\code{TRUE} to standardise the points first, or a numeric vector of the standard
+deviations to use.}
 
 \item{...}{Must be empty.}
 }
@@ -26,6 +38,6 @@ ends when none does. \code{\link[=fit_pam]{fit_pam()}} chooses its own start, so
 }
 \examples{
 points <- cbind(c(0, 1, 2, 6, 7), c(0, 2, 1, 5, 7))
-work_pam(dist(points, "manhattan"), medoids = c(1, 2))
+work_pam(points, medoids = c(1, 2), metric = "manhattan")
 plot(work_pam(points, medoids = c(1, 2)))
 }

@@ -14,15 +14,17 @@ list of the data frames that it prints.}
 \item{...}{For \code{plot()}, titles, limits and graphical parameters.}
 }
 \value{
-\code{plot()} draws the steps for points in the plane, with any query and each centre's move.
-A tree that is cut, or has no such points, is drawn as a dendrogram. It returns the data
-invisibly. \code{tidy()} gives the last table.
+\code{plot()} draws points on a line or in the plane, with any query, each centre's move and
+any cuts. A tree that is cut, or has no points in the plane, is drawn as a dendrogram. Elbows,
+selections, variances and lift are drawn as curves. Workings of text, entropy and eigenvectors
+have no picture. It returns the data invisibly. \code{tidy()} gives the last table.
 }
 \description{
 Each \verb{work_*()} function does a calculation as a textbook does, from what an exam question
 gives. It prints the formulas, the numbers put into them and the results, and knits as tables
 and typeset equations.
-Only the display is rounded. Nothing is standardised unless you ask.
+Only the display is rounded. Nothing is standardised unless you ask. Where many entries go the
+same way, the first stands for the rest, and a long sum shows its first terms and its last.
 }
 \details{
 Input is limited to 50 rows and 10 columns, and a tree to 15 rows. Where distances will do, a

@@ -18,7 +18,7 @@ test_that("work_selection() finds the subset that lm() scores best", {
       loss <- vapply(fits, scores[[criterion]], 0)
       working <- work_selection(y ~ ., data, "exhaustive", criterion)
       expect_identical(working$answer, subsets[[which.min(loss)]])
-      shown <- working$tables$criterion[[4]] * if (criterion == "adjr2") -1 else 1
+      shown <- working$tables$criterion[[5]] * if (criterion == "adjr2") -1 else 1
       expect_equal(shown, as.vector(tapply(loss, lengths(subsets), min)))
     }
   }
@@ -28,7 +28,7 @@ test_that("work_selection() follows the greedy paths, and counts their models", 
   expect_identical(work_selection(greedy_rss, 30)$answer, c("a", "b", "c"))
   expect_identical(work_selection(greedy_rss, 30, "backward")$answer, c("b", "c"))
   expect_identical(work_selection(greedy_rss[-7], 30)$answer, c("a", "b", "c"))
-  expect_match(printed(work_selection(greedy_rss, 30)), "1 + 3 x 4 / 2 = 7 models", fixed = TRUE)
+  expect_match(printed(work_selection(greedy_rss, 30)), "1 + (3 x 4) / 2 = 7 models", fixed = TRUE)
   expect_identical(work_selection(c("1" = 10, a = 9.9), 20)$answer, character())
   late <- c("1" = 100, a = 99, b = 99.5, "a+b" = 10)
   expect_match(printed(work_selection(late, 20)), "choose a\\+b.*ends at the intercept alone")
