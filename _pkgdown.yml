@@ -16,7 +16,7 @@ reference:
       [fit_kmeans, fit_pam, fit_hclust, fit_regions, choose_k, starts_with("cluster_"),
        starts_with("distance_")]
   - title: Predict
-    contents: [fit_glm, fit_lda, fit_knn, fit_ppr, back_transform]
+    contents: [fit_glm, fit_lda, fit_knn, fit_pcr, fit_ppr, back_transform]
   - title: Price
     contents: [rating_table, actual_expected, as_sql]
   - title: Select and validate

@@ -53,7 +53,9 @@ describe_supervised <- function(what, state) {
 }
 
 #' @export
-#' @evalNamespace methods_for(c("fitted", "residuals"), c("lda", "qda", "ppr"), "%s.occam_knn")
+#' @evalNamespace methods_for(c("fitted", "residuals"), c("lda", "qda", "ppr", "pcr"),
+#'   "%s.occam_knn"
+#' )
 fitted.occam_knn <- function(object, ...) {
   check_dots(...)
   predict(object)

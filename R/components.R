@@ -5,8 +5,9 @@
 #' `component_variance()` tells how much each component explains, and
 #' `component_loadings()` what it is made of.
 #'
-#' @param fit A result of [fit_pca()], [stats::prcomp()], [fit_lda()], [fit_ppr()], [fit_lsi()]
-#'   or [fit_nmf()]. For the last two, the variance is the mean square about zero.
+#' @param fit A result of [fit_pca()], [stats::prcomp()], [fit_lda()], [fit_ppr()], [fit_pcr()],
+#'   [fit_pls()], [fit_lsi()] or [fit_nmf()]. For the last two, the variance is the mean square
+#'   about zero.
 #' @param ... Must be empty.
 #' @return `component_variance()`: a data frame with a row for each component
 #'   that the fit kept, and the columns `component`, `variance`, `share` and

@@ -45,7 +45,7 @@ fold_predictions <- function(candidates, parts, models, weights, known) {
 # A plan may find nothing worth keeping, and these fits need a column.
 lacks_features <- function(model, part) {
   identical(part$formula[[3]], 1) &&
-    any(vapply(c(fit_lda, fit_qda, fit_knn, fit_ppr), identical, TRUE, model))
+    any(vapply(c(fit_lda, fit_qda, fit_knn, fit_ppr, fit_pcr, fit_pls), identical, TRUE, model))
 }
 
 # The classes' shares, or the overall rate times the exposure.
@@ -121,7 +121,7 @@ exposure_route <- function(model, part, arguments) {
       if (takes_offset(as_family(arguments[["family"]]))) "offset" else plain_route(part, TRUE)
     )
   }
-  plain <- c(stats::lm, stats::glm, fit_knn, fit_ppr, fit_lda, fit_qda)
+  plain <- c(stats::lm, stats::glm, fit_knn, fit_ppr, fit_pcr, fit_pls, fit_lda, fit_qda)
   if (any(vapply(plain, identical, TRUE, model))) plain_route(part)
 }
 
@@ -209,6 +209,10 @@ check_uses_offset <- function(fit, rows, exposure) {
 response_of <- function(fit, rows) {
   if (inherits(fit, "glm")) {
     return(predict(fit, rows, type = "response"))
+  }
+  # Without its penalty, ridge regression is only the full model.
+  if (is_ridge(fit)) {
+    return(predict(fit, rows, shrunk = TRUE))
   }
   classifies <- inherits(fit, c("occam_lda", "occam_qda")) ||
     (inherits(fit, "occam_knn") && is.factor(state_of(fit)$y))

@@ -55,6 +55,7 @@ measure_title <- function(measure) {
     auc = "AUC",
     log_loss = "log loss",
     rmse = "RMSE",
+    mse = "MSE",
     mae = "MAE",
     gini = "Gini",
     deviance = "deviance",
@@ -78,7 +79,7 @@ cv_rows <- function(x) {
 #' @export
 report_of.occam_cv <- function(x, brief) {
   state <- attr(x, "occam")
-  mean <- if (state$measure != "rmse") "mean "
+  mean <- if (!state$measure %in% c("rmse", "mse")) "mean "
   candidates <- nearest_rows(
     cv_rows(x),
     brief,

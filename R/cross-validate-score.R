@@ -54,7 +54,7 @@ named_score <- function(truth, estimate, weights, exposure, measure) {
     truth <- factor(truth, 0:1)
   }
   scores <- score_predictions(truth, estimate, weights, exposure = exposure)
-  value <- if (measure == "error") 1 - scores$accuracy else scores[[measure]]
+  value <- switch(measure, error = 1 - scores$accuracy, mse = scores$rmse^2, scores[[measure]])
   if (length(value) == 0) {
     stop_occam(
       "The measure {.val {measure}} is for {if (for_classes) 'classes' else 'numbers'}, and the

@@ -51,9 +51,10 @@
 #'   values to cross. A setting goes to the models that name it; else to the plans' steps that
 #'   take it, such as `bins`; else to all models. A name such as `feat_cluster.k` goes to that step.
 #' @param folds A whole number of random folds, or a vector with each row's fold.
-#' @param measure A string: `"error"`, `"auc"` or `"log_loss"` for classes; `"rmse"`, `"mae"`
-#'   or `"gini"` for numbers; `"deviance"` for GLMs. Or a `function(truth, estimate, weights)`
-#'   to minimise. It gets `exposure` too if it names it. By default the mean deviance of GLMs,
+#' @param measure A string: `"error"`, `"auc"` or `"log_loss"` for classes; `"rmse"`, `"mse"`,
+#'   `"mae"` or `"gini"` for numbers; `"deviance"` for GLMs. Or a
+#'   `function(truth, estimate, weights)` to minimise.
+#'   It gets `exposure` too if it names it. By default the mean deviance of GLMs,
 #'   the log loss of probabilities, and otherwise the error rate or RMSE.
 #' @param weights A numeric vector, or the name of a column. They go to the model and to
 #'   any plan, and weight the measure. By default those of the plan.
@@ -175,7 +176,7 @@ offset_exposure <- function(code, columns) {
   }
 }
 
-cv_measures <- c("error", "auc", "log_loss", "rmse", "mae", "gini", "deviance")
+cv_measures <- c("error", "auc", "log_loss", "rmse", "mse", "mae", "gini", "deviance")
 
 # A single value stays unnamed.
 as_named_list <- function(x, arg, is_one, wanted) {

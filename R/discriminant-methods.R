@@ -37,7 +37,8 @@ report_of.occam_qda <- report_of.occam_lda
 
 #' A classifier or regression as tidy tables
 #'
-#' These work on the results of [fit_lda()], [fit_qda()], [fit_knn()] and [fit_ppr()].
+#' These work on the results of [fit_lda()], [fit_qda()], [fit_knn()] and [fit_ppr()], and
+#' `augment()` on those of [fit_pcr()] and [fit_pls()].
 #'
 #' @param x A fit.
 #' @param data The training data frame, or `NULL` for the columns of the fit.
@@ -73,7 +74,7 @@ glance.occam_lda <- function(x, ...) {
 
 #' @rdname tidy.occam_lda
 #' @export
-#' @evalNamespace methods_for("augment", c("qda", "knn", "ppr"), "%s.occam_lda")
+#' @evalNamespace methods_for("augment", c("qda", "knn", "ppr", "pcr"), "%s.occam_lda")
 augment.occam_lda <- function(x, data = NULL, newdata = NULL, ...) {
   check_dots(...)
   state <- state_of(x)

@@ -120,6 +120,7 @@ row_droppers <- list(
   occam_lda = drop_supervised,
   occam_qda = drop_supervised,
   occam_ppr = drop_supervised,
+  occam_pcr = drop_supervised,
   occam_knn = function(fit, state) stop_needs_rows("A nearest-neighbour fit"),
   occam_glm = drop_glm,
   occam_model_selection = drop_glm,

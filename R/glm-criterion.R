@@ -128,6 +128,12 @@ score_models <- function(problem, models, near = problem$start, precise = FALSE)
   fits
 }
 
+# A function: what the criterion adds in going `from` one count of coefficients `to` another.
 criterion_penalty <- function(problem, criterion) {
-  if (criterion == "aic") 2 else log(problem$nobs)
+  rows <- problem$nobs
+  if (criterion == "adjr2") {
+    return(function(from, to) rows * log(pmax(rows - from, 1e-9) / pmax(rows - to, 1e-9)))
+  }
+  each <- if (criterion == "bic") log(rows) else 2
+  function(from, to) each * (to - from)
 }

@@ -14,20 +14,24 @@ report_of.occam_kmeans <- function(x, brief) {
     iterations = x$iter
   )
   new_report(
-    description = say(
-      "k-means with {length(x$size)} cluster{?s} of {describe_rows(state)}.",
-      "{describe_scaling(state$encoder)}",
-      "The clusters explain {format_share(if (x$totss > 0) x$betweenss / x$totss else 0)} of the sum
-       of squares.",
-      if (x$ifault != 0) "It did NOT converge: raise max_iter.",
-      "Centres are in original units."
+    description = c(
+      say(
+        "k-means with {length(x$size)} cluster{?s} of {describe_rows(state)}.",
+        "{describe_scaling(state$encoder)}",
+        "The clusters explain {format_share(if (x$totss > 0) x$betweenss / x$totss else 0)} of the
+         sum of squares.",
+        if (x$ifault != 0) "It did NOT converge: raise max_iter.",
+        "Centres are in original units."
+      ),
+      describe_starts(state$optima)
     ),
     clusters = captioned(
       screen_table(clusters, brief, 12, "cluster"),
       "Each cluster's size and centre",
       4 - brief
     ),
-    squares = if (!brief) captioned(squares, "Sums of squares")
+    squares = if (!brief) captioned(squares, "Sums of squares"),
+    starts = if (!brief) start_rows(state$optima)
   )
 }
 

@@ -13,6 +13,10 @@
 #' It follows [set.seed()]. One numeric column is solved exactly instead, by
 #' dynamic programming. Clusters are numbered by decreasing total weight.
 #'
+#' `search = FALSE` is the textbook's method. Each start takes `k` distinct rows at random as its
+#' centres, and runs Lloyd's steps alone. The best start is kept, and `summary()` shows the local
+#' optimum that each one reached. In a database, those are of the sample.
+#'
 #' With `centers` there is no search: Lloyd's algorithm runs from them, and they
 #' keep their order. A cluster that empties takes the row that fits worst.
 #'
@@ -32,6 +36,7 @@
 #'   that share of a pass.
 #' @param tol A number: stop once a step lowers the sum of squares by less than
 #'   this share of it. The default, 0, goes on until no row moves.
+#' @param search `TRUE` to search, or `FALSE` for random starts and Lloyd's steps alone.
 #' @return A [`kmeans`][stats::kmeans] object of class `occam_kmeans`. Its
 #'   `centers` and sums of squares are in scaled units; `print()` and `summary()`
 #'   show original units. It has methods to [predict][predict.occam_kmeans],
@@ -44,6 +49,7 @@
 #' @examples
 #' set.seed(1)
 #' fit_kmeans(USArrests, k = 4)
+#' summary(fit_kmeans(USArrests, k = 4, starts = 5, search = FALSE))
 #' fit_kmeans(iris[1:4], centers = iris[c(1, 51, 101), ])
 #' @export
 fit_kmeans <- function(
@@ -55,15 +61,19 @@ fit_kmeans <- function(
   centers = NULL,
   max_iter = 300,
   tol = 0,
+  search = TRUE,
   ...
 ) {
   check_dots(...)
+  restarts <- !check_flag(search, "search") && is.null(centers)
   request <- kmeans_request(starts, max_iter, tol)
   k <- if (is.null(centers) || !missing(k)) check_count(k, "k")
   problem <- kmeans_problem(as_source(x, weights), check_scale(scale))
   request <- with_start(request, problem, k, centers)
-  result <- refine_centers(problem$source, solve_kmeans(problem, request), problem, request)
+  found <- if (restarts) restart_kmeans(problem, request) else solve_kmeans(problem, request)
+  result <- refine_centers(problem$source, found, problem, request)
   fit <- new_kmeans(warn_unconverged(result, request), problem, request)
+  fit$occam$optima <- found$optima
   keep_rows(
     problem$source,
     fit,

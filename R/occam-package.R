@@ -91,7 +91,7 @@
 #' | A fitted plan | Each row's features, outcome and exposure, and what the steps learned |
 #' | PCA, clusters, trees, maps | The columns, weights and row names, and each row's result |
 #' | NMF, LSI | Each row's scores and name |
-#' | Classifiers, PPR, GLMs, discoveries | The columns, outcome, weights and row names |
+#' | Classifiers, PPR, PCR, PLS, GLMs, discoveries | The columns, outcome, weights and row names |
 #' | A fit made in a database | A sample of up to 100,000 rows, for plots |
 #' | A filter, a cross-validation, `choose_k()` | No rows |
 #'

@@ -15,8 +15,9 @@ select_exhaustive <- function(
   ...
 ) {
   check_dots(...)
-  criterion <- check_choice(criterion, c("bic", "aic"), "criterion")
+  criterion <- check_choice(criterion, names(criterion_columns), "criterion")
   problem <- selection_problem(formula, data, family, weights, exposure)
+  check_criterion_suits(problem, criterion)
   count <- length(problem$labels)
   if (count > max_subset_terms[[if (problem$linear) "linear" else "other"]]) {
     stop_too_many_subsets(count)
@@ -36,7 +37,7 @@ select_exhaustive <- function(
   problem <- with_criterion(problem, dispersion, function(problem) {
     search_subsets(problem, "bic", max_size, full)$best == 1
   })
-  found <- search_subsets(problem, criterion, max_size, full)
+  found <- search_subsets(searched_problem(problem, criterion), criterion, max_size, full)
   best <- found$best == 1
   sizes <- which(is.finite(found$deviances))[-1]
   models <- cbind(matrix(found$by_size == 1, count)[, sizes, drop = FALSE], best)
@@ -45,13 +46,7 @@ select_exhaustive <- function(
   fits <- score_models(problem, models, full$coefficients[, 1], precise = TRUE)
   path <- model_rows(problem, models, fits)
   if (problem$linear) {
-    rows <- problem$nobs
-    path$Cp <- if (full$rank < rows) {
-      path$deviance / full$deviance * (rows - full$rank) - rows + 2 * path$df
-    } else {
-      NA_real_
-    }
-    path$adj_r_squared <- 1 - path$deviance / (rows - path$df) / (found$deviances[1] / (rows - 1))
+    path <- with_linear_criteria(path, problem, full)
   }
   path$chosen <- colSums(models != best) == 0
   new_model_selection(
@@ -61,7 +56,7 @@ select_exhaustive <- function(
     path,
     models,
     fits,
-    criterion = toupper(criterion),
+    criterion = criterion_columns[[criterion]],
     method = "Exhaustive",
     models = found$models
   )
@@ -74,7 +69,7 @@ search_subsets <- function(problem, criterion, max_size, full) {
   limits <- function(model) {
     problem$criterion$deviance_at(
       model[1],
-      criterion_penalty(problem, criterion) * (model[2] - 0:full$rank)
+      criterion_penalty(problem, criterion)(0:full$rank, model[2])
     )
   }
   request <- list(limits = limits, max_size = max_size, max_work = max_search_work)

@@ -6,11 +6,15 @@ select_lasso <- function(
   family = stats::gaussian(),
   weights = NULL,
   exposure = NULL,
-  ...
+  ...,
+  alpha = 1,
+  penalty = c("simplest", "best")
 ) {
   need_package("glmnet", "The lasso")
   data <- as_frame(data)
-  given <- lasso_arguments(...)
+  alpha <- check_number(alpha, "alpha", 0, 1)
+  penalty <- check_choice(penalty, c("simplest", "best"), "penalty")
+  given <- c(lasso_arguments(...), alpha = alpha)
   problem <- selection_problem(formula, data, family, weights, exposure)
   used <- which(is_term(problem$term))
   if (length(used) < 2) {
@@ -25,21 +29,19 @@ select_lasso <- function(
   nonzero <- as.matrix(lasso$glmnet.fit$beta[, seq_along(lasso$lambda), drop = FALSE] != 0)
   models <- membership %*% nonzero > 0
   models <- unname(models | problem$margins %*% models > 0)
-  validation <- penalty_losses(shaped, lasso, is.null(given$type.measure))
+  validation <- penalty_losses(shaped, lasso, is.null(given$type.measure), penalty)
   validation$size <- as.integer(colSums(models))
   chosen <- which(validation$chosen)
   problem <- with_criterion(problem, "pearson", function(problem) models[, chosen])
-  shown <- sort(union(
-    chosen,
-    which(!duplicated(t(models)) & colSums(models != models[, chosen]) > 0)
-  ))
-  models <- models[, shown, drop = FALSE]
-  fits <- score_models(problem, models, precise = TRUE)
+  fits <- score_repeated_models(problem, models)
   path <- cbind(
-    lambda = lasso$lambda[shown],
+    lambda = lasso$lambda,
     model_rows(problem, models, fits),
-    chosen = shown == chosen
+    loss = validation$loss,
+    chosen = validation$chosen
   )
+  path$shrunk <- lasso$shrunk
+  spreads <- problem$table$scale[used]
   new_model_selection(
     problem,
 
@@ -48,9 +50,20 @@ select_lasso <- function(
     models,
     fits,
     criterion = "BIC",
-    method = "Lasso",
-    validation = validation
+    method = penalty_name(alpha),
+    validation = validation,
+    shrunk_model = shrunk_model(problem, models[, chosen], lasso$shrunk[chosen, ], used),
+    alpha = alpha,
+    penalty = penalty,
+    spreads = replace(spreads, spreads == Inf, 0)
   )
+}
+
+# Many penalties keep the same terms, and each model is fitted once.
+score_repeated_models <- function(problem, models) {
+  same <- vctrs::vec_group_id(t(models))
+  fits <- score_models(problem, models[, !duplicated(same), drop = FALSE], precise = TRUE)
+  lapply(fits, function(part) if (is.matrix(part)) part[, same, drop = FALSE] else part[same])
 }
 
 validated_lasso <- function(problem, used, given) {
@@ -77,7 +90,7 @@ validated_lasso <- function(problem, used, given) {
   fit <- function(..., nfolds = 10, grouped = nrow(x) >= 3 * nfolds, keep = TRUE) {
     glmnet::cv.glmnet(x, y, nfolds = nfolds, grouped = grouped, keep = TRUE, ...)
   }
-  tryCatch(
+  lasso <- tryCatch(
     rlang::exec(
       fit,
       weights = problem$weights,
@@ -89,17 +102,19 @@ validated_lasso <- function(problem, used, given) {
       stop_occam("{.pkg glmnet} could not fit these rows: {conditionMessage(error)}")
     }
   )
+  lasso$shrunk <- shrunk_coefficients(lasso, table, used)
+  lasso
 }
 
 # Each penalty's held-out `loss`, and the largest that is within a standard error `se` of the best.
 # glmnet's own rule takes the error of the loss itself, most of which all penalties share. A
 # `paired` one is that of the difference from the best.
-penalty_losses <- function(problem, lasso, paired) {
+penalty_losses <- function(problem, lasso, paired, penalty) {
   curve <- new_frame(
     lambda = lasso$lambda,
     loss = lasso$cvm,
     se = lasso$cvsd,
-    chosen = lasso$lambda == lasso$lambda.1se
+    chosen = lasso$lambda == if (penalty == "best") lasso$lambda.min else lasso$lambda.1se
   )
   if (!paired) {
     return(structure(curve, measure = lasso$name[[1]]))
@@ -121,7 +136,7 @@ penalty_losses <- function(problem, lasso, paired) {
   curve[c("loss", "se", "chosen")] <- list(
     fold_summary(losses, mass)$mean,
     behind$se,
-    seq_along(behind$se) == which(behind$close)[1]
+    seq_along(behind$se) == if (penalty == "best") behind$best else which(behind$close)[1]
   )
   structure(curve, measure = "Held-out deviance")
 }
@@ -139,34 +154,4 @@ lasso_arguments <- function(...) {
   )
   check_known(rlang::names2(given), known, fix)
   given
-}
-
-penalty_figure <- function(curve) {
-  at <- log10(curve$lambda)
-  sizes <- which(!duplicated(curve$size))
-  sizes <- sizes[even_positions(length(sizes), 15)]
-  new_figure(
-    curve,
-    error_marks(at, curve$loss, curve$se, color = tint(ink$main, 0.5)),
-    guide_rule(y = min(curve$loss), key = "Best"),
-    curve_marks(
-      at,
-      curve$loss,
-      curve$chosen,
-      say("Chosen: {curve$size[curve$chosen]} term{?s}"),
-      zero = FALSE
-    ),
-    mark(
-      "label",
-      x = at[sizes],
-      y = curve$loss[sizes],
-      label = paste(curve$size[sizes]),
-      angle = pi / 2,
-      color = ink$text
-    ),
-    title = "Lasso selection",
-    x = new_axis("Penalty", function(at) formatC(10^at, digits = 2, format = "fg")),
-    y = say("{attr(curve, 'measure')}, with one standard error"),
-    note = "Numbers count terms. The largest penalty within a standard error of the best is chosen."
-  )
 }

@@ -9,9 +9,13 @@
 #' @param object,x A selection.
 #' @param size A whole number: give the best model of this many terms on the path. By default the
 #'   selected one.
-#' @param ... For `plot()`: titles, limits and parameters of [par()]. Otherwise empty.
+#' @param shrunk `TRUE` for the penalised coefficients of [select_lasso()], in original units, or
+#'   for their predictions. With `size`, the penalty is that of least held-out loss at that size.
+#' @param type A string: `"loss"`, or `"coefficients"` for each one's path as the penalty grows.
+#' @param ... For `plot()`: titles, limits and parameters of [par()]. For `predict()`: the arguments
+#'   of [predict.occam_glm()]. Otherwise empty.
 #' @return `plot()` draws the criterion against the number of terms, or for the lasso the held-out
-#'   deviance against the penalty. `tidy()` gives the path, as a tibble.
+#'   deviance against the penalty. `tidy()` gives the path, as a tibble, without `shrunk`.
 #' @examples
 #' selection <- select_exhaustive(mpg ~ ., mtcars)
 #' formula(selection)
@@ -24,10 +28,11 @@ formula.occam_selection <- function(x, ...) {
 
 #' @rdname formula.occam_selection
 #' @export
-coef.occam_model_selection <- function(object, size = NULL, ...) {
+coef.occam_model_selection <- function(object, size = NULL, shrunk = FALSE, ...) {
   check_dots(...)
+  shrunk <- check_flag(shrunk, "shrunk")
   if (is.null(size)) {
-    return(object$coefficients)
+    return(if (shrunk) shrunk_row(object) else object$coefficients)
   }
   state <- state_of(object)
   rows <- which(object$path$size == check_count(size, "size", 0))
@@ -37,14 +42,17 @@ coef.occam_model_selection <- function(object, size = NULL, ...) {
       i = "Its sizes are {sort(unique(object$path$size))}."
     )
   }
-  values <- object$path[[state$criterion]][rows]
+  if (shrunk) {
+    return(shrunk_row(object, rows))
+  }
+  values <- object$path[[state$criterion]][rows] * if (is_higher_better(state$criterion)) -1 else 1
   newer_field(state, "path_coefficients")[[rows[which.min(values)]]]
 }
 
 #' @export
 tidy.occam_selection <- function(x, ...) {
   check_dots(...)
-  as_tidy(x$path)
+  as_tidy(x$path[names(x$path) != "shrunk"])
 }
 
 #' @export
@@ -71,16 +79,25 @@ describe_kept <- function(x, total) {
   say("It keeps {length(x$selected)} of {total} term{?s}{kept}.")
 }
 
+selection_title <- function(state) {
+  paste(state$method, if (state$method == "Ridge") "regression" else "selection")
+}
+
 describe_selection <- function(x) {
   state <- state_of(x)
-  by <- if (state$method != "Lasso") paste(" by", state$criterion)
+  by <- if (!inherits(x, "occam_lasso")) paste(" by", criterion_title(state$criterion))
   dispersion <- state$search_dispersion
   c(
     say(
-      "{state$method} selection{by} for {shorten(deparse1(state$formula[[2]]), 30)}
+      "{selection_title(state)}{by} for {shorten(deparse1(state$formula[[2]]), 30)}
       ({traits_of(state$family)$name}, {state$nobs} row{?s})."
     ),
-    describe_kept(x, length(state$design$labels)),
+    if (is_ridge(x)) {
+      say("It shrinks every term, and drops none.")
+    } else {
+      describe_kept(x, length(state$design$labels))
+    },
+    describe_penalty(x),
     say(if (!is.null(state$models)) "That is proved best, from {state$models} model{?s} examined."),
     if (is.null(dispersion)) {
       describe_dispersion(x)
@@ -114,16 +131,33 @@ path_rows <- function(x) {
   criterion <- state_of(x)$criterion
   rows <- new_frame(
     size = x$path$size,
-    step = format(shorten(path_words(x), getOption("width") - 44)),
+    step = format(shorten(path_words(x), getOption("width") - 44 - max(nchar(criterion) - 8, 0))),
     deviance = format_numbers(x$path$deviance, 5)
   )
-  rows[[criterion]] <- formatC(x$path[[criterion]], digits = 2, format = "f", big.mark = ",")
+  digits <- if (criterion == "adj_r_squared") 4 else 2
+  rows[[criterion]] <- formatC(x$path[[criterion]], digits = digits, format = "f", big.mark = ",")
   rows[[" "]] <- ifelse(x$path$chosen, "<- chosen", "")
   rows
 }
 
+# The selection with each model once on its path, where several penalties keep the same terms.
+with_distinct_models <- function(x) {
+  models <- state_of(x)$path_models
+  same <- vctrs::vec_group_id(t(models))
+  shown <- x$path$chosen | !(duplicated(same) | same == same[x$path$chosen])
+  x$path <- x$path[shown, ]
+  x$occam$path_models <- models[, shown, drop = FALSE]
+  x
+}
+
 #' @export
 report_of.occam_model_selection <- function(x, brief) {
+  if (is_ridge(x)) {
+    return(new_report(description = describe_selection(x), shrunk = shrunk_rows(x, brief)))
+  }
+  if (!is.null(x$path$shrunk)) {
+    x <- with_distinct_models(x)
+  }
   path <- nearest_rows(path_rows(x), brief, abs(seq_len(nrow(x$path)) - which(x$path$chosen)), 12)
   new_report(
     description = describe_selection(x),
@@ -137,9 +171,6 @@ report_of.occam_model_selection <- function(x, brief) {
 plot.occam_model_selection <- function(x, ...) {
   state <- state_of(x)
   path <- x$path
-  if (!is.null(state$validation)) {
-    return(show_figure(penalty_figure(state$validation), ...))
-  }
   values <- path[[state$criterion]]
   moves <- which(path[["action"]] != "start" & nrow(path) <= 25)
   labels <- paste(ifelse(path[["action"]] == "add", "+", "-"), short_names(path[["term"]], 18))
@@ -168,9 +199,13 @@ plot.occam_model_selection <- function(x, ...) {
         size = 0.9
       )
     },
-    title = say("{state$method} selection"),
+    title = selection_title(state),
     x = whole_axis("Terms"),
-    y = say("{state$criterion} (lower is better)")
+    y = if (is_higher_better(state$criterion)) {
+      "Adjusted R-squared (higher is better)"
+    } else {
+      say("{state$criterion} (lower is better)")
+    }
   )
   show_figure(figure, ...)
 }

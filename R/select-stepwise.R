@@ -11,6 +11,9 @@
 #' * `select_lasso()` runs `glmnet::cv.glmnet()`, and takes the largest penalty whose loss is within
 #'   one standard error of the best, by their differences in each fold. It fits those terms without
 #'   the penalty, and follows [set.seed()]. With `type.measure` it takes glmnet's `lambda.1se`.
+#'   `coef()` and `predict()` keep the penalty if given `shrunk = TRUE`. Ridge regression,
+#'   `alpha = 0`, drops no term, so it is the full model unless you ask for that.
+#'   [cross_validate()] scores it with its penalty.
 #'
 #' A factor enters or leaves whole, an interaction comes with the terms that it contains,
 #' and offsets always stay. Printing names the terms that repeat others. Separation in the
@@ -32,22 +35,30 @@
 #' @param formula A formula with all the candidate terms, and any offsets.
 #' @inheritParams fit_glm
 #' @param direction A string: `"backward"`, `"forward"` or `"both"`.
-#' @param criterion A string: `"aic"` or `"bic"`.
+#' @param criterion A string: `"aic"` or `"bic"`. For a linear model also `"cp"`, Mallows's Cp with
+#'   the variance of the model that has every term, or `"adjr2"`, the highest adjusted R-squared.
 #' @param min_size,max_size Whole numbers of terms. The search takes the best steps
 #'   towards these limits even where they raise the criterion.
 #' @param dispersion A string: `"pearson"` or `"likelihood"`, for a family whose dispersion is free.
+#' @param alpha A number from 0 to 1: the lasso's share of the penalty. 1 is the lasso, 0 is ridge
+#'   regression, and the elastic net lies between.
+#' @param penalty A string: `"simplest"` for the largest penalty within one standard error of the
+#'   best, or `"best"` for the one with the least held-out loss.
 #' @param ... For `select_lasso()`, more arguments for `cv.glmnet()`. Otherwise empty.
 #' @return A list of class `occam_selection`, with [methods][formula.occam_selection]:
 #' * `selected`: the labels of the terms.
 #' * `coefficients`: as `glm()` gives them.
 #' * `path`: a data frame of models, with `size`, `terms`, `df`, `deviance`, `AIC`, `BIC` and
-#'   `chosen`. A stepwise path has each step's `action` and `term`, and a lasso path `lambda`.
+#'   `chosen`. A stepwise path has each step's `action` and `term`, and by `"cp"` or `"adjr2"` both
+#'   those statistics. A lasso path has a row for each penalty `lambda`, with its held-out `loss`
+#'   and a matrix `shrunk` of the penalised coefficients, in original units.
 #'   An exhaustive linear path has the least deviance of each size, with Mallows's `Cp` and
 #'   `adj_r_squared`; for another GLM it has the best met at each size.
 #' @seealso `vignette("databases")`, for a table in a database.
 #' @concept AIC and BIC
 #' @concept best subset
 #' @concept lasso and regularization
+#' @concept ridge regression
 #' @examples
 #' steps <- select_stepwise(mpg ~ ., mtcars)
 #' steps
@@ -60,7 +71,7 @@ select_stepwise <- function(
   data,
   family = stats::gaussian(),
   direction = c("backward", "forward", "both"),
-  criterion = c("aic", "bic"),
+  criterion = c("aic", "bic", "cp", "adjr2"),
   min_size = 0,
   max_size = NULL,
   weights = NULL,
@@ -70,8 +81,14 @@ select_stepwise <- function(
 ) {
   check_dots(...)
   direction <- check_choice(direction, c("backward", "forward", "both"), "direction")
-  criterion <- check_choice(criterion, c("aic", "bic"), "criterion")
+  criterion <- check_choice(
+    # The default of earlier versions, which a caller may still pass on.
+    if (identical(criterion, c("aic", "bic"))) "aic" else criterion,
+    names(criterion_columns),
+    "criterion"
+  )
   problem <- selection_problem(formula, data, family, weights, exposure)
+  check_criterion_suits(problem, criterion)
   count <- length(problem$labels)
   sizes <- c(check_count(min_size, "min_size", 0), check_count(max_size %||% count, "max_size", 0))
   if (sizes[1] > min(sizes[2], count)) {
@@ -89,7 +106,7 @@ select_stepwise <- function(
     found$path,
     found$models,
     found$fits,
-    criterion = toupper(criterion),
+    criterion = criterion_columns[[criterion]],
     method = c(backward = "Backward", forward = "Forward", both = "Stepwise")[[direction]]
   )
 }
@@ -98,7 +115,8 @@ select_stepwise <- function(
 walk_models <- function(problem, direction, criterion, sizes) {
   count <- length(problem$labels)
   model <- rep(direction != "forward", count)
-  fit <- score_models(problem, model, precise = TRUE)
+  searched <- searched_problem(problem, criterion)
+  fit <- score_models(searched, model, precise = TRUE)
   check_enough_rows(
     problem,
     fit$rank,
@@ -109,7 +127,7 @@ walk_models <- function(problem, direction, criterion, sizes) {
   penalty <- criterion_penalty(problem, criterion)
   repeat {
     report(paste("Step", length(moves)), min(length(moves) / count, 1))
-    move <- next_move(problem, model, fit, direction, penalty, sizes)
+    move <- next_move(searched, model, fit, direction, penalty, sizes)
     if (is.null(move)) {
       break
     }
@@ -129,10 +147,17 @@ walk_models <- function(problem, direction, criterion, sizes) {
     }
   )
   action <- c("start", ifelse(models[cbind(terms, seq_along(terms))], "add", "drop")[-1])
+  rows <- if (is_linear_criterion(criterion)) {
+    fits$neg2_loglik <- problem$criterion$neg2_loglik(fits$deviance)
+    full <- fit_models(problem, rep(TRUE, count), precise = TRUE)
+    with_linear_criteria(model_rows(problem, models, fits), problem, full)
+  } else {
+    model_rows(problem, models, fits)
+  }
   path <- new_frame(
     action = action,
     term = problem$labels[terms],
-    !!!model_rows(problem, models, fits),
+    !!!rows,
     chosen = seq_along(terms) == length(terms)
   )
   list(path = path, models = models, fits = fits)
@@ -162,7 +187,8 @@ costly_drops <- function(problem, model, fit, terms, penalty) {
   inverse <- fit_models(problem, model, inverts = TRUE)$inverse
   runs <- rle(problem$term[features])
   rises <- .Call(C_drop_costs, inverse, fit$coefficients[features, 1], runs$lengths, job())
-  changes <- problem$criterion$neg2_loglik(fit$deviance + rises) - penalty * runs$lengths
+  changes <- problem$criterion$neg2_loglik(fit$deviance + rises) +
+    penalty(fit$rank, fit$rank - runs$lengths)
   changes <- changes[match(terms, runs$values)]
   terms[changes > sort(changes)[3] + 0.01]
 }
@@ -183,7 +209,7 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
   } else {
     problem$criterion$neg2_loglik(fits$deviance) - problem$criterion$neg2_loglik(fit$deviance)
   }
-  changes <- changes + penalty * (fits$rank - fit$rank)
+  changes <- changes + penalty(fit$rank, fits$rank)
   # A term that adds no column is dropped first, and never added.
   idle <- fits$rank == fit$rank
   changes[!model[terms] & (idle | fits$rank >= problem$observed - 1)] <- Inf
@@ -197,9 +223,7 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
     return(NULL)
   }
   moved <- score_models(problem, models[, best], fits$coefficients[, best], precise = TRUE)
-  if (
-    forced || moved$neg2_loglik + penalty * moved$rank < fit$neg2_loglik + penalty * fit$rank + 1e-7
-  ) {
+  if (forced || moved$neg2_loglik + penalty(fit$rank, moved$rank) < fit$neg2_loglik + 1e-7) {
     list(term = terms[best], fit = moved)
   }
 }

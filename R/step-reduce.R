@@ -8,7 +8,7 @@
 #'
 #' @inheritParams feat_impute
 #' @param with A function. For `feat_reduce()`: [fit_pca()], [fit_nmf()], [fit_lsi()], [fit_mds()],
-#'   [fit_lda()] or [fit_ppr()]. For `feat_cluster()`: [fit_kmeans()], [fit_pam()] or
+#'   [fit_lda()], [fit_pls()] or [fit_ppr()]. For `feat_cluster()`: [fit_kmeans()], [fit_pam()] or
 #'   [fit_hclust()]. For `feat_select()`: [select_filter()], [select_stepwise()],
 #'   [select_exhaustive()] or [select_lasso()].
 #' @param k A whole number of clusters.
@@ -53,6 +53,10 @@ outcome_rate <- function(context) {
 # A fold's axes may have other signs, or another order. They are turned and scaled to be most like
 # the `whole` fit's in the fold's `training` rows. A row with a level new to the fold gets the mean.
 aligned_scores <- function(own, whole, training) {
+  # A fit that chooses its own rank may find no axis.
+  if (ncol(own) == 0 || ncol(whole) == 0) {
+    return(rep(1, nrow(whole)) %o% colMeans(whole[training, , drop = FALSE]))
+  }
   standard <- lapply(list(own, whole), function(scores) scale(scores[training, , drop = FALSE]))
   spread <- lapply(standard, function(scores) pmax(attr(scores, "scaled:scale"), 1e-300))
   center <- lapply(standard, attr, "scaled:center")

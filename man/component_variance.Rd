@@ -10,8 +10,9 @@ component_variance(fit, ...)
 component_loadings(fit, ...)
 }
 \arguments{
-\item{fit}{A result of \code{\link[=fit_pca]{fit_pca()}}, \code{\link[stats:prcomp]{stats::prcomp()}}, \code{\link[=fit_lda]{fit_lda()}}, \code{\link[=fit_ppr]{fit_ppr()}}, \code{\link[=fit_lsi]{fit_lsi()}}
-or \code{\link[=fit_nmf]{fit_nmf()}}. For the last two, the variance is the mean square about zero.}
+\item{fit}{A result of \code{\link[=fit_pca]{fit_pca()}}, \code{\link[stats:prcomp]{stats::prcomp()}}, \code{\link[=fit_lda]{fit_lda()}}, \code{\link[=fit_ppr]{fit_ppr()}}, \code{\link[=fit_pcr]{fit_pcr()}},
+\code{\link[=fit_pls]{fit_pls()}}, \code{\link[=fit_lsi]{fit_lsi()}} or \code{\link[=fit_nmf]{fit_nmf()}}. For the last two, the variance is the mean square
+about zero.}
 
 \item{...}{Must be empty.}
 }

@@ -35,9 +35,10 @@ take it, such as \code{bins}; else to all models. A name such as \code{feat_clus
 
 \item{folds}{A whole number of random folds, or a vector with each row's fold.}
 
-\item{measure}{A string: \code{"error"}, \code{"auc"} or \code{"log_loss"} for classes; \code{"rmse"}, \code{"mae"}
-or \code{"gini"} for numbers; \code{"deviance"} for GLMs. Or a \verb{function(truth, estimate, weights)}
-to minimise. It gets \code{exposure} too if it names it. By default the mean deviance of GLMs,
+\item{measure}{A string: \code{"error"}, \code{"auc"} or \code{"log_loss"} for classes; \code{"rmse"}, \code{"mse"},
+\code{"mae"} or \code{"gini"} for numbers; \code{"deviance"} for GLMs. Or a
+\verb{function(truth, estimate, weights)} to minimise.
+It gets \code{exposure} too if it names it. By default the mean deviance of GLMs,
 the log loss of probabilities, and otherwise the error rate or RMSE.}
 
 \item{weights}{A numeric vector, or the name of a column. They go to the model and to

@@ -27,7 +27,7 @@ feat_select(plan, with = select_filter, ...)
 \item{cols}{The columns, as in \link[tidyselect:language]{tidyselect::language}.}
 
 \item{with}{A function. For \code{feat_reduce()}: \code{\link[=fit_pca]{fit_pca()}}, \code{\link[=fit_nmf]{fit_nmf()}}, \code{\link[=fit_lsi]{fit_lsi()}}, \code{\link[=fit_mds]{fit_mds()}},
-\code{\link[=fit_lda]{fit_lda()}} or \code{\link[=fit_ppr]{fit_ppr()}}. For \code{feat_cluster()}: \code{\link[=fit_kmeans]{fit_kmeans()}}, \code{\link[=fit_pam]{fit_pam()}} or
+\code{\link[=fit_lda]{fit_lda()}}, \code{\link[=fit_pls]{fit_pls()}} or \code{\link[=fit_ppr]{fit_ppr()}}. For \code{feat_cluster()}: \code{\link[=fit_kmeans]{fit_kmeans()}}, \code{\link[=fit_pam]{fit_pam()}} or
 \code{\link[=fit_hclust]{fit_hclust()}}. For \code{feat_select()}: \code{\link[=select_filter]{select_filter()}}, \code{\link[=select_stepwise]{select_stepwise()}},
 \code{\link[=select_exhaustive]{select_exhaustive()}} or \code{\link[=select_lasso]{select_lasso()}}.}
 

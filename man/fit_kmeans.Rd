@@ -13,6 +13,7 @@ fit_kmeans(
   centers = NULL,
   max_iter = 300,
   tol = 0,
+  search = TRUE,
   ...
 )
 }
@@ -41,6 +42,8 @@ that share of a pass.}
 \item{tol}{A number: stop once a step lowers the sum of squares by less than
 this share of it. The default, 0, goes on until no row moves.}
 
+\item{search}{\code{TRUE} to search, or \code{FALSE} for random starts and Lloyd's steps alone.}
+
 \item{...}{Must be empty.}
 }
 \value{
@@ -61,6 +64,10 @@ weighted sample, and its best results are compared and finished on all rows.
 It follows \code{\link[=set.seed]{set.seed()}}. One numeric column is solved exactly instead, by
 dynamic programming. Clusters are numbered by decreasing total weight.
 
+\code{search = FALSE} is the textbook's method. Each start takes \code{k} distinct rows at random as its
+centres, and runs Lloyd's steps alone. The best start is kept, and \code{summary()} shows the local
+optimum that each one reached. In a database, those are of the sample.
+
 With \code{centers} there is no search: Lloyd's algorithm runs from them, and they
 keep their order. A cluster that empties takes the row that fits worst.
 
@@ -72,6 +79,7 @@ A fit that reaches \code{max_iter} warns, and has \code{ifault = 2}.
 \examples{
 set.seed(1)
 fit_kmeans(USArrests, k = 4)
+summary(fit_kmeans(USArrests, k = 4, starts = 5, search = FALSE))
 fit_kmeans(iris[1:4], centers = iris[c(1, 51, 101), ])
 }
 \references{

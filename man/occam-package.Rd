@@ -108,7 +108,7 @@ in, it holds only what its expressions name, and what their functions name in tu
    A fitted plan \tab Each row's features, outcome and exposure, and what the steps learned \cr
    PCA, clusters, trees, maps \tab The columns, weights and row names, and each row's result \cr
    NMF, LSI \tab Each row's scores and name \cr
-   Classifiers, PPR, GLMs, discoveries \tab The columns, outcome, weights and row names \cr
+   Classifiers, PPR, PCR, PLS, GLMs, discoveries \tab The columns, outcome, weights and row names \cr
    A fit made in a database \tab A sample of up to 100,000 rows, for plots \cr
    A filter, a cross-validation, \code{choose_k()} \tab No rows \cr
 }

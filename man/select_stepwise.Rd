@@ -25,7 +25,9 @@ select_lasso(
   family = stats::gaussian(),
   weights = NULL,
   exposure = NULL,
-  ...
+  ...,
+  alpha = 1,
+  penalty = c("simplest", "best")
 )
 
 select_stepwise(
@@ -33,7 +35,7 @@ select_stepwise(
   data,
   family = stats::gaussian(),
   direction = c("backward", "forward", "both"),
-  criterion = c("aic", "bic"),
+  criterion = c("aic", "bic", "cp", "adjr2"),
   min_size = 0,
   max_size = NULL,
   weights = NULL,
@@ -50,7 +52,8 @@ select_stepwise(
 
 \item{family}{A GLM family, as for \code{\link[stats:glm]{stats::glm()}}, or the string \code{"negbin"} or \code{"tweedie"}.}
 
-\item{criterion}{A string: \code{"aic"} or \code{"bic"}.}
+\item{criterion}{A string: \code{"aic"} or \code{"bic"}. For a linear model also \code{"cp"}, Mallows's Cp with
+the variance of the model that has every term, or \code{"adjr2"}, the highest adjusted R-squared.}
 
 \item{weights}{A numeric vector or the name of a column, used as \code{glm()} uses them.}
 
@@ -59,6 +62,12 @@ select_stepwise(
 \item{dispersion}{A string: \code{"pearson"} or \code{"likelihood"}, for a family whose dispersion is free.}
 
 \item{...}{For \code{select_lasso()}, more arguments for \code{cv.glmnet()}. Otherwise empty.}
+
+\item{alpha}{A number from 0 to 1: the lasso's share of the penalty. 1 is the lasso, 0 is ridge
+regression, and the elastic net lies between.}
+
+\item{penalty}{A string: \code{"simplest"} for the largest penalty within one standard error of the
+best, or \code{"best"} for the one with the least held-out loss.}
 
 \item{direction}{A string: \code{"backward"}, \code{"forward"} or \code{"both"}.}
 
@@ -71,7 +80,9 @@ A list of class \code{occam_selection}, with \link[=formula.occam_selection]{met
 \item \code{selected}: the labels of the terms.
 \item \code{coefficients}: as \code{glm()} gives them.
 \item \code{path}: a data frame of models, with \code{size}, \code{terms}, \code{df}, \code{deviance}, \code{AIC}, \code{BIC} and
-\code{chosen}. A stepwise path has each step's \code{action} and \code{term}, and a lasso path \code{lambda}.
+\code{chosen}. A stepwise path has each step's \code{action} and \code{term}, and by \code{"cp"} or \code{"adjr2"} both
+those statistics. A lasso path has a row for each penalty \code{lambda}, with its held-out \code{loss}
+and a matrix \code{shrunk} of the penalised coefficients, in original units.
 An exhaustive linear path has the least deviance of each size, with Mallows's \code{Cp} and
 \code{adj_r_squared}; for another GLM it has the best met at each size.
 }
@@ -90,6 +101,9 @@ minutes' work without finishing is refused.
 \item \code{select_lasso()} runs \code{glmnet::cv.glmnet()}, and takes the largest penalty whose loss is within
 one standard error of the best, by their differences in each fold. It fits those terms without
 the penalty, and follows \code{\link[=set.seed]{set.seed()}}. With \code{type.measure} it takes glmnet's \code{lambda.1se}.
+\code{coef()} and \code{predict()} keep the penalty if given \code{shrunk = TRUE}. Ridge regression,
+\code{alpha = 0}, drops no term, so it is the full model unless you ask for that.
+\code{\link[=cross_validate]{cross_validate()}} scores it with its penalty.
 }
 
 A factor enters or leaves whole, an interaction comes with the terms that it contains,
@@ -124,3 +138,4 @@ plot(select_exhaustive(mpg ~ ., mtcars))
 \concept{AIC and BIC}
 \concept{best subset}
 \concept{lasso and regularization}
+\concept{ridge regression}

@@ -27,7 +27,8 @@ loading. \code{glance()} has one row. \code{augment()} adds \code{.class} and a 
 each class to the data, or for a regression \code{.fitted}.
 }
 \description{
-These work on the results of \code{\link[=fit_lda]{fit_lda()}}, \code{\link[=fit_qda]{fit_qda()}}, \code{\link[=fit_knn]{fit_knn()}} and \code{\link[=fit_ppr]{fit_ppr()}}.
+These work on the results of \code{\link[=fit_lda]{fit_lda()}}, \code{\link[=fit_qda]{fit_qda()}}, \code{\link[=fit_knn]{fit_knn()}} and \code{\link[=fit_ppr]{fit_ppr()}}, and
+\code{augment()} on those of \code{\link[=fit_pcr]{fit_pcr()}} and \code{\link[=fit_pls]{fit_pls()}}.
 }
 \examples{
 fit <- fit_lda(Species ~ ., iris)

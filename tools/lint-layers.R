@@ -25,6 +25,7 @@ layers <- list(
     "outcome-",
     "pam",
     "pca",
+    "pcr",
     "ppr",
     "regions",
     "score",

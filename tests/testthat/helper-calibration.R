@@ -61,6 +61,14 @@ decider <- function(nominal, finds) list(nominal = nominal, finds = finds)
 # Two rows each see the other's outcome, which can double the variance of a test of their feature.
 out_of_fold_rate <- 2 * pnorm(qnorm(0.025) / sqrt(2))
 
+# An exposure weights the rate.
+keeps_component <- function(fit) {
+  function(case) {
+    rate <- case$data$y / if (is.null(case$exposure)) 1 else case$data$e
+    fit(case$data[c("x", "z")], rate, weights = case$data$e)$rank > 0
+  }
+}
+
 outcome_deciders <- list(
   "select_filter(), a number" = decider(0.05, filter_keeps(y ~ x)),
   "select_filter(), a factor" = decider(0.05, filter_keeps(y ~ g)),
@@ -103,6 +111,8 @@ outcome_deciders <- list(
   "select_stepwise(), AIC" = decider(0.157, keeps_x(select_stepwise)),
   "select_exhaustive(), BIC" = decider(0.005, keeps_x(select_exhaustive, criterion = "bic")),
   "select_lasso()" = decider(0.16, keeps_x(select_lasso)),
+  "fit_pcr()" = decider(0.16, keeps_component(fit_pcr)),
+  "fit_pls()" = decider(0.16, keeps_component(fit_pls)),
   "cross_validate(), simplest" = decider(0.16, function(case) {
     models <- list(small = y ~ z, large = y ~ z + x)
     with(

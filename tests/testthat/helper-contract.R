@@ -61,6 +61,11 @@ contracts <- list(
     lacks = c("gaps", "scale argument", "scree"),
     within = 1e-4
   ),
+  pls = contract(
+    with_outcome(function(...) fit_pls(..., rank = 1), FALSE),
+    fit_pls(noise(4000, 3000), runif(4000)),
+    lacks = c("gaps", "scree")
+  ),
   pca = contract(fit_pca, fit_pca(noise(3500, 3500))),
   classical = contract(
     function(x, ...) fit_mds(x, 1 + (NCOL(x) > 2), "classical", ...),

@@ -178,6 +178,9 @@ export_calls <- list(
   fit_kmeans = function(case) fit_kmeans(case$x, 2, weights = case$w),
   fit_kmeans.gaps = function(case) fit_kmeans(with_holes(case)$x, 2, weights = case$w),
   fit_kmeans.unscaled = function(case) fit_kmeans(case$x, 1, scale = FALSE),
+  fit_kmeans.starts = function(case) {
+    fit_kmeans(case$x, 3, weights = case$w, starts = 3, search = FALSE)
+  },
   fit_knn = function(case) fit_knn(case$x, case$class, k = 2, weights = case$w),
   fit_knn.regression = function(case) fit_knn(y ~ ., with_y(case), k = 2, kernel = "distance"),
   fit_lda = function(case) fit_lda(case$x, case$class, weights = case$w),
@@ -192,6 +195,8 @@ export_calls <- list(
   fit_pam.gaps = function(case) fit_pam(with_holes(case)$x, 2, weights = case$w),
   fit_pca.gaps = function(case) fit_pca(with_holes(case)$x, weights = case$w),
   fit_pca = function(case) fit_pca(case$x, weights = case$w),
+  fit_pcr = function(case) fit_pcr(case$x, case$y, weights = case$w),
+  fit_pls = function(case) fit_pls(case$x, case$y, rank = 2, scale = FALSE, weights = case$w),
   fit_ppr = function(case) fit_ppr(case$x, case$y, terms = 1, weights = case$w),
   fit_qda = function(case) fit_qda(case$x, case$class, shrinkage = 0.1, weights = case$w),
   fit_regions = function(case) {
@@ -228,6 +233,12 @@ export_calls <- list(
   select_exhaustive = function(case) select_exhaustive(y ~ ., with_y(case), weights = case$w),
   select_filter = function(case) select_filter(y ~ ., with_y(case, case$class), weights = case$w),
   select_lasso = function(case) select_lasso(y ~ ., with_y(case), weights = case$w),
+  select_lasso.ridge = function(case) {
+    select_lasso(y ~ ., with_y(case), weights = case$w, alpha = 0, nlambda = 10, nfolds = 3)
+  },
+  select_stepwise.cp = function(case) {
+    select_stepwise(y ~ ., with_y(case), criterion = "cp", weights = case$w)
+  },
   select_stepwise = function(case) select_stepwise(y ~ ., with_y(case), poisson, weights = case$w),
   split_folds = function(case) split_folds(case$x, 2, strata = nth_column(case, 1)),
   split_folds.time = function(case) split_folds(case$x, 2, time = nth_column(case, 1)),

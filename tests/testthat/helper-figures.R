@@ -75,8 +75,11 @@ figure_calls <- list(
   posteriors = figure_call(fit_lda(Species ~ Petal.Width, iris)),
   discriminants = figure_call(fit_lda(Species ~ ., iris), "biplot"),
   ridges = figure_call(fit_ppr(mpg ~ wt + hp, mtcars, terms = 1)),
+  pcr_errors = figure_call(fit_pcr(mpg ~ ., mtcars)),
+  pls_shares = figure_call(fit_pls(mpg ~ ., mtcars, rank = 2)),
   stepwise = figure_call(select_stepwise(mpg ~ ., mtcars)),
   lasso = figure_call(select_lasso(mpg ~ ., mtcars, nlambda = 20)),
+  shrinkage = figure_call(select_lasso(mpg ~ ., mtcars, nlambda = 20), type = "coefficients"),
   filter = figure_call(select_filter(mpg ~ ., mtcars, 0.85, 0.005)),
   information = figure_call(score_features(
     claims ~ age + area + fuel + power,

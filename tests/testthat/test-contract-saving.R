@@ -41,6 +41,7 @@ test_that("no formula, step or family brings a column that it does not use", {
     select_stepwise(y ~ v, d, gaussian(link = power(shift / 4))),
     select_filter(y ~ own(v) + w, d, alpha = 1),
     fit_knn(I(y > shift) ~ own(v) * w, d),
+    fit_pls(y ~ splines::ns(v, 2) + w, d),
     fit_ppr(y ~ splines::ns(v, 2) + w, d, terms = 1),
     fit_qda(I(y > 1) ~ log(v) + w, d),
     cross_validate(y ~ own(v), d, lm, folds = 2)

@@ -51,6 +51,7 @@ test_that("results by row have NA in their places", {
     function(data) predict(fit_lda(class ~ ., data), type = "prob"),
     function(data) predict(fit_qda(data[1:3], data$class)),
     function(data) residuals(fit_knn(y ~ ., data)),
+    function(data) residuals(fit_pcr(y ~ x1 + x2, data)),
     function(data) fitted(fit_ppr(y ~ x1 + x2, data, terms = 1)),
     function(data) fitted(fit_glm(y ~ x2, data, poisson, exposure = data$x1)),
     function(data) residuals(select_stepwise(y ~ ., data), "response"),

@@ -31,7 +31,7 @@ drawn_on_page <- function(draw) {
 
 for (name in setdiff(
   names(figure_calls),
-  if (!requireNamespace("glmnet", quietly = TRUE)) "lasso"
+  if (!requireNamespace("glmnet", quietly = TRUE)) c("lasso", "shrinkage")
 )) {
   test_that(paste("both forms of", name, "draw what it describes"), {
     skip_if_not_installed("ggplot2")

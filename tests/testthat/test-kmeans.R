@@ -161,3 +161,24 @@ test_that("a long column does as well as the search, even beside a huge gap", {
   x <- c(0, 1, 10, 11, 1e10 + c(0, 1, 10, 11))
   expect_equal(fit_kmeans(x, 4, scale = FALSE)$tot.withinss, 2)
 })
+
+test_that("without the search, each start is Lloyd's algorithm from random rows", {
+  fit <- withr::with_seed(1, fit_kmeans(USArrests, 4, starts = 8, search = FALSE))
+  x <- scale(USArrests)
+  # The first draws are the seed of a search.
+  optima <- withr::with_seed(1, {
+    asNamespace("occam")$draw_seed()
+    replicate(8, kmeans(x, x[sample.int(50, 4), ], 100, algorithm = "Lloyd")$tot.withinss)
+  })
+  expect_equal(summary(fit)$starts$tot_withinss, optima)
+  expect_gt(max(optima), min(optima) + 1)
+  expect_equal(fit$tot.withinss, min(optima))
+  expect_identical(fit$size, sort(fit$size, decreasing = TRUE))
+})
+
+test_that("without the search, one column can stop at a local optimum too", {
+  x <- data.frame(x = c(0, 1, 10, 11, 20, 21))
+  fit <- withr::with_seed(1, fit_kmeans(x, 3, scale = FALSE, search = FALSE))
+  expect_equal(range(summary(fit)$starts$tot_withinss), c(1.5, 101))
+  expect_refusal(fit_kmeans(x[c(1, 1, 2), , drop = FALSE], 3, search = FALSE), "2 distinct rows")
+})

@@ -180,3 +180,9 @@ test_that("an unseen level is scored as the most common, and counted", {
     expect_output(print(result), "1\\srow\\shad")
   }
 })
+
+test_that("the MSE is the mean of every held-out row's squared error", {
+  errors <- rstandard(lm(mpg ~ wt, mtcars), type = "predictive")
+  found <- cross_validate(mpg ~ wt, mtcars, lm, folds = 1:32, measure = "mse")
+  expect_equal(c(found$mean, found$se), c(mean(errors^2), sd(errors^2) / sqrt(32)))
+})

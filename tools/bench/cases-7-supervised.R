@@ -68,6 +68,49 @@ benchmark(
   tolerance = 1e-4
 )
 
+correlated <- function(rows, columns) {
+  x <- matrix(rnorm(rows * columns), rows) + rnorm(rows)
+  list(x = x, y = x[, 1] - x[, 2] + rnorm(rows), folds = rep_len(1:10, rows))
+}
+# The peer tries no more components than occam does.
+validated_peer <- function(method, most) {
+  function(x) {
+    segments <- unname(split(seq_along(x$y), x$folds))
+    pls::mvr(
+      y ~ x,
+      most,
+      data = x,
+      method = method,
+      scale = TRUE,
+      validation = "CV",
+      segments = segments
+    )
+  }
+}
+held_out_errors <- function(fit, x) {
+  if (inherits(fit, "mvr")) fit$validation$PRESS[1:10] / length(x$y) else fit$path$mse[2:11]
+}
+for (size in list(c(20000, 50), c(200, 3000))) {
+  shape <- paste(prettyNum(size, big.mark = ","), collapse = " x ")
+  most <- min(size[2], 0.9 * size[1] - 1)
+  benchmark(
+    paste0("PCR ", shape, ", 10 folds"),
+    10,
+    correlated(size[1], size[2]),
+    function(x) fit_pcr(x$x, x$y, folds = x$folds),
+    list(pls = validated_peer("svdpc", most)),
+    held_out_errors
+  )
+  benchmark(
+    paste0("PLS ", shape, ", 10 folds"),
+    10,
+    correlated(size[1], size[2]),
+    function(x) fit_pls(x$x, x$y, folds = x$folds),
+    list(pls = validated_peer("kernelpls", min(most, 100))),
+    held_out_errors
+  )
+}
+
 surfaces <- list(
   ridges = function(t) sin(2 * t[, 1]) + t[, 2]^2 / 2 + tanh(2 * t[, 3]),
   product = function(t) t[, 1] * t[, 2] + abs(t[, 3]),

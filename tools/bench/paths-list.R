@@ -146,6 +146,12 @@ path(predict(fit_knn(x, class), x), class::knn(scale(x), scale(x), class, 5), ba
 path(predict(knn, one), class::knn(m, one, class, 5), knn <- fit_knn(x, class))
 path(knn_add(knn, xc), given = knn <- fit_knn(class ~ ., xc))
 path(plot(knn), given = knn <- fit_knn(x, class))
+path(fit_pcr(y ~ ., xy), pls::pcr(y ~ ., data = xy, scale = TRUE, validation = "CV"))
+path(fit_pls(y ~ ., xy), pls::plsr(y ~ ., data = xy, scale = TRUE, validation = "CV"))
+path(predict(fit, x), predict(old, x, ncomp = 2), {
+  fit <- fit_pls(y ~ ., xy, rank = 2)
+  old <- pls::plsr(y ~ ., 2, data = xy, scale = TRUE)
+})
 path(fit_ppr(y ~ ., xy), ppr(y ~ ., data = xy, nterms = 2))
 path(predict(pursuit, x), predict(old, x), {
   pursuit <- fit_ppr(y ~ ., xy)
@@ -193,6 +199,7 @@ path(
 path(select_exhaustive(count ~ ., counts))
 path(select_exhaustive(count ~ ., counts, poisson))
 path(select_lasso(count ~ ., counts))
+path(select_lasso(count ~ ., counts, alpha = 0))
 path(predict(chosen, counts), predict(old, counts), {
   chosen <- select_stepwise(count ~ ., counts, min_size = 8)
   old <- lm(count ~ ., counts)
