@@ -11,7 +11,7 @@ derived <- function(label, expression, rows = NULL, result = "value") {
   formula <- spelled(expression, scope, "alone")
   shown <- shown_number(value)
   step <- if (length(value) == 1) {
-    list(paste0(label, ": ", math(paste(unique(c(formula, shown)), collapse = " = ")), "."))
+    list(paste0(label, ": ", sum_equals(formula, shown), "."))
   } else {
     table <- new_frame(" " = rows %||% names(value), working = math(formula), "{result}" := shown)
     list(paste0(label, ":"), structure(table, caption = label))
@@ -54,7 +54,7 @@ spelled <- function(expression, scope, place) {
     sum = enclosed(paste(part(2, "term"), collapse = " + ")),
     mean = {
       values <- part(2, "term")
-      paste0("(", paste(values, collapse = " + "), ") / ", length(values))
+      enclosed(paste(bracketed_sum(values, Inf), "/", length(values)))
     },
     (if (place == "alone") shown_number else term)(eval(expression, scope))
   )

@@ -67,7 +67,7 @@ distances_to <- function(x, place, power = 2) {
   colSums(abs(t(x) - place)^power)^(1 / power)
 }
 
-cluster_means <- function(x, labels, middle = mean) {
+centers_of <- function(x, labels, middle = mean) {
   apply(x, 2, tapply, labels, middle)
 }
 

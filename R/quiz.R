@@ -132,8 +132,8 @@ plot.occam_progress <- function(x, ...) {
     bar_marks(at, shown$right, across = TRUE, key = "Right"),
     bar_marks(at, shown$asked, across = TRUE, from = shown$right, color = ink$accent, key = "Wrong"),
     title = "Answers by topic, weakest first",
-    x = new_axis("Questions", whole = TRUE),
-    y = category_axis(shown$topic, at),
+    x = new_axis("Questions", breaks = whole_breaks),
+    y = named_axis(shown$topic, at),
     note = if (nrow(scores) > nrow(shown)) say("The {nrow(shown)} weakest of {nrow(scores)} topics.")
   )
   show_figure(figure, ...)

@@ -172,11 +172,32 @@ as_latex_table <- function(frame) {
   )
 }
 
-# By knitr's name for the document's language: how to write a paragraph, and a table.
+# By knitr's name for the document's language: how to write text, a table, and each layout.
 document_writers <- list(
-  markdown = list(text = as_markdown_text, table = as_markdown_table),
-  latex = list(text = as_latex_text, table = as_latex_table)
+  markdown = list(
+    text = as_markdown_text,
+    table = as_markdown_table,
+    heading = "## %s",
+    code = "```r\n%s\n```"
+  ),
+  latex = list(
+    text = as_latex_text,
+    table = as_latex_table,
+    heading = "\\subsection*{%s}",
+    code = "\\begin{verbatim}\n%s\n\\end{verbatim}"
+  )
 )
+
+written_text <- function(part, writer) {
+  switch(
+    attr(part, "layout") %||% "paragraph",
+    heading = sprintf(writer$heading, writer$text(part)),
+    lines = paste(writer$text(part), collapse = "\n\n"),
+    code = sprintf(writer$code, paste(part, collapse = "\n")),
+    page = "\\newpage",
+    writer$text(paste(part, collapse = " "))
+  )
+}
 
 knit_report <- function(report) {
   language <- knitr::opts_knit$get("out.format") %||% "markdown"
@@ -195,7 +216,7 @@ knit_report <- function(report) {
     if (is.data.frame(part)) {
       paste(writer$table(part), collapse = "\n")
     } else {
-      writer$text(paste(part, collapse = " "))
+      written_text(part, writer)
     }
   })
   knitr::asis_output(paste0("\n\n", paste(parts, collapse = "\n\n"), "\n\n"))
@@ -222,6 +243,3 @@ knit_result <- function(x, ...) {
 
 #' @exportS3Method knitr::knit_print
 knit_print.occam_report <- function(x, ...) knit_report(x)
-
-#' @exportS3Method knitr::knit_print
-knit_print.occam_practice <- function(x, ...) knit_report(x$question)

@@ -18,6 +18,12 @@ captioned <- function(frame, caption, own = length(frame)) {
   if (!is.null(frame)) structure(frame, caption = caption, own = utils::head(names(frame), own))
 }
 
+# Text that is not a paragraph: a heading, lines that each start afresh, code, or a new page.
+as_heading <- function(text) structure(text, layout = "heading")
+as_lines <- function(text) structure(text, layout = "lines")
+as_code <- function(text) structure(text, layout = "code")
+page_break <- structure("", layout = "page")
+
 report_of <- function(x, brief) {
   UseMethod("report_of")
 }
@@ -56,10 +62,21 @@ print.occam_report <- function(x, ...) {
     if (is.data.frame(x[[i]])) {
       print(plain_table(format_cells(x[[i]])), row.names = FALSE)
     } else {
-      cat(strwrap(plain_text(paste(x[[i]], collapse = " ")), getOption("width")), sep = "\n")
+      cat(console_lines(x[[i]]), sep = "\n")
     }
   }
   invisible(x)
+}
+
+console_lines <- function(part) {
+  text <- plain_text(part)
+  switch(
+    attr(part, "layout") %||% "paragraph",
+    heading = c(text, strrep("-", nchar(text))),
+    lines = strwrap(text, getOption("width"), exdent = 4),
+    code = paste0("    ", text),
+    strwrap(paste(text, collapse = " "), getOption("width"))
+  )
 }
 
 format_cells <- function(frame) {

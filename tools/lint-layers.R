@@ -40,7 +40,7 @@ layers <- list(
   steps = "step-",
   validation = "cross-validate",
   tariff = "tariff-",
-  study = c("work-", "practice"),
+  study = c("work-", "practice", "question-", "quiz"),
   whole = c("autoplot", "migration")
 )
 largest_circle <- 3
