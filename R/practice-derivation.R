@@ -24,6 +24,11 @@ reasoned <- function(value, sentence, from = list()) {
   structure(c(value), steps = unique(c(do.call(c, lapply(from, attr, "steps")), sentence)))
 }
 
+# The same, for a value that a working has just found.
+stated <- function(what, value) {
+  reasoned(value, paste0(what, " is ", shown_number(value), "."))
+}
+
 # The text of an expression, with one string for each of its values. Its `place` is "alone", a
 # "term" of a sum, or a "factor", which binds so tightly that a sum there needs brackets.
 spelled <- function(expression, scope, place) {

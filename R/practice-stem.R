@@ -10,7 +10,7 @@ calculations <- function(title, exams, call, ...) {
 # one number, or a set of labels. Each of `...` is the wrong answer that a slip gives, named by the
 # words that follow "You may have". `working`, from worked(), comes before the answer's own steps.
 posed <- function(text, answer, ..., table = NULL, working = NULL) {
-  list(text = text, table = table, answer = answer, slips = rlang::list2(...), working = working)
+  list(text = gsub("\\s+", " ", text), table = table, answer = answer, slips = rlang::list2(...), working = working)
 }
 
 # The result of a work_*() function, which remembers what it was `given`.

@@ -36,7 +36,7 @@ questions_algebra <- list(
       roots <- working$answer$values
       posed(
         say("Find the larger eigenvalue of {matrix_words(x)}."),
-        reasoned(roots[1], say("The larger eigenvalue is {shown_number(roots[1])}.")),
+        stated("The larger eigenvalue", roots[1]),
         "taken the smaller root" = roots[2],
         "taken the larger number on the diagonal" = max(diag(x)),
         "not halved in the quadratic formula" = 2 * roots[1],
@@ -112,7 +112,7 @@ questions_algebra <- list(
       d <- working$answer$d
       posed(
         say("Find the larger singular value of {matrix_words(x)}."),
-        reasoned(d[1], say("The larger singular value is {shown_number(d[1])}.")),
+        stated("The larger singular value", d[1]),
         "not taken the square root of the eigenvalue" = d[1]^2,
         "taken the smaller one" = d[2],
         "centred the columns first" = svd(scale(x, scale = FALSE))$d[1],

@@ -1,4 +1,3 @@
-# Rows of two or three regions, in no order.
 draw_regions <- function(rows) {
   sample(rep_len(c("North", "South"), rows))
 }

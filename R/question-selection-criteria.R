@@ -105,7 +105,7 @@ questions_selection_criteria <- list(
           where k counts the coefficients, the intercept too. Forward selection runs to the full
           model. Find the least AIC among the four models on its path."
         ),
-        reasoned(aic, say("The least AIC on the path is {shown_number(aic)}.")),
+        stated("The least AIC on the path", aic),
         "searched through every subset" = score("exhaustive"),
         "used BIC's penalty" = score("forward", log(n)),
         "not counted the intercept" = score("forward", 2, 0),

@@ -28,7 +28,7 @@ questions_selection <- list(
       r <- working$answer
       posed(
         "Find the sample correlation of x and y.",
-        reasoned(r, say("The correlation is {shown_number(r)}.")),
+        stated("The correlation", r),
         "found the covariance" = stats::cov(x, y),
         "found the slope of y on x" = stats::cov(x, y) / stats::var(x),
         "squared the correlation" = r^2,

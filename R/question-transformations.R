@@ -330,7 +330,7 @@ questions_transformations <- list(
       posed(
         "One cut on x makes two bins, each of which predicts its mean of y. Find the least residual
         sum of squares that any cut gives.",
-        reasoned(each[best], say("The least sum of squares is {shown_number(each[best])}.")),
+        stated("The least sum of squares", each[best]),
         "taken the second-best cut" = sort(each)[2],
         "made no cut" = squares_about_mean(y),
         "found the fall in the sum of squares" = squares_about_mean(y) - each[best],
