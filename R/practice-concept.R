@@ -30,9 +30,15 @@ call_lines <- function(call) {
 
 # The reason for each statement, and the call that shows it.
 verdict_steps <- function(statements, truth, labels) {
-  steps <- Map(labels, truth, statements$Why, statements$Call, f = function(label, true, why, call) {
-    list(paste(label, if (true) "is true." else "is false.", why), as_code(call_lines(call)))
-  })
+  steps <- Map(
+    labels,
+    truth,
+    statements$Why,
+    statements$Call,
+    f = function(label, true, why, call) {
+      list(paste(label, if (true) "is true." else "is false.", why), as_code(call_lines(call)))
+    }
+  )
   unname(do.call(c, steps))
 }
 

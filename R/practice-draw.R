@@ -33,7 +33,7 @@ draw_distances <- function(rows) {
 }
 
 # Each cluster has two rows or more.
-draw_labels <- function(rows, k = 2) {
+draw_clusters <- function(rows, k = 2) {
   sample(rep_len(seq_len(k), rows))
 }
 
@@ -44,22 +44,6 @@ draw_variances <- function(size) {
 
 point_table <- function(x, ...) {
   matrix_table(x, "point", ...)
-}
-
-# A table that shows its numbers as a question would print them.
-given_table <- function(...) {
-  columns <- lapply(rlang::list2(...), function(values) {
-    if (is.numeric(values)) {
-      format(values, big.mark = ",", trim = TRUE, scientific = FALSE)
-    } else {
-      values
-    }
-  })
-  new_frame(!!!columns)
-}
-
-listed <- function(values) {
-  toString(shown_number(values))
 }
 
 # Each row's distance from one `place`. A `power` of 1 is Manhattan's, and 2 is Euclid's.

@@ -13,9 +13,9 @@
 #'   gets the questions, and then on new pages the key and the solutions. This needs rmarkdown and
 #'   pandoc, and a PDF needs LaTeX. By default nothing is written.
 #' @param ... Must be empty.
-#' @return A list of class `occam_exam`, invisibly if it was written. It has the `questions`, each as
-#'   from [practice()], and the `key`, a data frame. `print()` shows the questions, `summary()` the
-#'   key and solutions, and `tidy()` gives the key. It knits whole. [check_answer()] marks it.
+#' @return A list of class `occam_exam`, invisibly if it was written. It has the `questions`, each
+#'   as from [practice()], and the `key`, a data frame. `print()` shows the questions, `summary()`
+#'   the key and solutions, and `tidy()` gives the key. It knits whole. [check_answer()] marks it.
 #' @examples
 #' set.seed(1)
 #' paper <- practice_exam(3, "SRM")
@@ -126,6 +126,9 @@ write_paper <- function(paper, file, format) {
   scope <- rlang::env(baseenv(), paper = paper)
   rendered <- rmarkdown::render(source, format, envir = scope, quiet = TRUE)
   if (!file.copy(rendered, file, overwrite = TRUE)) {
-    stop_occam("{.file {file}} could not be written.", i = "Close it, if another program has it open.")
+    stop_occam(
+      "{.file {file}} could not be written.",
+      i = "Close it, if another program has it open."
+    )
   }
 }

@@ -7,8 +7,8 @@
 #'
 #' @param question A question from [practice()], or a paper from [practice_exam()].
 #' @param answer A letter from A to E; a number, or text such as `"3/7"` or `"62%"`; labels, such as
-#'   `c("P", "R")` or `"P, R"`; or `TRUE` or `FALSE`. For a paper, a vector or list with an answer to
-#'   each question, and `NA` for any that you left out.
+#'   `c("P", "R")` or `"P, R"`; or `TRUE` or `FALSE`. For a paper, a vector or list with an answer
+#'   to each question, and `NA` for any that you left out.
 #' @param ... Must be empty.
 #' @return `TRUE` or `FALSE` for each question, invisibly. A written answer cannot be marked by a
 #'   program, so it gets `NA`, and the points that it should make are printed.

@@ -10,7 +10,14 @@ calculations <- function(title, exams, call, ...) {
 # one number, or a set of labels. Each of `...` is the wrong answer that a slip gives, named by the
 # words that follow "You may have". `working`, from worked(), comes before the answer's own steps.
 posed <- function(text, answer, ..., table = NULL, working = NULL) {
-  list(text = gsub("\\s+", " ", text), table = table, answer = answer, slips = rlang::list2(...), working = working)
+  list(
+    text = gsub("\\s+", " ", text),
+    table = table,
+    answer = answer,
+    slips = rlang::list2(...),
+    # Most draws that are refused need no working, which is slow to write.
+    working = function() working
+  )
 }
 
 # The result of a work_*() function, which remembers what it was `given`.
@@ -18,7 +25,7 @@ worked <- function(topic, ...) {
   structure(do.call(paste0("work_", topic), list(...)), given = list(...))
 }
 
-# A marker allows for rounding along the way, so a slip must differ by more than twice that.
+# A marker allows for rounding along the way.
 marking_tolerance <- 0.01
 slips_needed <- 4
 
@@ -35,34 +42,45 @@ same_answer <- function(given, key, tolerance) {
   }
 }
 
-# The slips whose answers can be told from the key and from each other.
+# The slips that give an answer, and not the key.
+real_slips <- function(key, slips) {
+  Filter(x = lapply(slips, as.vector), function(value) {
+    length(value) && !anyNA(value) && !any(is.infinite(value)) && !same_answer(value, key, 0)
+  })
+}
+
+# Those that are far enough from the key and from each other to be offered as choices.
 distinct_slips <- function(key, slips, tolerance) {
   kept <- list()
   for (i in seq_along(slips)) {
-    value <- as.vector(slips[[i]])
-    usable <- length(value) && !anyNA(value) && !any(is.infinite(value))
-    alike <- function(other) same_answer(value, other, 2.5 * tolerance)
-    if (usable && !any(vapply(c(list(key), kept), alike, TRUE))) {
-      kept <- c(kept, stats::setNames(list(value), names(slips)[i]))
+    if (!any(vapply(c(list(key), kept), same_answer, TRUE, given = slips[[i]], 2.5 * tolerance))) {
+      kept <- c(kept, slips[i])
     }
   }
   kept
 }
 
-# A draw of `stem` with no tie, in which enough slips change the answer: without them it would be
-# trivial.
+# The draw with its `tolerance` and the slips that can be `offered`. It is NULL if too few slips
+# change the answer, which would make it trivial, or if one would be marked as right.
+fair_draw <- function(drawn) {
+  key <- as.vector(drawn$answer)
+  drawn$slips <- real_slips(key, drawn$slips)
+  exact <- is.character(key) || is_exact(c(key, unlist(drawn$slips)))
+  drawn$tolerance <- if (exact) 0 else marking_tolerance
+  drawn$offered <- distinct_slips(key, drawn$slips, drawn$tolerance)
+  passes <- vapply(drawn$slips, same_answer, TRUE, key, 1.5 * drawn$tolerance)
+  if (length(drawn$offered) < slips_needed || any(passes) || (!exact && abs(key) < 1e-3)) {
+    return(NULL)
+  }
+  drawn$working <- drawn$working()
+  if (is.null(drawn$working) || !state_of(drawn$working)$tied) drawn
+}
+
 draw_stem <- function(stem) {
-  for (attempt in seq_len(5000)) {
+  for (attempt in seq_len(20000)) {
     drawn <- stem()
-    if (is.null(drawn) || (!is.null(drawn$working) && state_of(drawn$working)$tied)) {
-      next
-    }
-    key <- as.vector(drawn$answer)
-    numbers <- Filter(is.finite, c(if (is.numeric(key)) c(key, unlist(drawn$slips))))
-    drawn$tolerance <- if (is_exact(numbers)) 0 else marking_tolerance
-    drawn$slips <- distinct_slips(key, drawn$slips, drawn$tolerance)
-    vanishes <- drawn$tolerance > 0 && abs(key) < 1e-3
-    if (length(drawn$slips) >= slips_needed && !vanishes) {
+    drawn <- if (!is.null(drawn)) fair_draw(drawn)
+    if (!is.null(drawn)) {
       return(drawn)
     }
   }
@@ -101,7 +119,7 @@ range_choices <- function(values) {
 # need rounding are given as ranges. The key's place is drawn first, or it would mostly be central.
 calculation_choices <- function(drawn) {
   key <- as.vector(drawn$answer)
-  values <- c(list(key), drawn$slips)
+  values <- c(list(key), drawn$offered)
   ranks <- rank(unlist(lapply(values, function(x) if (is.numeric(x)) x else toString(x))))
   below <- which(ranks < ranks[1])
   above <- which(ranks > ranks[1])
@@ -123,6 +141,13 @@ slip_sentence <- function(slip) {
   paste0("You may have ", slip, ".")
 }
 
+# Numbers get only the decimals that they need.
+question_table <- function(table) {
+  numbers <- vapply(table, is.numeric, TRUE)
+  table[numbers] <- lapply(table[numbers], format, big.mark = ",", trim = TRUE, scientific = FALSE)
+  table
+}
+
 calculation_question <- function(stem, style) {
   drawn <- draw_stem(stem)
   key <- as.vector(drawn$answer)
@@ -133,8 +158,11 @@ calculation_question <- function(stem, style) {
   names(own) <- ifelse(tables, paste0("solution_", cumsum(tables)), "")
   list(
     question = new_report(
-      c(drawn$text, if (style != "choice" && drawn$tolerance > 0) "Give three significant figures."),
-      if (!is.null(drawn$table)) structure(drawn$table, own = character())
+      c(
+        drawn$text,
+        if (style != "choice" && drawn$tolerance > 0) "Give three significant figures."
+      ),
+      if (!is.null(drawn$table)) question_table(drawn$table)
     ),
     answer = key,
     working = new_working(working$answer %||% key, c(earlier$steps, own), earlier$scenes),

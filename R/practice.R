@@ -67,7 +67,10 @@ new_question <- function(topic, stem, style) {
     drawn[intersect(c("question", "answer", "working", "given"), names(drawn))],
     topic = topic,
     if (length(choices)) {
-      list(choices = stats::setNames(choices$text, LETTERS[1:5]), correct = LETTERS[choices$correct])
+      list(
+        choices = stats::setNames(choices$text, LETTERS[1:5]),
+        correct = LETTERS[choices$correct]
+      )
     }
   )
   new_fit(

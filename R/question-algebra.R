@@ -16,7 +16,7 @@ draw_direction <- function() {
 }
 
 # The roots of an eigenvalue's quadratic, the larger first.
-quadratic_roots <- function(trace, determinant) {
+roots_of_trace <- function(trace, determinant) {
   gap <- trace^2 - 4 * determinant
   if (gap < 0) c(NA, NA) else (trace + c(1, -1) * sqrt(gap)) / 2
 }
@@ -40,7 +40,7 @@ questions_algebra <- list(
         "taken the smaller root" = roots[2],
         "taken the larger number on the diagonal" = max(diag(x)),
         "not halved in the quadratic formula" = 2 * roots[1],
-        "added the two products of the determinant" = quadratic_roots(
+        "added the two products of the determinant" = roots_of_trace(
           sum(diag(x)),
           x[1] * x[4] + x[2] * x[3]
         )[1],
@@ -51,10 +51,16 @@ questions_algebra <- list(
     eigenvector_ratio = function() {
       x <- draw_square()
       roots <- eigen(x)$values
-      root <- derived("The larger eigenvalue", (x[1] + x[4] + sqrt((x[1] - x[4])^2 + 4 * x[2] * x[3])) / 2)
+      root <- derived(
+        "The larger eigenvalue",
+        (x[1] + x[4] + sqrt((x[1] - x[4])^2 + 4 * x[2] * x[3])) / 2
+      )
       posed(
         say("For its larger eigenvalue, {matrix_words(x)} has the eigenvector (1, t). Find t."),
-        derived(say("The first row gives {x[1]} + {x[3]}t = {shown_number(root)}, so t is"), (root - x[1]) / x[3]),
+        derived(
+          say("The first row gives {x[1]} + {x[3]}t = {shown_number(root)}, so t is"),
+          (root - x[1]) / x[3]
+        ),
         "used the smaller eigenvalue" = (roots[2] - x[1]) / x[3],
         "turned the ratio upside down" = x[3] / (root - x[1]),
         "lost a sign in solving" = (x[1] - root) / x[3],

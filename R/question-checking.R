@@ -17,7 +17,7 @@ width_question <- function(text, x, d, labels, table) {
     "divided by the smaller of a and b" = (b - a) / min(a, b),
     "measured b to the nearest row, not the nearest cluster" = width(a, min(d[1, !own])),
     "averaged over all the other clusters" = width(a, mean(d[1, !own])),
-    "not divided at all" = b - a,
+    "divided by the sum of a and b" = (b - a) / (a + b),
     table = table,
     working = working
   )
@@ -76,9 +76,13 @@ questions_checking <- list(
         derived("Each cluster counts by its rows", sum(sizes * widths) / sum(sizes)),
         "averaged the clusters with no weights" = mean(widths),
         "dropped the minus sign" = stats::weighted.mean(abs(widths), sizes),
-        "left out the cluster with a negative width" = stats::weighted.mean(widths, sizes * (widths > 0)),
-        "divided by the number of clusters" = sum(sizes * widths) / 3,
-        table = given_table(cluster = 1:3, rows = sizes, "mean width" = widths)
+        "left out the cluster with a negative width" = stats::weighted.mean(
+          widths,
+          sizes * (widths > 0)
+        ),
+        "taken the largest cluster's width" = widths[which.max(sizes)],
+        "taken the median of the clusters" = stats::median(widths),
+        table = new_frame(cluster = 1:3, rows = sizes, "mean width" = widths)
       )
     }
   )

@@ -11,7 +11,7 @@ draw_confusion <- function() {
     "false negative rate" = counts$fn / (counts$tp + counts$fn),
     "negative predictive value" = counts$tn / (counts$tn + counts$fn)
   )
-  table <- given_table(
+  table <- new_frame(
     predicted = c("fraud", "honest"),
     "truly fraud" = c(counts$tp, counts$fn),
     "truly honest" = c(counts$fp, counts$tn)
@@ -33,7 +33,7 @@ rate_question <- function(drawn, rate, answer) {
 draw_scored <- function(rows, claims) {
   truth <- sample(rep(1:0, c(claims, rows - claims)))
   estimate <- sort(pick(1:19, rows) / 20)[rank(truth + stats::rnorm(rows))]
-  table <- given_table(policy = seq_len(rows), probability = estimate, claim = truth)
+  table <- new_frame(policy = seq_len(rows), probability = estimate, claim = truth)
   pairs <- outer(estimate[truth == 1], estimate[truth == 0], ">")
   list(truth = truth, estimate = estimate, table = table, pairs = pairs)
 }
@@ -45,11 +45,19 @@ questions_classification_lift <- list(
     work_lift(c(1, 1, 0, 1, 0, 0), c(0.9, 0.8, 0.7, 0.4, 0.3, 0.1)),
     sensitivity = function() {
       x <- draw_confusion()
-      rate_question(x, "sensitivity", derived("The share of frauds that are caught", x$tp / (x$tp + x$fn)))
+      rate_question(
+        x,
+        "sensitivity",
+        derived("The share of frauds that are caught", x$tp / (x$tp + x$fn))
+      )
     },
     specificity = function() {
       x <- draw_confusion()
-      rate_question(x, "specificity", derived("The share of honest claims that pass", x$tn / (x$tn + x$fp)))
+      rate_question(
+        x,
+        "specificity",
+        derived("The share of honest claims that pass", x$tn / (x$tn + x$fp))
+      )
     },
     precision_of_rates = function() {
       base <- pick(2:15) / 100
@@ -151,9 +159,10 @@ questions_classification_lift <- list(
         "taken the second fifth alone" = claims[2] / mean(claims),
         "taken the first fifth alone" = claims[1] / mean(claims),
         "given their share of the claims" = sum(claims[1:2]) / sum(claims),
-        "compared them with the other policies, not with all" = mean(claims[1:2]) / mean(claims[3:5]),
+        "compared them with the other policies, not with all" = mean(claims[1:2]) /
+          mean(claims[3:5]),
         "given their claim rate" = top,
-        table = given_table(fifth = 1:5, policies = rep(each, 5), claims = claims)
+        table = new_frame(fifth = 1:5, policies = rep(each, 5), claims = claims)
       )
     },
     lorenz_gini = function() {
@@ -174,7 +183,7 @@ questions_classification_lift <- list(
         "not doubled the area" = gini(ordered) / 2,
         "given the area under the curve" = (1 - gini(ordered)) / 2,
         "not sorted the policies" = gini(truth),
-        table = given_table(policy = 1:4, predicted = estimate, actual = truth),
+        table = new_frame(policy = 1:4, predicted = estimate, actual = truth),
         working = worked("lift", truth = truth, estimate = estimate)
       )
     }

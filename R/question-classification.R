@@ -6,7 +6,7 @@ draw_classes <- function() {
 }
 
 class_table <- function(drawn, ...) {
-  given_table(class = names(drawn$means), mean = drawn$means, ..., prior = drawn$prior)
+  new_frame(class = names(drawn$means), mean = drawn$means, ..., prior = drawn$prior)
 }
 
 # The chance of the second class, from each class's spread and any other `weights`.
@@ -29,7 +29,13 @@ questions_classification <- list(
     lda_posterior = function() {
       drawn <- draw_classes()
       variance <- pick(c(4, 5, 6, 9))
-      working <- worked("lda", query = drawn$query, means = drawn$means, covariance = variance, prior = drawn$prior)
+      working <- worked(
+        "lda",
+        query = drawn$query,
+        means = drawn$means,
+        covariance = variance,
+        prior = drawn$prior
+      )
       chance <- working$answer[1, 2]
       posed(
         say(
@@ -50,7 +56,13 @@ questions_classification <- list(
       drawn <- draw_classes()
       spreads <- pick(2:4, 2)
       variances <- as.list(stats::setNames(spreads^2, names(drawn$means)))
-      working <- worked("lda", query = drawn$query, means = drawn$means, covariance = variances, prior = drawn$prior)
+      working <- worked(
+        "lda",
+        query = drawn$query,
+        means = drawn$means,
+        covariance = variances,
+        prior = drawn$prior
+      )
       chance <- working$answer[1, 2]
       posed(
         say(
@@ -60,7 +72,11 @@ questions_classification <- list(
         stated("The posterior probability of high", chance),
         "left out the priors" = second_posterior(drawn, spreads, 1),
         "pooled the variances, as LDA does" = second_posterior(drawn, sqrt(mean(spreads^2))),
-        "not divided each density by its standard deviation" = second_posterior(drawn, spreads, drawn$prior * spreads),
+        "not divided each density by its standard deviation" = second_posterior(
+          drawn,
+          spreads,
+          drawn$prior * spreads
+        ),
         "used the variances as standard deviations" = second_posterior(drawn, spreads^2),
         "found the other class's probability" = 1 - chance,
         table = class_table(drawn, variance = spreads^2),
@@ -93,7 +109,13 @@ questions_classification <- list(
         "left out the half" = odds(variances / 2, prior),
         "subtracted the other way" = -key,
         table = matrix_table(means, "class", prior = prior),
-        working = worked("lda", query = query, means = means, covariance = diag(variances), prior = prior)
+        working = worked(
+          "lda",
+          query = query,
+          means = means,
+          covariance = diag(variances),
+          prior = prior
+        )
       )
     }
   ),
@@ -129,7 +151,10 @@ questions_classification <- list(
       prior <- drawn$prior
       variance <- pick(c(4, 5, 6, 9))
       middle <- derived("The midpoint of the means", (means[1] + means[2]) / 2)
-      shift <- derived("The priors move it by", variance * log(prior[1] / prior[2]) / (means[2] - means[1]))
+      shift <- derived(
+        "The priors move it by",
+        variance * log(prior[1] / prior[2]) / (means[2] - means[1])
+      )
       posed(
         say(
           "In each class x is normal, with a variance of {variance}. At what x are the two classes
@@ -155,9 +180,10 @@ questions_classification <- list(
         "averaged the variances with no weights" = mean(variances),
         "divided by n" = squares / sum(sizes),
         "divided by n - 1" = squares / (sum(sizes) - 1),
-        "multiplied each variance by its rows, not by one less" = sum(sizes * variances) / (sum(sizes) - 3),
+        "multiplied each variance by its rows, not by one less" = sum(sizes * variances) /
+          (sum(sizes) - 3),
         "pooled the standard deviations" = sum((sizes - 1) * sqrt(variances)) / (sum(sizes) - 3),
-        table = given_table(class = 1:3, rows = sizes, variance = variances)
+        table = new_frame(class = 1:3, rows = sizes, variance = variances)
       )
     },
     lda_parameters = function() {
@@ -182,7 +208,10 @@ questions_classification <- list(
       k <- pick(3:5)
       each <- derived("The distinct entries of one covariance matrix", p * (p + 1) / 2)
       posed(
-        say("With {k} classes and {p} predictors, how many more parameters does QDA estimate than LDA?"),
+        say(
+          "With {k} classes and {p} predictors, how many more parameters does QDA estimate than
+          LDA?"
+        ),
         derived("QDA has a matrix for each class, and LDA has one", (k - 1) * each),
         "not taken off LDA's one matrix" = k * each,
         "counted each covariance twice" = (k - 1) * p^2,
@@ -249,12 +278,17 @@ questions_classification <- list(
       posed(
         say(
           "Across the portfolio, x1 and x2 have the standard deviations {spread}. Standardise by
-          those, and predict y at {tuple(query)} from its 2 nearest neighbours, by Euclidean distance."
+          those, and predict y at {tuple(query)} from its 2 nearest neighbours, by Euclidean
+          distance."
         ),
         stated("The prediction", working$answer[[1]]),
         "not standardised" = by(c(1, 1)),
         "divided by the variances" = by(spread^2),
-        "standardised the rows, and not the query" = nearest_mean(y, distances_to(scale(x, FALSE, spread), query), 2),
+        "standardised the rows, and not the query" = nearest_mean(
+          y,
+          distances_to(scale(x, FALSE, spread), query),
+          2
+        ),
         "taken only the nearest row" = by(spread, 1),
         "averaged all the rows" = mean(y),
         table = point_table(x, y = y),
@@ -263,7 +297,7 @@ questions_classification <- list(
     },
     knn_vote = function() {
       x <- draw_points(8)
-      claim <- draw_labels(8) == 1
+      claim <- draw_clusters(8) == 1
       query <- pick(2:7, 2)
       distance <- distances_to(x, query)
       share <- nearest_mean(claim, distance, 5)
@@ -309,7 +343,7 @@ questions_classification <- list(
         "added the squared errors, and not averaged them" = sum((y - predicted)^2),
         "divided by n - 1" = sum((y - predicted)^2) / 4,
         "taken the square root" = sqrt(mean((y - predicted)^2)),
-        table = given_table(x = x, y = y)
+        table = new_frame(x = x, y = y)
       )
     },
     training_error = function() {
@@ -325,8 +359,8 @@ questions_classification <- list(
       wrong <- reasoned(
         sum(predicted != y),
         say(
-          "Each row is one of its own three neighbours. In order, the votes give {unname(predicted)},
-          so {sum(predicted != y)} {?is/are} wrong."
+          "Each row is one of its own three neighbours. In order, the votes give
+          {unname(predicted)}, so {sum(predicted != y)} {?is/are} wrong."
         )
       )
       posed(
@@ -336,9 +370,9 @@ questions_classification <- list(
         "left each row out of its own vote" = errors(gaps + diag(1e3, 7), 3),
         "used one neighbour" = 0,
         "given the accuracy" = 1 - wrong / 7,
-        "given the number of errors" = wrong,
+        "used five neighbours" = errors(gaps, 5),
         "predicted the commoner class everywhere" = min(mean(y), 1 - mean(y)),
-        table = given_table(x = x, class = y)
+        table = new_frame(x = x, class = y)
       )
     }
   )

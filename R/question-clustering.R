@@ -16,7 +16,7 @@ center_margins <- function(x, centers) {
   abs(distances_to(x, centers[1, ]) - distances_to(x, centers[2, ]))
 }
 
-lloyd_step <- function(x, labels, ...) {
+reassigned <- function(x, labels, ...) {
   nearest_center(x, centers_of(x, labels), ...)
 }
 
@@ -24,8 +24,8 @@ lloyd_step <- function(x, labels, ...) {
 draw_moving <- function(columns = 2) {
   repeat {
     x <- draw_points(6, columns, if (columns == 1) 1:30 else 0:9)
-    labels <- draw_labels(6)
-    moved <- lloyd_step(x, labels)
+    labels <- draw_clusters(6)
+    moved <- reassigned(x, labels)
     if (sum(moved != labels) %in% 1:2 && all(tabulate(moved, 2) > 1)) {
       table <- point_table(x, cluster = labels)
       return(list(x = x, labels = labels, moved = moved, table = table))
@@ -55,8 +55,8 @@ questions_clustering <- list(
         point. Which points are then in P's cluster, counting P?",
         reasoned(members, say("P's cluster is {members}.")),
         "moved no point" = first_cluster(x, drawn$labels),
-        "used the Manhattan distance" = first_cluster(x, lloyd_step(x, drawn$labels, 1)),
-        "run a second iteration" = first_cluster(x, lloyd_step(x, drawn$moved)),
+        "used the Manhattan distance" = first_cluster(x, reassigned(x, drawn$labels, 1)),
+        "run a second iteration" = first_cluster(x, reassigned(x, drawn$moved)),
         !!!misplaced_rows(x, drawn$moved, center_margins(x, centers_of(x, drawn$labels))),
         table = drawn$table,
         working = worked("kmeans", x = x, labels = drawn$labels, iterations = 1)
@@ -67,8 +67,8 @@ questions_clustering <- list(
       x <- drawn$x
       own <- x[drawn$moved == 1, 1]
       posed(
-        "From these clusters, k-means finds the centres, reassigns every point, and finds the centres
-        again. What is then x1 of the centre of cluster 1?",
+        "From these clusters, k-means finds the centres, reassigns every point, and finds the
+        centres again. What is then x1 of the centre of cluster 1?",
         derived(say("Cluster 1 now holds {names(own)}, whose mean of x1 is"), mean(own)),
         "given the centre before the points moved" = mean(x[drawn$labels == 1, 1]),
         "taken cluster 2" = mean(x[drawn$moved == 2, 1]),
@@ -85,9 +85,9 @@ questions_clustering <- list(
       x[] <- sort(x)
       centers <- x[1:2, , drop = FALSE]
       first <- nearest_center(x, centers)
-      second <- lloyd_step(x, first)
-      final <- lloyd_step(x, second)
-      if (all(second == final) || any(lloyd_step(x, final) != final)) {
+      second <- reassigned(x, first)
+      final <- reassigned(x, second)
+      if (all(second == final) || any(reassigned(x, final) != final)) {
         return(NULL)
       }
       upper <- x[final == 2]
@@ -120,7 +120,7 @@ questions_clustering <- list(
         ),
         reasoned(members, say("P's cluster is {members}.")),
         "used the Manhattan distance" = first_cluster(x, nearest_center(x, centers, 1)),
-        "gone on to a second assignment" = first_cluster(x, lloyd_step(x, labels)),
+        "gone on to a second assignment" = first_cluster(x, reassigned(x, labels)),
         !!!misplaced_rows(x, labels, center_margins(x, centers)),
         table = point_table(x),
         working = worked("kmeans", x = x, centers = centers, iterations = 1)
@@ -135,8 +135,8 @@ questions_clustering <- list(
       before <- derived("The sum of squares at the start", sum((values - old)^2))
       after <- derived("That about the new clusters' means", sum((values - new)^2))
       posed(
-        "From these clusters, k-means finds the centres, reassigns every point, and finds the centres
-        again. By how much has the sum of squared distances from the centres fallen?",
+        "From these clusters, k-means finds the centres, reassigns every point, and finds the
+        centres again. By how much has the sum of squared distances from the centres fallen?",
         derived("The fall", before - after),
         "given the new sum of squares" = after,
         "given the old sum of squares" = before,
@@ -153,7 +153,7 @@ questions_clustering <- list(
     work_variation(cbind(c(0, 1, 5, 6), c(0, 2, 4, 7)), c(1, 1, 2, 2)),
     within_sum = function() {
       x <- draw_points(5)
-      labels <- draw_labels(5)
+      labels <- draw_clusters(5)
       working <- worked("variation", x = x, labels = labels)
       sums <- as.list(working$answer)
       squares <- rowSums((x - centers_of(x, labels)[labels, ])^2)
@@ -172,13 +172,13 @@ questions_clustering <- list(
     },
     pairwise_sum = function() {
       x <- draw_points(5)
-      labels <- draw_labels(5)
+      labels <- draw_clusters(5)
       working <- worked("variation", x = x, labels = labels)
       sums <- as.list(working$answer)
       pairs <- as.matrix(stats::dist(x)) * outer(labels, labels, "==")
       posed(
-        "A cluster's variation is the sum of the squared Euclidean distances over all ordered pairs of
-        its points, divided by its number of points. Find the total over both clusters.",
+        "A cluster's variation is the sum of the squared Euclidean distances over all ordered pairs
+        of its points, divided by its number of points. Find the total over both clusters.",
         stated("The total in this form", sums$pairwise),
         "counted each pair once, which gives the sum of squares about the centres" = sums$within,
         "not divided by the number of points" = sum(pairs^2),
@@ -199,8 +199,11 @@ questions_clustering <- list(
         "What percentage of the total sum of squares do these two clusters explain?",
         derived("Between over total", 100 * sums$between / sums$total),
         "found the percentage within the clusters" = 100 * sums$within / sums$total,
-        "not weighted each centre by its cluster's size" = 100 * sum((centers - mean(x))^2) / sums$total,
-        "not squared the distances" = 100 - 100 * sum(abs(x - centers[labels])) / sum(abs(x - mean(x))),
+        "not weighted each centre by its cluster's size" = 100 *
+          sum((centers - mean(x))^2) /
+          sums$total,
+        "not squared the distances" = 100 -
+          100 * sum(abs(x - centers[labels])) / sum(abs(x - mean(x))),
         "used the form with pairs for the clusters alone" = 100 - 100 * sums$pairwise / sums$total,
         "divided within by between" = 100 * sums$within / sums$between,
         table = point_table(x, cluster = labels),
@@ -224,7 +227,7 @@ questions_clustering <- list(
         the elbow?",
         reasoned(bend, say("The gains are large up to k = {bend}, and small after it.")),
         !!!elbow_slips(bend, 8),
-        table = given_table(k = 1:8, "sum of squares" = within),
+        table = new_frame(k = 1:8, "sum of squares" = within),
         working = working
       )
     },
@@ -240,8 +243,10 @@ questions_clustering <- list(
         "divided by the previous sum of squares" = 100 * (1 - within[k] / within[k - 1]),
         "given the whole share explained" = 100 * (1 - within[k] / within[1]),
         "given the share left unexplained" = 100 * within[k] / within[1],
-        "taken the sum of the column for the total" = 100 * (within[k - 1] - within[k]) / sum(within),
-        table = given_table(k = 1:5, "sum of squares" = within)
+        "taken the sum of the column for the total" = 100 *
+          (within[k - 1] - within[k]) /
+          sum(within),
+        table = new_frame(k = 1:5, "sum of squares" = within)
       )
     },
     share_of_output = function() {
@@ -252,15 +257,15 @@ questions_clustering <- list(
       total <- derived("Each standardised variable adds n - 1 to the total", p * (n - 1))
       posed(
         say(
-          "k-means is run on {p} variables, each scaled to a sample variance of 1. What percentage of
-          the total sum of squares lies between the clusters?"
+          "k-means is run on {p} variables, each scaled to a sample variance of 1. What percentage
+          of the total sum of squares lies between the clusters?"
         ),
         derived("Between is what within leaves", 100 * (1 - sum(within) / total)),
         "found the percentage within the clusters" = 100 * sum(within) / total,
         "averaged the clusters' sums of squares" = 100 * (1 - mean(within) / total),
-        "forgotten the number of variables" = 100 * (1 - sum(within) / (n - 1)),
-        "divided between by within" = 100 * (total / sum(within) - 1),
-        table = given_table(cluster = 1:3, size = sizes, "within sum of squares" = within)
+        "taken off only the largest sum of squares" = 100 * (1 - max(within) / total),
+        "used square roots, not sums of squares" = 100 * (1 - sqrt(sum(within) / total)),
+        table = new_frame(cluster = 1:3, size = sizes, "within sum of squares" = within)
       )
     }
   ),
@@ -274,8 +279,8 @@ questions_clustering <- list(
       after <- derived("The cost with P and R", sum(pmin(d[-c(1, 3), 1], d[-c(1, 3), 3])))
       kept <- d[, 1] < d[, 2]
       posed(
-        "PAM has the medoids P and Q, and its cost is the sum of each row's distance from the nearest
-        medoid. Find the change in cost if R replaces Q. A fall is negative.",
+        "PAM has the medoids P and Q, and its cost is the sum of each row's distance from the
+        nearest medoid. Find the change in cost if R replaces Q. A fall is negative.",
         derived("The change", after - before),
         "subtracted the new cost from the old" = before - after,
         "given the new cost" = after,

@@ -35,14 +35,17 @@ questions_components_rank <- list(
         return(NULL)
       }
       total <- derived("The total variance", sum(values))
-      about <- running[rank - 1:0]
-      shares <- derived("The cumulative percentages", 100 * about / total, paste("first", rank - 1:0))
+      short <- derived(
+        say("The first {rank - 1} explain"),
+        100 * sum(values[seq_len(rank - 1)]) / total
+      )
+      enough <- derived(say("The first {rank} explain"), 100 * sum(values[1:rank]) / total)
       posed(
         say(
           "The components of a PCA have the variances {values}. What is the least number of them
           that explains at least {goal}% of the variance?"
         ),
-        reasoned(rank, say("So {rank} components are needed."), list(shares)),
+        reasoned(rank, say("So {rank} components are needed."), list(short, enough)),
         "stopped just short of the percentage" = rank - 1,
         "squared the variances" = rank_reaching(values^2, goal / 100),
         "used standard deviations, not variances" = rank_reaching(sqrt(values), goal / 100),
@@ -94,7 +97,10 @@ questions_components_rank <- list(
           Every level gets an indicator, and all columns are centred. At most how many principal
           components have a variance above zero?"
         ),
-        derived("Each factor's indicators add up to 1", numbers + (levels[1] - 1) + (levels[2] - 1)),
+        derived(
+          "Each factor's indicators add up to 1",
+          numbers + (levels[1] - 1) + (levels[2] - 1)
+        ),
         "counted every indicator" = numbers + sum(levels),
         "taken off one column in all" = numbers + sum(levels) - 1,
         "counted each factor once" = numbers + 2,
@@ -109,13 +115,15 @@ questions_components_rank <- list(
       rows <- sample(4)
       scores <- name_matrix(cbind(first, second)[rows, ], point_names[1:4], c("PC1", "PC2"))
       along <- derived("The first component's squared scores", sum(scores[, 1]^2))
-      across <- derived("The second's", sum(scores[, 2]^2))
+      across <- derived("The second component's squared scores", sum(scores[, 2]^2))
       posed(
         "The table has all the scores from a PCA of two variables. What percentage of the variance
         does the second component explain?",
         derived("As a percentage", 100 * across / (along + across)),
         "not squared the scores" = 100 * sum(abs(second)) / sum(abs(scores)),
-        "used standard deviations, not variances" = 100 * sqrt(across) / sum(sqrt(c(along, across))),
+        "used standard deviations, not variances" = 100 *
+          sqrt(across) /
+          sum(sqrt(c(along, across))),
         "found the first component's share" = 100 * along / (along + across),
         "divided by the first component's variance, not the total" = 100 * across / along,
         table = point_table(scores)

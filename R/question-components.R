@@ -20,8 +20,8 @@ questions_components <- list(
       share <- first_share(stats::cov(x))
       roots <- sqrt(pmax(eigen(stats::cov(x))$values, 0))
       posed(
-        "PCA is run on these points, centred but not scaled. What percentage of the variance does the
-        first component explain?",
+        "PCA is run on these points, centred but not scaled. What percentage of the variance does
+        the first component explain?",
         stated("As a percentage, the first share", share),
         "scaled the columns" = first_share(stats::cor(x)),
         "not centred the columns" = first_share(crossprod(x)),
@@ -36,8 +36,8 @@ questions_components <- list(
       x <- draw_square(symmetric = TRUE)
       values <- eigen(x)$values
       posed(
-        "PCA is run on two variables with this covariance matrix, without scaling. What percentage of
-        the variance does the first component explain?",
+        "PCA is run on two variables with this covariance matrix, without scaling. What percentage
+        of the variance does the first component explain?",
         derived("As a percentage", 100 * values[1] / sum(values)),
         "taken the larger variable's own share" = 100 * max(diag(x)) / sum(values),
         "used the correlation matrix" = first_share(stats::cov2cor(x)),
@@ -124,7 +124,10 @@ questions_components <- list(
     c("SRM", "PA", "MAS-II"),
     work_scores(c(7, 3), c(0.6, NA), center = c(5, 4)),
     centred_score = function() {
-      x <- `rownames<-`(cbind(x1 = draw_series(4, 0:12), x2 = draw_series(4, 0:12)), point_names[1:4])
+      x <- `rownames<-`(
+        cbind(x1 = draw_series(4, 0:12), x2 = draw_series(4, 0:12)),
+        point_names[1:4]
+      )
       # The loadings are these points' own, as a candidate might check.
       first <- eigen(stats::cov(x))$vectors[, 1]
       first <- round(first[1] * sign(first[2]), 2)
@@ -170,7 +173,7 @@ questions_components <- list(
         "used the raw values" = sum(row * loadings),
         "divided by the variances" = sum((row - center) / spread^2 * loadings),
         "squared the loadings" = sum((row - center) / spread * loadings^2),
-        table = given_table(
+        table = new_frame(
           variable = paste0("x", 1:3),
           mean = center,
           "standard deviation" = spread,
@@ -189,8 +192,8 @@ questions_components <- list(
       posed(
         say(
           "Two variables have the means {center}, and are centred but not scaled. The first
-          component's loadings are {tuple(first)}. The second loads positively on the first variable.
-          Find the second score of the point {tuple(row)}."
+          component's loadings are {tuple(first)}. The second loads positively on the first
+          variable. Find the second score of the point {tuple(row)}."
         ),
         reasoned(
           working$answer[1],

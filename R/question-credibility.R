@@ -1,28 +1,3 @@
-# Two groups' mean losses in two years, with the pieces of Buhlmann and Straub's estimates.
-draw_experience <- function() {
-  exposure <- c(sample(pick(list(c(10, 30), c(20, 30), c(10, 40)))[[1]]), sample(c(20, 60)))
-  rate <- c(pick(4:12, 2), pick(14:24, 2))
-  group <- rep(c("P", "Q"), each = 2)
-  weight <- c(tapply(exposure, group, sum))
-  means <- derived(
-    "Each group's mean",
-    (exposure[c(1, 3)] * rate[c(1, 3)] + exposure[c(2, 4)] * rate[c(2, 4)]) / weight
-  )
-  own <- means[group]
-  list(
-    rate = rate,
-    exposure = exposure,
-    group = group,
-    weight = weight,
-    means = means,
-    within = derived(
-      "The variance within groups, on one degree of freedom from each",
-      sum(exposure * (rate - own)^2) / 2
-    ),
-    table = given_table(group = group, year = c(1, 2, 1, 2), exposure = exposure, "loss per unit" = rate)
-  )
-}
-
 questions_credibility <- list(
   credibility = calculations(
     "The variances and Z",
@@ -68,31 +43,45 @@ questions_credibility <- list(
         "used the number of years for the exposure" = blend(2 / (2 + k), own),
         "left out the collective mean" = z * own,
         "given the group's own mean" = own,
-        table = given_table(year = 1:2, exposure = exposure, "loss per unit" = rate)
+        table = new_frame(year = 1:2, exposure = exposure, "loss per unit" = rate)
       )
     },
     process_variance = function() {
-      x <- draw_experience()
-      within <- x$within
-      attr(within, "steps") <- c(attr(x$means, "steps"), attr(within, "steps"))
-      overall <- stats::weighted.mean(x$rate, x$exposure)
+      exposure <- c(sample(pick(list(c(10, 30), c(20, 30), c(10, 40)))[[1]]), sample(c(20, 60)))
+      rate <- c(pick(4:12, 2), pick(9:17, 2))
+      group <- c(1, 1, 2, 2)
+      first <- c(1, 3)
+      second <- c(2, 4)
+      means <- derived(
+        "Each group's mean",
+        (exposure[first] * rate[first] + exposure[second] * rate[second]) /
+          (exposure[first] + exposure[second]),
+        c("P", "Q")
+      )
+      squares <- derived("The squares within the groups", sum(exposure * (rate - means[group])^2))
+      overall <- stats::weighted.mean(rate, exposure)
       posed(
         "Find the unbiased Buhlmann-Straub estimate of the expected process variance, for a unit of
         exposure.",
-        within,
-        "divided by the four rows, not the degrees of freedom" = within / 2,
-        "divided by the rows less one" = within * 2 / 3,
-        "not weighted the squares by exposure" = sum((x$rate - x$means[x$group])^2) / 2,
-        "measured from the overall mean" = sum(x$exposure * (x$rate - overall)^2) / 2,
-        "not divided at all" = 2 * within,
-        table = x$table
+        derived("Each group has one degree of freedom", squares / 2),
+        "divided by the four rows, not the degrees of freedom" = squares / 4,
+        "divided by the rows less one" = squares / 3,
+        "not weighted the squares by exposure" = sum((rate - means[group])^2) / 2,
+        "measured from the overall mean" = sum(exposure * (rate - overall)^2) / 2,
+        "not divided at all" = squares,
+        table = new_frame(
+          group = c("P", "Q")[group],
+          year = c(1, 2, 1, 2),
+          exposure = exposure,
+          "loss per unit" = rate
+        )
       )
     },
     variance_of_means = function() {
       weight <- 10 * pick(2:8, 3)
       means <- pick(5:30, 3)
       within <- 50 * pick(4:16)
-      total <- sum(weight)
+      total <- derived("The total exposure", sum(weight))
       overall <- derived("The overall mean", sum(weight * means) / total)
       squares <- derived("The squares between the groups", sum(weight * (means - overall)^2))
       divisor <- derived("The divisor", total - sum(weight^2) / total)
@@ -104,13 +93,16 @@ questions_credibility <- list(
           "The expected process variance is estimated as {within}. Find the unbiased Buhlmann-Straub
           estimate of the variance of the hypothetical means."
         ),
-        derived("Less the process variance for each group but one", (squares - 2 * within) / divisor),
+        derived(
+          "Less the process variance for each group but one",
+          (squares - 2 * within) / divisor
+        ),
         "not taken off the process variance" = squares / divisor,
         "taken off the process variance for all three groups" = (squares - 3 * within) / divisor,
         "divided by the total exposure" = (squares - 2 * within) / total,
         "taken the plain variance of the three means" = stats::var(means),
         "divided by the groups less one" = (squares - 2 * within) / 2,
-        table = given_table(group = c("P", "Q", "R"), exposure = weight, "mean loss" = means)
+        table = new_frame(group = c("P", "Q", "R"), exposure = weight, "mean loss" = means)
       )
     },
     z_of_rows = function() {
@@ -131,7 +123,7 @@ questions_credibility <- list(
         "used all six years in Z" = z(within, n = 6),
         "turned the ratio of the variances upside down" = 3 / (3 + (spread - within / 3) / within),
         "found 1 - Z" = 1 - z(within),
-        table = given_table(year = 1:3, "loss of P" = y[1:3], "loss of Q" = y[4:6]),
+        table = new_frame(year = 1:3, "loss of P" = y[1:3], "loss of Q" = y[4:6]),
         working = worked("credibility", y = y, group = group)
       )
     },
@@ -142,8 +134,8 @@ questions_credibility <- list(
       k <- derived("The ratio of the variances", exposure * (1 - z) / z)
       posed(
         say(
-          "A group with an exposure of {exposure} has a Buhlmann-Straub credibility of {z}. What total
-          exposure would give it a credibility of {goal}?"
+          "A group with an exposure of {exposure} has a Buhlmann-Straub credibility of {z}. What
+          total exposure would give it a credibility of {goal}?"
         ),
         derived("The exposure", k * goal / (1 - goal)),
         "taken Z to be proportional to exposure" = exposure * goal / z,

@@ -20,9 +20,10 @@ questions_groups <- list(
         derived("A policy with no claim has a total of 0", sum(amount) / policies),
         "left out the policies with no claim" = mean(totals),
         "averaged over claims, not policies" = mean(amount),
-        "taken each policy's mean claim, not its total" = sum(tapply(amount, policy, mean)) / policies,
+        "taken each policy's mean claim, not its total" = sum(tapply(amount, policy, mean)) /
+          policies,
         "taken each policy's largest claim" = sum(tapply(amount, policy, max)) / policies,
-        table = given_table(policy = policy, amount = amount)
+        table = new_frame(policy = policy, amount = amount)
       )
     },
     weighted_group_mean = function() {
@@ -38,7 +39,7 @@ questions_groups <- list(
         "included both regions" = stats::weighted.mean(severity, count),
         "divided by the branches, not the claims" = mean((count * severity)[north]),
         "divided by both regions' claims" = sum((count * severity)[north]) / sum(count),
-        table = given_table(region = region, claims = count, "mean size" = severity)
+        table = new_frame(region = region, claims = count, "mean size" = severity)
       )
     },
     modal_value = function() {
@@ -62,7 +63,7 @@ questions_groups <- list(
         "taken the mean" = mean(north),
         "given how often the mode occurs" = sum(north == mode),
         "taken the largest value" = max(north),
-        table = given_table(region = region, excess = excess)
+        table = new_frame(region = region, excess = excess)
       )
     },
     pivot_cell = function() {
@@ -82,7 +83,7 @@ questions_groups <- list(
         "divided by the total of all claims" = 100 * sum(amount[cell]) / sum(amount),
         "counted claims, not amounts" = 100 * sum(cell) / sum(north),
         "taken the cell for fire" = 100 - 100 * sum(amount[cell]) / sum(amount[north]),
-        table = given_table(region = region, cause = cause, amount = amount)
+        table = new_frame(region = region, cause = cause, amount = amount)
       )
     }
   ),
@@ -106,7 +107,7 @@ questions_groups <- list(
         "left out the row alone, not its whole fold" = mean(y[own][-1]),
         "used the row's own fold" = mean(y[own & fold == 1]),
         "averaged both regions in the other folds" = mean(y[fold > 1]),
-        table = given_table(row = 1:9, fold = fold, region = region, y = y)
+        table = new_frame(row = 1:9, fold = fold, region = region, y = y)
       )
     },
     smoothed = function() {
@@ -139,9 +140,9 @@ questions_groups <- list(
         "averaged the makes' means with no weights" = mean(means),
         "taken the commonest make's mean" = means[which.max(rows)],
         "taken the rarest make's mean" = means[which.min(rows)],
-        "divided the total by the number of makes" = sum(rows * means) / 3,
         "taken the median of the makes' means" = stats::median(means),
-        table = given_table(make = c("P", "Q", "R"), rows = rows, mean = means)
+        "weighted each make by the inverse of its rows" = stats::weighted.mean(means, 1 / rows),
+        table = new_frame(make = c("P", "Q", "R"), rows = rows, mean = means)
       )
     }
   ),
@@ -170,7 +171,7 @@ questions_groups <- list(
         "averaged x, not y" = mean(x[by_gap[2:4]]),
         "taken the next three rows of the table" = mean(y[2:4]),
         "measured nearness in y" = mean(y[order(abs(y - y[1]))[2:4]]),
-        table = given_table(row = 1:7, x = x, y = y)
+        table = new_frame(row = 1:7, x = x, y = y)
       )
     },
     bray_curtis = function() {

@@ -33,8 +33,8 @@ questions_reductions <- list(
       posed(
         say(
           "Three rows have these distances. A map puts P, Q and R at {apply(points, 1, tuple)}. Find
-          Kruskal's stress: the square root of the ratio of the squared errors' sum to the sum of the
-          map's squared distances."
+          Kruskal's stress: the square root of the ratio of the squared errors' sum to the sum of
+          the map's squared distances."
         ),
         stated("The stress", working$answer),
         "not taken the square root" = raw / sum(mapped^2),

@@ -13,7 +13,7 @@ terms_of_subset <- function(name) {
 }
 
 subset_table <- function(rss) {
-  given_table(predictors = c("none", gsub("+", ", ", names(rss)[-1], fixed = TRUE)), RSS = rss)
+  new_frame(predictors = c("none", gsub("+", ", ", names(rss)[-1], fixed = TRUE)), RSS = rss)
 }
 
 # The model that a search has at each size, from 0 to the most.
@@ -46,21 +46,23 @@ pair_question <- function(direction, text) {
   singles <- names(sort(rss[2:5]))
   others <- setdiff(names(rss)[6:11], pairs[own])
   posed(
-    text,
+    paste("The table has the residual sum of squares of every linear model.", text),
     reasoned(
       terms_of_subset(pairs[own]),
-      say(
-        switch(
-          direction,
-          forward = "The best single predictor is {kept[1]}. The best pair that holds it is {kept[2]}.",
-          backward = "The best three are {kept[1]}. The best pair among them is {kept[2]}.",
-          "Of the six pairs, the least RSS is that of {kept}."
-        )
-      )
+      say(switch(
+        direction,
+        forward = "The best single predictor is {kept[1]}. The best pair that holds it is
+        {kept[2]}.",
+        backward = "The best three are {kept[1]}. The best pair among them is {kept[2]}.",
+        "Of the six pairs, the least RSS is that of {kept}."
+      ))
     ),
     !!!slips_for(lapply(pairs[!own], terms_of_subset), paste("searched", names(searches)[!own])),
     "taken the two that are best alone" = sort(singles[1:2]),
-    "taken the two that the search leaves out" = setdiff(sort(singles), terms_of_subset(pairs[own])),
+    "taken the two that the search leaves out" = setdiff(
+      sort(singles),
+      terms_of_subset(pairs[own])
+    ),
     "taken the pair of highest RSS" = terms_of_subset(names(which.max(rss[6:11]))),
     !!!slips_for(lapply(others, terms_of_subset), rep("compared the wrong rows of the table", 5)),
     table = subset_table(rss)
@@ -72,7 +74,14 @@ draw_fit <- function() {
   d <- pick(2:4)
   full <- 10 * pick(12:30)
   rss <- full + 10 * pick(3:9)
-  list(n = pick(15:30), d = d, p = d + pick(2:4), rss = rss, full = full, tss = rss + 10 * pick(10:50))
+  list(
+    n = pick(15:30),
+    d = d,
+    p = d + pick(2:4),
+    rss = rss,
+    full = full,
+    tss = rss + 10 * pick(10:50)
+  )
 }
 
 questions_selection_criteria <- list(
@@ -81,10 +90,16 @@ questions_selection_criteria <- list(
     "SRM",
     work_selection(mpg ~ wt + hp + qsec, mtcars, "backward", "bic"),
     forward_pair = function() {
-      pair_question("forward", "Which two predictors has forward selection after two steps?")
+      pair_question(
+        "forward",
+        "Which two predictors are in the model after two steps of forward selection?"
+      )
     },
     backward_pair = function() {
-      pair_question("backward", "Which two predictors has backward selection left after two steps?")
+      pair_question(
+        "backward",
+        "Which two predictors are left after two steps of backward selection?"
+      )
     },
     best_pair = function() {
       pair_question("exhaustive", "Which is best subset selection's model of two predictors?")

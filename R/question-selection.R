@@ -5,7 +5,7 @@ entropy_of <- function(counts, base = 2) {
 
 # Counts of claims by area, their `working`, and each area's own `entropies`.
 draw_two_way <- function() {
-  x <- name_matrix(matrix(5 * pick(12, 4), 2), c("urban", "rural"), c("claim", "none"))
+  x <- name_matrix(matrix(5 * pick(1:12, 4), 2), c("urban", "rural"), c("claim", "none"))
   working <- worked("information", x = x, base = 2)
   list(
     x = x,
@@ -34,7 +34,7 @@ questions_selection <- list(
         "squared the correlation" = r^2,
         "not subtracted the means" = sum(x * y) / sqrt(sum(x^2) * sum(y^2)),
         "divided the covariance by n, and the variances by n - 1" = r * 4 / 5,
-        table = given_table(x = x, y = y),
+        table = new_frame(x = x, y = y),
         working = working
       )
     },
@@ -54,7 +54,10 @@ questions_selection <- list(
         "found the covariance" = xy / (n - 1),
         "squared the correlation" = xy^2 / (xx * yy),
         "corrected only the sum of products" = xy / sqrt(sums[3] * sums[4]),
-        table = given_table("sum of" = c("x", "y", "x squared", "y squared", "x times y"), value = sums)
+        table = new_frame(
+          "sum of" = c("x", "y", "x squared", "y squared", "x times y"),
+          value = sums
+        )
       )
     }
   ),
@@ -63,12 +66,17 @@ questions_selection <- list(
     NULL,
     work_information(rbind(c(30, 10), c(5, 15)), base = 2),
     entropy = function() {
-      x <- name_matrix(matrix(5 * pick(8, 6), 2), c("urban", "rural"), c("none", "small", "large"))
+      x <- name_matrix(
+        matrix(5 * pick(1:8, 6), 2),
+        c("urban", "rural"),
+        c("none", "small", "large")
+      )
       working <- worked("information", x = x, base = 2)
       bits <- working$answer[["entropy"]]
       shares <- colSums(x) / sum(x)
       posed(
-        "The table counts policies by area and by outcome. Find the entropy of the outcome, in bits.",
+        "The table counts policies by area and by outcome. Find the entropy of the outcome, in
+        bits.",
         reasoned(bits, say("The entropy of the outcome is {shown_number(bits)} bits.")),
         "used natural logarithms" = bits * log(2),
         "found the entropy of area" = entropy_of(rowSums(x)),
@@ -83,7 +91,8 @@ questions_selection <- list(
       drawn <- draw_two_way()
       bits <- drawn$bits$conditional_entropy
       posed(
-        "The table counts policies. Find the conditional entropy of the outcome given area, in bits.",
+        "The table counts policies. Find the conditional entropy of the outcome given area, in
+        bits.",
         reasoned(bits, say("The conditional entropy is {shown_number(bits)} bits.")),
         "averaged the areas' entropies with no weights" = mean(drawn$entropies),
         "added the areas' entropies" = sum(drawn$entropies),
@@ -105,7 +114,8 @@ questions_selection <- list(
       posed(
         "The table counts policies. Find the mutual information of area and the outcome, in bits.",
         reasoned(bits, say("The mutual information is {shown_number(bits)} bits.")),
-        "averaged the areas' entropies with no weights" = drawn$bits$entropy - mean(drawn$entropies),
+        "averaged the areas' entropies with no weights" = drawn$bits$entropy -
+          mean(drawn$entropies),
         "stopped at the conditional entropy" = drawn$bits$conditional_entropy,
         "used natural logarithms" = bits * log(2),
         "subtracted from the entropy of area" = entropy_of(rowSums(drawn$x)) -

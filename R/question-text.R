@@ -41,8 +41,8 @@ questions_text <- list(
       all <- holding + 5 * pick(3:9)
       posed(
         say(
-          "Of {notes} claim notes, {holding} hold the word \"hail\", which occurs {all} times in all.
-          One note holds it {count} times. Find its TF-IDF weight there, as the count times the
+          "Of {notes} claim notes, {holding} hold the word \"hail\", which occurs {all} times in
+          all. One note holds it {count} times. Find its TF-IDF weight there, as the count times the
           natural logarithm of the inverse document frequency."
         ),
         derived("The weight", count * log(notes / holding)),
@@ -71,7 +71,7 @@ questions_text <- list(
         "not taken the square roots" = product / (sum(first^2) * sum(second^2)),
         "divided by the sums of the weights" = product / (sum(first) * sum(second)),
         "not divided by the lengths" = product,
-        table = given_table(word = words, first = a, second = b, IDF = idf)
+        table = new_frame(word = words, first = a, second = b, IDF = idf)
       )
     },
     mean_vectors = function() {
@@ -116,7 +116,8 @@ questions_text <- list(
         "counted a replacement as two edits" = edit_cost(plates[1], plates[2], 2),
         "compared them position by position" = sum(a != b[1:6]) + 1,
         "taken the difference in length" = 1,
-        "counted the characters that are in just one" = length(union(a, b)) - length(intersect(a, b)),
+        "counted the characters that are in just one" = length(union(a, b)) -
+          length(intersect(a, b)),
         "counted the characters that stay" = (13 - edit_cost(plates[1], plates[2], 2)) / 2
       )
     }

@@ -116,14 +116,17 @@ questions_transformations <- list(
         "included the power itself" = 100 * sum(exposure[power <= value]) / sum(exposure),
         "counted the higher powers" = 100 * sum(exposure[power > value]) / sum(exposure),
         "divided by the remaining exposure, not all of it" = 100 * below / sum(exposure[!lower]),
-        table = given_table(power = power, exposure = exposure)
+        table = new_frame(power = power, exposure = exposure)
       )
     }
   ),
   rates = calculations(
     "Rates, ages and ratios",
     "PA",
-    with(policies, c(right = sum(claim_count) / sum(exposure), wrong = mean(claim_count / exposure))),
+    with(
+      policies,
+      c(right = sum(claim_count) / sum(exposure), wrong = mean(claim_count / exposure))
+    ),
     pooled_rate = function() {
       claims <- pick(0:3, 5, replace = TRUE)
       months <- pick(c(3, 4, 6, 9, 12), 5, replace = TRUE)
@@ -136,7 +139,7 @@ questions_transformations <- list(
         "divided by the number of policies" = mean(claims),
         "left the exposure in months" = sum(claims) / sum(months),
         "counted the policies with a claim, not the claims" = sum(claims > 0) / years,
-        table = given_table(policy = 1:5, months = months, claims = claims)
+        table = new_frame(policy = 1:5, months = months, claims = claims)
       )
     },
     relativity = function() {
@@ -152,7 +155,7 @@ questions_transformations <- list(
         "divided by policies, not exposure" = claims[1] / policies[1] / (claims[2] / policies[2]),
         "divided rural by urban" = rate[2] / rate[1],
         "compared urban with the whole portfolio" = rate[1] / (sum(claims) / sum(exposure)),
-        table = given_table(
+        table = new_frame(
           area = c("urban", "rural"),
           policies = policies,
           exposure = exposure,
@@ -174,14 +177,14 @@ questions_transformations <- list(
       posed(
         say(
           "Four drivers start policies on 1 {month.name[start]} 2025. A feature is each one's age
-          then, in completed years. Find its mean."
+          then, in completed years. Find the sum of the four ages."
         ),
-        derived("The mean", mean(age)),
-        "subtracted the years, and ignored the birthdays" = mean(2025 - year),
-        "taken the age at the next birthday" = mean(age) + 1,
-        "taken the age at the nearest birthday" = mean(round(exact)),
-        "taken the age on 1 January" = mean(2024 - year),
-        table = given_table(driver = 1:4, born = paste(15, month.name[month], year))
+        derived("The sum", sum(age)),
+        "subtracted the years, and ignored the birthdays" = sum(2025 - year),
+        "taken the age at the next birthday" = sum(age + 1),
+        "taken the age at the nearest birthday" = sum(round(exact)),
+        "taken the age on 1 January" = sum(2024 - year),
+        table = new_frame(driver = 1:4, born = paste(15, month.name[month], year))
       )
     },
     mean_ratio = function() {
@@ -197,7 +200,7 @@ questions_transformations <- list(
         "taken the median" = stats::median(ratio),
         "added the ratios, and not divided by four" = sum(ratio),
         "found the share that is not borrowed" = 1 - mean(ratio),
-        table = given_table(mortgage = 1:4, loan = loan, value = value)
+        table = new_frame(mortgage = 1:4, loan = loan, value = value)
       )
     }
   ),
@@ -295,13 +298,15 @@ questions_transformations <- list(
         "taken the lowest bin" = mean(y[x < x[1] + (x[9] - x[1]) / 3]),
         "added y, and not averaged it" = sum(y[last]),
         "averaged over all the rows" = mean(y),
-        table = given_table(x = x, y = y)
+        table = new_frame(x = x, y = y)
       )
     },
     weight_rate = function() {
       third <- 10 * pick(8:15)
       sizes <- sample(1:3)
-      parts <- lapply(sizes, function(size) diff(c(0, sort(pick(1:(third / 10 - 1), size - 1)), third / 10)))
+      parts <- lapply(sizes, function(size) {
+        diff(c(0, sort(pick(1:(third / 10 - 1), size - 1)), third / 10))
+      })
       exposure <- 10 * unlist(parts)
       claims <- stats::rpois(6, exposure / 7) + 1
       bin <- rep(1:3, sizes)
@@ -318,7 +323,7 @@ questions_transformations <- list(
         "taken the bin of the oldest vehicles" = sum(claims[bin == 3]) / third,
         "divided by all the exposure" = sum(first) / sum(exposure),
         "found the rate of the whole table" = sum(claims) / sum(exposure),
-        table = given_table(age = 1:6, exposure = exposure, claims = claims)
+        table = new_frame(age = 1:6, exposure = exposure, claims = claims)
       )
     },
     best_cut = function() {
@@ -336,7 +341,7 @@ questions_transformations <- list(
         "found the fall in the sum of squares" = squares_about_mean(y) - each[best],
         "not squared the residuals" = left_over(best, function(y) sum(abs(y - mean(y)))),
         "divided by the number of rows" = each[best] / 5,
-        table = given_table(x = 1:5, y = y),
+        table = new_frame(x = 1:5, y = y),
         working = working
       )
     }

@@ -28,7 +28,9 @@ linkage_question <- function(linkage, metric = "euclidean") {
       work_linkage(x, 1:2, b, other)$answer[[linkage]],
       say("used the {sentence_case(other)} distance")
     ),
-    "not taken the square root" = if (metric == "euclidean" && linkage != "average") found[[linkage]]^2,
+    "not taken the square root" = if (metric == "euclidean" && linkage != "average") {
+      found[[linkage]]^2
+    },
     table = point_table(x),
     working = working
   )
@@ -92,7 +94,9 @@ questions_trees <- list(
     third_merge = function() {
       d <- draw_distances(5)
       linkage <- pick(plain_linkages)
-      text <- say("Rows with these distances are clustered by {linkage} linkage. How high is the third merge?")
+      text <- say(
+        "Rows with these distances are clustered by {linkage} linkage. How high is the third merge?"
+      )
       height_question(text, d, d, linkage, 3)
     },
     last_merge = function() {
@@ -147,8 +151,8 @@ questions_trees <- list(
       }
       posed(
         say(
-          "Rows with these distances are clustered by {linkage} linkage, and the tree is cut into two
-          clusters. Which rows are in P's cluster, counting P?"
+          "Rows with these distances are clustered by {linkage} linkage, and the tree is cut into
+          two clusters. Which rows are in P's cluster, counting P?"
         ),
         reasoned(members, say("P's cluster is {members}.")),
         !!!other_linkages(lapply(trees, cluster), linkage),
@@ -174,11 +178,16 @@ questions_trees <- list(
           "The values {unname(x)} are clustered by complete linkage, and the tree is cut at a height
           of {h}. How many clusters are there?"
         ),
-        reasoned(found, say("Below {h} there are {7 - found} merges, which leave {found} clusters.")),
+        reasoned(
+          found,
+          say("Below {h} there are {7 - found} merges, which leave {found} clusters.")
+        ),
         !!!other_linkages(lapply(trees, count), "complete"),
         "counted the merges below the cut" = 7 - found,
         "counted the merges above the cut" = found - 1,
-        "left out the clusters of one value" = sum(tabulate(stats::cutree(trees$complete, found)) > 1),
+        "left out the clusters of one value" = sum(
+          tabulate(stats::cutree(trees$complete, found)) > 1
+        ),
         "stopped one merge early" = found + 1,
         working = worked("hclust", x = x, linkage = "complete", h = h)
       )
@@ -238,12 +247,17 @@ questions_trees <- list(
       }
       first <- centers[1, ]
       second <- centers[2, ]
-      merged <- derived("The new centroid", (sizes[1] * first + sizes[2] * second) / sum(sizes[1:2]))
+      merged <- derived(
+        "The new centroid",
+        (sizes[1] * first + sizes[2] * second) / sum(sizes[1:2])
+      )
       posed(
         "The table has the centroids and sizes of three clusters. P and Q merge. By centroid linkage
         with Euclidean distance, how far is R from the merged cluster?",
         derived("The distance", sqrt(sum((merged - centers[3, ])^2))),
-        "taken the midpoint, whatever the sizes" = sqrt(sum(((first + second) / 2 - centers[3, ])^2)),
+        "taken the midpoint, whatever the sizes" = sqrt(sum(
+          ((first + second) / 2 - centers[3, ])^2
+        )),
         "averaged the two distances, not the centroids" = stats::weighted.mean(gaps, sizes[1:2]),
         "not taken the square root" = sum((merged - centers[3, ])^2),
         "used the Manhattan distance" = sum(abs(merged - centers[3, ])),
@@ -287,7 +301,10 @@ questions_trees <- list(
         "A divisive split starts its splinter group with the row of greatest mean distance from the
         others. Each other row's gain is then its mean distance from the rows that remain with it,
         less its distance from the splinter. Find the greatest gain.",
-        stated(say("The splinter starts with {names(first)}, and the gain of {names(best)}"), gains[[best]]),
+        stated(
+          say("The splinter starts with {names(first)}, and the gain of {names(best)}"),
+          gains[[best]]
+        ),
         "counted the row itself in its mean" = max(rowSums(rest) / 4 - d[-first, first]),
         "left the splinter in the mean" = max(means[-first] - d[-first, first]),
         "subtracted the other way" = max(-gains),
@@ -300,7 +317,9 @@ questions_trees <- list(
     split_count = function() {
       n <- pick(5:11)
       posed(
-        say("In how many ways can a cluster of {n} rows be split into two clusters, neither empty?"),
+        say(
+          "In how many ways can a cluster of {n} rows be split into two clusters, neither empty?"
+        ),
         derived("Each split is a subset or its complement, and one is empty", 2^n / 2 - 1),
         "counted each split twice" = 2^n - 2,
         "allowed an empty cluster" = 2^(n - 1),

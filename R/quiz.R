@@ -1,17 +1,17 @@
 #' A quiz at the console
 #'
-#' Asks five-choice questions one at a time, and marks each. Type a letter to answer, `s` to skip, or
-#' `q` to stop. After an answer, `w` shows the whole working. Stopping early, even by an interrupt,
-#' keeps the answers so far.
+#' Asks five-choice questions one at a time, and marks each. Type a letter to answer, `s` to skip,
+#' or `q` to stop. After an answer, `w` shows the whole working. Stopping early, even by an
+#' interrupt, keeps the answers so far.
 #'
-#' The result is an ordinary data frame, and occam writes no file. Keep it with [saveRDS()], and pass
-#' it as `progress` next time. The quiz then favours the topics that you got wrong, and recent answers
-#' count most: one that is five answers old on its topic counts half.
+#' The result is an ordinary data frame, and occam writes no file. Keep it with [saveRDS()], and
+#' pass it as `progress` next time. The quiz then favours the topics that you got wrong, and recent
+#' answers count most: one that is five answers old on its topic counts half.
 #'
 #' @inheritParams practice
 #' @param progress The result of an earlier quiz, or `NULL`.
-#' @return A data frame of class `occam_progress`, with the rows of `progress` and a row for each new
-#'   answer: its `time`, `topic` and `stem`, the `answer`, and whether it was `right`. A skipped
+#' @return A data frame of class `occam_progress`, with the rows of `progress` and a row for each
+#'   new answer: its `time`, `topic` and `stem`, the `answer`, and whether it was `right`. A skipped
 #'   question counts as wrong. `print()` and `plot()` show the score by topic, weakest first.
 #' @examplesIf interactive()
 #' progress <- quiz("trees", n = 3)
@@ -130,11 +130,20 @@ plot.occam_progress <- function(x, ...) {
   figure <- new_figure(
     scores,
     bar_marks(at, shown$right, across = TRUE, key = "Right"),
-    bar_marks(at, shown$asked, across = TRUE, from = shown$right, color = ink$accent, key = "Wrong"),
+    bar_marks(
+      at,
+      shown$asked,
+      across = TRUE,
+      from = shown$right,
+      color = ink$accent,
+      key = "Wrong"
+    ),
     title = "Answers by topic, weakest first",
-    x = new_axis("Questions", breaks = whole_breaks),
+    x = whole_axis("Questions"),
     y = named_axis(shown$topic, at),
-    note = if (nrow(scores) > nrow(shown)) say("The {nrow(shown)} weakest of {nrow(scores)} topics.")
+    note = if (nrow(scores) > nrow(shown)) {
+      say("The {nrow(shown)} weakest of {nrow(scores)} topics.")
+    }
   )
   show_figure(figure, ...)
 }

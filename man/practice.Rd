@@ -2,28 +2,52 @@
 % Please edit documentation in R/practice.R
 \name{practice}
 \alias{practice}
-\title{A practice question}
+\title{Practice questions}
 \usage{
-practice(topic, ...)
+practice(topic = NULL, n = 1, style = c("open", "choice", "written"), ...)
 }
 \arguments{
-\item{topic}{A string that names a \verb{work_*()} function: \code{"kmeans"}, \code{"variation"}, \code{"linkage"},
-\code{"hclust"}, \code{"pca"}, \code{"svd"}, \code{"scores"}, \code{"silhouette"}, \code{"knn"}, \code{"lda"} or \code{"information"}.}
+\item{topic}{A character vector of topics, areas or exams from \code{\link[=practice_topics]{practice_topics()}}, such as
+\code{"kmeans"}, \code{"trees"} or \code{"SRM"}, or \code{NULL} for all. A name such as \code{"pca"} includes the
+concepts that start with it, such as \code{"pca-scaling"}, in every style but \code{"open"}.}
+
+\item{n}{A whole number of questions, at most 500. No topic repeats before all have had a turn.}
+
+\item{style}{A string: \code{"open"}, \code{"choice"} or \code{"written"}.}
 
 \item{...}{Must be empty.}
 }
 \value{
-A list of class \code{occam_practice}: the \code{question}, its \code{answer}, the \link[=workings]{working},
-and in \code{given} the arguments that the \verb{work_*()} function took.
+A list of class \code{occam_practice}, or with \code{n} above 1 a list of them. It has the
+\code{question}, its \code{answer}, the \link[=workings]{working}, and its \code{topic}. If a \verb{work_*()} function
+did the working, \code{given} has the arguments that it took. With choices, it has \code{choices}, named
+A to E, and the \code{correct} letter.
 }
 \description{
-Makes a fresh question with small whole numbers and no ties. It follows \code{\link[=set.seed]{set.seed()}}. Printing it
-shows the question alone.
+Draws fresh questions in the manner of the actuarial exams. They follow \code{\link[=set.seed]{set.seed()}}. Printing
+one shows the question alone, and \code{\link[=check_answer]{check_answer()}} marks it.
+}
+\details{
+A calculation has small numbers and no ties, and takes a few minutes with a pocket calculator.
+Each of its wrong choices is what a real slip gives, such as dividing by \code{n} for \code{n - 1}. A
+conceptual question draws on a bank of statements, each with its reason and a call that shows it.\tabular{lll}{
+   \code{style} \tab A calculation \tab A concept \cr
+   \code{"open"} \tab Give the number, or the labels \tab Say whether one statement is true \cr
+   \code{"choice"} \tab Five choices, which may be ranges \tab Which of three statements are true \cr
+   \code{"written"} \tab As \code{"open"} \tab Explain, in a few sentences, as in exam PA \cr
+}
+
+
+All questions and statements are model-written, and none comes from a published exam. Tests check
+each key against independent code, and each statement that code can check.
 }
 \examples{
 set.seed(1)
-exercise <- practice("linkage")
-exercise
-exercise$answer
-exercise$working
+question <- practice("linkage", style = "choice")
+question
+check_answer(question, "A")
+question$working
+}
+\seealso{
+\code{\link[=quiz]{quiz()}}, \code{\link[=practice_exam]{practice_exam()}} and \code{vignette("study")}.
 }
