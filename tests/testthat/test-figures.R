@@ -1,3 +1,6 @@
+# Each instruction set rounds in its own way, which can move a last digit or a pixel.
+withr::local_options(occam.simd = "baseline")
+
 marks_of <- function(figure, type, key = NULL) {
   marks <- Filter(function(mark) attr(mark, "type") == type, figure$marks)
   all <- vctrs::vec_rbind(

@@ -1,3 +1,6 @@
+# Each instruction set rounds in its own way, which can move a last digit or a pixel.
+withr::local_options(occam.simd = "baseline")
+
 shown <- function(calls) {
   unlist(Map(calls, names(calls), f = function(call, name) {
     object <- suppressWarnings(withr::with_seed(1, call()), classes = "occam_warning")
