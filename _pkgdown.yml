@@ -22,6 +22,6 @@ reference:
   - title: Select and validate
     contents: [starts_with("select_"), starts_with("score_"), starts_with("split_"), cross_validate]
   - title: Show the working
-    contents: [workings, starts_with("work_"), practice]
+    contents: [workings, starts_with("work_"), starts_with("practice"), check_answer, quiz]
   - title: Plot, tidy and predict from a result
     contents: [scree, drop_training, occam_autoplot, contains(".occam_")]

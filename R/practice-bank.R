@@ -41,7 +41,8 @@ all_topics <- function() {
 #' @inheritParams practice
 #' @return A data frame with a row for each `topic`: its `area` and `title`; its `kind`,
 #'   `"calculation"` or `"concept"`; the `exams` that cover it; the number of `stems`, which for a
-#'   concept is its one written question; its number of `statements`; and a `call` that shows it.
+#'   concept is its one written question; its number of `statements`; a `call` that shows it; and
+#'   for a concept, the `fact` that the call bears out.
 #' @examples
 #' practice_topics("trees")[c("topic", "title", "kind")]
 #' @export
@@ -63,7 +64,8 @@ practice_topics <- function(topic = NULL, ...) {
       } else {
         deparse1(x$call)
       }
-    })
+    }),
+    fact = each("", function(x) x$statements$True[1] %||% NA_character_)
   )
 }
 

@@ -42,8 +42,8 @@ practice <- function(topic = NULL, n = 1, style = c("open", "choice", "written")
   if (n == 1) questions[[1]] else questions
 }
 
-check_question_count <- function(n) {
-  as.integer(check_number(check_count(n, "n"), "n", 1, 500))
+check_question_count <- function(n, least = 1) {
+  as.integer(check_number(check_count(n, "n", least), "n", least, 500))
 }
 
 draw_questions <- function(chosen, style) {

@@ -9,6 +9,8 @@
 #' answers count most: one that is five answers old on its topic counts half.
 #'
 #' @inheritParams practice
+#' @param n A whole number of questions, at most 500. With 0 it asks none, and returns `progress`,
+#'   which may be several records joined by `rbind()`.
 #' @param progress The result of an earlier quiz, or `NULL`.
 #' @return A data frame of class `occam_progress`, with the rows of `progress` and a row for each
 #'   new answer: its `time`, `topic` and `stem`, the `answer`, and whether it was `right`. A skipped
@@ -21,9 +23,9 @@
 quiz <- function(topic = NULL, n = 10, progress = NULL, ...) {
   check_dots(...)
   topics <- named_topics(topic)
-  n <- check_question_count(n)
+  n <- check_question_count(n, 0)
   record <- check_progress(progress)
-  if (!interactive()) {
+  if (n > 0 && !rlang::is_interactive()) {
     stop_occam(
       "A quiz needs someone at the console to answer it.",
       i = "In a script or a document, use {.fn practice} or {.fn practice_exam}."

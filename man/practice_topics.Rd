@@ -16,7 +16,8 @@ concepts that start with it, such as \code{"pca-scaling"}, in every style but \c
 \value{
 A data frame with a row for each \code{topic}: its \code{area} and \code{title}; its \code{kind},
 \code{"calculation"} or \code{"concept"}; the \code{exams} that cover it; the number of \code{stems}, which for a
-concept is its one written question; its number of \code{statements}; and a \code{call} that shows it.
+concept is its one written question; its number of \code{statements}; a \code{call} that shows it; and
+for a concept, the \code{fact} that the call bears out.
 }
 \description{
 Lists what \code{\link[=practice]{practice()}}, \code{\link[=quiz]{quiz()}} and \code{\link[=practice_exam]{practice_exam()}} draw on. \code{vignette("study")} sets the

@@ -11,7 +11,8 @@ quiz(topic = NULL, n = 10, progress = NULL, ...)
 \code{"kmeans"}, \code{"trees"} or \code{"SRM"}, or \code{NULL} for all. A name such as \code{"pca"} includes the
 concepts that start with it, such as \code{"pca-scaling"}, in every style but \code{"open"}.}
 
-\item{n}{A whole number of questions, at most 500. No topic repeats before all have had a turn.}
+\item{n}{A whole number of questions, at most 500. With 0 it asks none, and returns \code{progress},
+which may be several records joined by \code{rbind()}.}
 
 \item{progress}{The result of an earlier quiz, or \code{NULL}.}
 

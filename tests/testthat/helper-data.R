@@ -63,3 +63,14 @@ holed <- function(x, share = 0.2, seed = 1) {
 printed <- function(x) {
   gsub("\\s+", " ", paste(capture.output(print(x)), collapse = " "))
 }
+
+# A quiz's record, in which linkages are weak and shares of variance are strong.
+answered <- function() {
+  data.frame(
+    time = as.POSIXct("2025-01-01", "UTC") + 1:12,
+    topic = rep(c("pca", "linkage", "pca-signs"), c(6, 4, 2)),
+    stem = "",
+    answer = "A",
+    right = rep(c(TRUE, FALSE, TRUE), c(7, 4, 1))
+  )
+}

@@ -220,7 +220,18 @@ export_calls <- list(
     group_summary(with_y(case), 1, stats = c("n", "mean", "sd", "median", "mode"), weights = case$w)
   },
   knn_add = function(case) knn_add(fit_knn(y ~ ., with_y(ordinary_case())), with_y(case)),
+  check_answer = function(case) {
+    capture.output(right <- check_answer(practice("linkage"), nth_column(case, 1)[1]))
+    right
+  },
   practice = function(case) practice(if (identical(case, ordinary_case())) "linkage" else case$x),
+  practice_exam = function(case) {
+    practice_exam(3, if (identical(case, ordinary_case())) "SRM" else case$x)
+  },
+  practice_topics = function(case) practice_topics(if (!identical(case, ordinary_case())) case$x),
+  quiz = function(case) {
+    quiz(n = 0, progress = if (identical(case, ordinary_case())) answered() else case$x)
+  },
   rank_interactions = function(case) {
     rank_interactions(fit_glm(y ~ ., with_y(ordinary_case()), poisson), with_y(case))
   },

@@ -41,6 +41,7 @@ tariff_model <- function(formula = claim_count ~ log(power) + region * fuel) {
 figure_calls <- list(
   effects = figure_call(discovered()),
   pair = figure_call(discovered(), type = "pair"),
+  progress = figure_call(quiz(n = 0, progress = answered())),
   feature_gains = figure_call(discovered(), type = "gains"),
   interactions = figure_call(rank_interactions(lm(mpg ~ wt + hp + qsec + am, mtcars), mtcars)),
   biplot = figure_call(fit_pca(USArrests), "biplot", color = state.region),

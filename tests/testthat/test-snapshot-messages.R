@@ -568,6 +568,25 @@ test_that("databases", {
   )
 })
 
+test_that("practice", {
+  expect_messages(
+    practice("kmaens"),
+    practice(3),
+    practice(n = 501),
+    check_answer(list(), 1),
+    check_answer(practice("scale"), "1,5"),
+    check_answer(practice("scale", style = "choice"), "F"),
+    check_answer(practice("pca-signs"), 2),
+    check_answer(practice_exam(2), "A"),
+    practice_exam(exam = "FM"),
+    practice_exam(file = "paper.txt"),
+    practice_exam(file = "no such folder/paper.html"),
+    quiz(progress = cars),
+    rlang::with_interactive(quiz(), FALSE),
+    plot(quiz(n = 0))
+  )
+})
+
 test_that("every message is pinned above, but those that need a long run or a server", {
   skip_if_not(identical(names(available_calls()), names(export_calls)))
   skip_if_not_installed("RSQLite")

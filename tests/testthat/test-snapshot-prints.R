@@ -166,7 +166,21 @@ test_that("workings", {
     work_lda(c(1, 1), rbind(a = c(0, 0), b = c(2, 2)), list(diag(2), diag(2))),
     work_information(rbind(c(3, 1), c(2, 4)), base = 2)
   )
-  topics <- c("kmeans", "variation", "hclust", "pca", "svd", "scores", "silhouette", "knn", "lda")
-  calls <- lapply(setNames(nm = c(topics, "information")), function(x) function() practice(x))
-  expect_pinned(shown(calls))
+})
+
+test_that("practice questions and their marking", {
+  withr::local_seed(1)
+  marked <- function(topic, style, answer) {
+    question <- practice(topic, style = style)
+    capture.output(print(question), check_answer(question, answer))
+  }
+  paper <- practice_exam(3, "PA")
+  expect_pinned(c(
+    marked("scale", "open", 1),
+    marked("hclust", "choice", "A"),
+    marked("pca-signs", "open", TRUE),
+    marked("pca-signs", "choice", "E"),
+    marked("pca-signs", "written", ""),
+    capture.output(print(paper), check_answer(paper, rep(NA, 3)), print(summary(paper)))
+  ))
 })

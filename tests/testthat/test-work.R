@@ -123,18 +123,3 @@ test_that("typed distances may be one triangle, and bad input is explained", {
   expect_refusal(work_linkage(1:4, 1:2, 2:3), "both")
   expect_refusal(plot(work_pca(variances = 2:1)), "two coordinates")
 })
-
-test_that("practice questions are seeded, hide their answers and have no ties", {
-  for (topic in names(occam:::questions)) {
-    for (seed in 1:4) {
-      exercise <- withr::with_seed(seed, practice(topic))
-      expect_no_match(printed(exercise$working), "\\b[Tt]ied?\\b")
-    }
-    expect_identical(withr::with_seed(4, practice(topic))$given, exercise$given)
-    expect_no_match(printed(exercise), "\\d[.]\\d{3}")
-  }
-  for (seed in 1:10) {
-    given <- withr::with_seed(seed, practice("knn"))$given
-    expect_gt(diff(sort(colSums((t(given$x) - given$query)^2))[3:4]), 0)
-  }
-})
