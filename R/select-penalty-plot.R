@@ -93,7 +93,7 @@ shrinkage_figure <- function(fit) {
     key_title = "Term",
     note = say(
       "The dashed line is the chosen penalty.",
-      if (length(leading) > length(named)) "The {length(named)} largest there are named."
+      if (length(leading) > length(named)) "Only the leading {length(named)} are named."
     )
   )
 }
