@@ -44,6 +44,20 @@ test_that("each topic has four statements, each in two forms with a reason and a
   expect_identical(anyDuplicated(forms), 0L)
   expect_match(c(forms, bank_statements$Why), "[.]$")
   expect_false(any(grepl("#|;|::|library\\(", bank_statements$Call)))
+  # A call is printed line by line, without indentation, so no expression may span two.
+  lines <- unlist(strsplit(bank_statements$Call, "\n", fixed = TRUE))
+  expect_no_error(lapply(lines, str2lang))
+})
+
+test_that("neither a form's length nor its hedges tell whether it is true", {
+  longer <- outer(nchar(bank_statements$True), nchar(bank_statements$False), "-")
+  expect_lt(abs(mean(sign(longer))), 0.15)
+  for (word in c("always", "never", "only", "can", "cannot", "may", "must", "tends", "even")) {
+    uses <- vapply(bank_statements[c("True", "False")], FUN.VALUE = 0L, function(forms) {
+      sum(grepl(paste0("\\b", word, "\\b"), forms, ignore.case = TRUE))
+    })
+    expect_lte(max(uses), 1.5 * min(uses) + 3, label = paste("The commoner use of", word))
+  }
 })
 
 for (topic in bank_topics$Topic) {
