@@ -99,10 +99,11 @@ describe_selection <- function(x) {
     },
     describe_penalty(x),
     say(if (!is.null(state$models)) "That is proved best, from {state$models} model{?s} examined."),
-    if (is.null(dispersion)) {
-      describe_dispersion(x)
-    } else {
+    if (!is.null(dispersion)) {
       say("The criterion uses a dispersion of {format_value(dispersion)}.")
+    } else if (!is_ridge(x)) {
+      # Ridge regression shows its shrunk coefficients, and this is the refit's.
+      describe_dispersion(x)
     },
     describe_aliased(state)
   )

@@ -61,6 +61,7 @@ test_that("clusters", {
     drop_training(fit_kmeans(USArrests, 3, weights = "UrbanPop")),
     fit_kmeans(wide, 4, centers = wide[1:4, ], max_iter = 1),
     fit_pam(book[1:100, 1:5], 3, "gower", weights = book$years[1:100]),
+    fit_kmeans(USArrests, 3, starts = 1, search = FALSE),
     fit_pam(eurodist, 1),
     fit_pam(eurodist, 2, weights = 1:21),
     withr::with_options(list(occam.max_bytes = 1e6), fit_pam(book[1:2], 2, "manhattan")),
@@ -99,15 +100,25 @@ test_that("models and selections", {
     fit_glm(claims ~ age + area + I(2 * age), book, poisson, exposure = "years"),
     fit_glm(paid ~ fuel, book, poisson),
     fit_glm(V1 ~ ., wide),
+    fit_pcr(V1 ~ ., wide),
     select_stepwise(claims ~ age + area * fuel, book, quasipoisson, "both", exposure = "years"),
     select_stepwise(V1 ~ ., wide, direction = "forward", criterion = "bic"),
     select_stepwise(V1 ~ ., wide),
     select_exhaustive(mpg ~ wt + hp + qsec + disp + am, mtcars),
+    select_exhaustive(mpg ~ wt + hp + qsec + disp + am, mtcars, criterion = "adjr2"),
     select_filter(mpg ~ ., mtcars, max_correlation = 0.85, max_features = 5),
     select_filter(V1 ~ ., wide, alpha = 0.001),
     cross_validate(Species ~ ., iris, fit_knn, list(k = 1:17), 3),
     cross_validate(list(a = mpg ~ wt, b = mpg ~ factor(carb)), mtcars, lm, folds = 4),
     cross_validate(claims ~ age, book, glm, family = poisson, exposure = "years", folds = 2)
+  )
+})
+
+test_that("penalties", {
+  skip_if_not_installed("glmnet")
+  expect_shown(
+    select_lasso(carb ~ wt + hp + qsec, mtcars, poisson, alpha = 0, nlambda = 10),
+    select_lasso(mpg ~ wt + hp + qsec, mtcars, alpha = 0.5, penalty = "best", nlambda = 10)
   )
 })
 
