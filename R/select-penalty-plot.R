@@ -30,15 +30,15 @@ penalty_figure <- function(fit) {
   sizes <- which(!duplicated(curve$size))
   sizes <- sizes[even_positions(length(sizes), 15)]
   chosen <- if (selects) {
-    "{curve$size[curve$chosen]} term{?s}"
+    say("Chosen: {curve$size[curve$chosen]} term{?s}")
   } else {
-    "{format_value(curve$lambda[curve$chosen])}"
+    say("Chosen: {format_value(curve$lambda[curve$chosen])}")
   }
   new_figure(
     curve,
     error_marks(at, curve$loss, curve$se, color = tint(ink$main, 0.5)),
     guide_rule(y = min(curve$loss), key = "Best"),
-    curve_marks(at, curve$loss, curve$chosen, say(paste("Chosen:", chosen)), zero = FALSE),
+    curve_marks(at, curve$loss, curve$chosen, chosen, zero = FALSE),
     if (selects) {
       mark(
         "label",
