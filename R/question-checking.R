@@ -50,7 +50,7 @@ questions_checking <- list(
   widths = calculations(
     "Widths from mean distances",
     NULL,
-    cluster_silhouette(fit_kmeans(iris[1:4], 3), iris[1:4]),
+    cluster_silhouette(fit_kmeans(iris[1:4], 3)),
     width_of_means = function() {
       means <- pick(15:90, 4) / 10
       a <- means[1]

@@ -149,7 +149,7 @@ questions_groups <- list(
   neighbours = calculations(
     "The nearest rows as a feature, and Bray-Curtis",
     NULL,
-    distance_matrix(rbind(P = c(6, 0, 4), Q = c(2, 3, 5)), "braycurtis"),
+    distance_matrix(rbind(P = c(6, 0, 4), Q = c(2, 3, 5)), metric = "braycurtis"),
     neighbour_feature = function() {
       x <- pick(1:30, 7)
       y <- pick(1:25, 7)

@@ -9,7 +9,10 @@ test_that("every function gives the clean table's answer, and its methods all wo
   clean$w <- 1:40 / 40
   case <- lapply(clean, padded)
   # These are given something by position, or are compared below.
-  apart <- "^(work_|text_|practice|quiz|check_|step_|distance_|split_|back_|knn_add|feat_(plan|text)|fit_lsi$)"
+  apart <- paste0(
+    "^(work_|practice|quiz|check_|",
+    "text_|step_|distance_|split_|back_|knn_add|feat_(plan|text)|fit_lsi$)"
+  )
   calls <- available_calls()
   for (name in grep(
     paste0(apart, "|silhouette|class$"),

@@ -183,7 +183,8 @@ test_that("a quiz asks, marks, shows its working, and keeps its answers when it 
     file.path(R.home("bin"), "R"),
     c("--interactive", "--no-save", "--no-readline", "--quiet"),
     stdout = TRUE,
-    input = typed
+    input = typed,
+    env = "TESTTHAT=false"
   )
   record <- readRDS(path)
   correct <- withr::with_seed(1, practice("linkage", 5, "choice"))[[1]]$correct
