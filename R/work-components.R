@@ -183,21 +183,23 @@ share_steps <- function(variances, total = NULL) {
 scoring <- function(z, loadings) {
   scores <- without_dust(z %*% loadings, rowSums(abs(z)))
   at <- pairs_across(seq_len(ncol(loadings)), seq_len(nrow(z)))
-  sums <- math(apply(at, 1, function(cell) products_of(loadings[, cell[1]], z[cell[2], ], 4)))
-  several <- ncol(loadings) > 1
+  sums <- new_frame(
+    component = colnames(loadings)[at[, 1]],
+    row = rownames(z)[at[, 2]],
+    working = math(apply(at, 1, function(cell) products_of(loadings[, cell[1]], z[cell[2], ], 4))),
+    score = c(scores)
+  )
+  later <- at[, 1] > 1
   list(
     scores = scores,
     steps = list(
-      "A score adds each loading times the row's value. It is the row's place along the component.",
-      score_sums = if (several) {
-        new_frame(
-          component = colnames(loadings)[at[, 1]],
-          row = rownames(z)[at[, 2]],
-          working = sums,
-          score = c(scores)
-        )
-      },
-      scores = matrix_table(scores, "row", "working for PC1" = if (!several) sums)
+      c(
+        "A score adds each loading times the row's value.",
+        "It is the row's place along the component.",
+        if (any(later)) "The sums for PC1 stand beside the scores, after those for the others."
+      ),
+      later_scores = if (any(later)) sums[later, ],
+      scores = matrix_table(scores, "row", "working for PC1" = sums$working[!later])
     ),
     scene = projection_scene("Rows, projected on the first component", z, loadings[, 1])
   )
@@ -208,7 +210,8 @@ projection_scene <- function(title, points, direction) {
   if (ncol(points) == 2) {
     scores <- c(points %*% direction)
     axis <- scene_part("guide", outer(grDevices::extendrange(c(scores, 0)), direction))
-    scene(title, points, 1L, axis, scene_part("line", points, end = outer(scores, direction)))
+    lines <- scene_part("line", points, end = outer(scores, direction))
+    scene(title, points, 1L, axis, lines, note = "The dashed line is the first direction.")
   }
 }
 

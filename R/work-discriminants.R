@@ -102,7 +102,9 @@ clean_inverse <- function(s) {
 inverse_steps <- function(s, variables, class = NULL) {
   inverse <- name_matrix(clean_inverse(s), variables, variables)
   owner <- if (is.null(class)) "all classes" else paste("class", class)
-  first <- paste(term(det(s[-1, -1, drop = FALSE])), "/", shown_number(det(s)))
+  minor <- s[-1, -1, drop = FALSE]
+  cofactor <- if (nrow(s) > 2) paste0("(", determinant_sum(minor), ")") else term(det(minor))
+  first <- paste(cofactor, "/", shown_number(det(s)))
   words <- say(
     "For {owner},",
     if (nrow(s) == 1) {

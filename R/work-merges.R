@@ -1,5 +1,8 @@
 # The steps of a tree: how far apart two clusters are, and each merge or split.
 
+# These go by the clusters' means, and so need Euclidean distances.
+mean_linkages <- c("centroid", "ward")
+
 # For each merge, the rows on its two sides.
 merged_rows <- function(merge) {
   sides <- list()
@@ -12,7 +15,7 @@ merged_rows <- function(merge) {
 # The distance between the rows `a` and `b`: its `value`, and the `sum` that gives it.
 linkage_between <- function(d, a, b, linkage, points = NULL, metric = "euclidean") {
   cross <- d[a, b]
-  if (!linkage %in% c("centroid", "ward")) {
+  if (!linkage %in% mean_linkages) {
     listed <- list_of(cross, 9)
     return(switch(
       linkage,
@@ -63,7 +66,7 @@ centroid_sentence <- function(rows, points) {
 }
 
 merge_step <- function(i, sides, d, linkage, heights, points) {
-  by_means <- linkage %in% c("centroid", "ward")
+  by_means <- linkage %in% mean_linkages
   clusters <- as.list(seq_len(nrow(d)))
   for (merged in lapply(sides[seq_len(i - 1)], unlist)) {
     clusters <- c(Filter(function(rows) !rows[1] %in% merged, clusters), list(sort(merged)))

@@ -60,7 +60,13 @@ work_scale <- function(x, ...) {
     )
   )
   points <- name_matrix(cbind(gaps / deviation), shown_number(x), "z-score")
-  shown <- scene("Each value at its z-score", points, 1L, scene_part("cut", cbind(0)))
+  shown <- scene(
+    "Each value at its z-score",
+    points,
+    1L,
+    scene_part("cut", cbind(0)),
+    note = "The dashed line is the mean."
+  )
   new_working(gaps / deviation, steps, list(shown))
 }
 

@@ -42,7 +42,7 @@ work_hclust <- function(
   check_dots(...)
   linkage <- check_choice(linkage, c(names(linkage_rules), "divisive"), "linkage")
   metric <- check_choice(metric, names(metric_rules), "metric")
-  if (linkage %in% c("centroid", "ward") && metric != "euclidean") {
+  if (linkage %in% mean_linkages && metric != "euclidean") {
     stop_occam(
       "A tree with {linkage} linkage needs Euclidean distances, and {.arg metric} is
        {.val {metric}}.",
@@ -76,7 +76,7 @@ work_hclust <- function(
   }
   scenes <- lapply(done, function(step) {
     if (NCOL(space$points) == 2) {
-      pair_scene(step$title, space$points, step$pair[[1]], step$pair[[2]])
+      pair_scene(step$title, space$points, step$pair[[1]], step$pair[[2]], linkage)
     }
   })
   opening <- c(space$steps, pair_steps(space$points, metric = metric), opening)
@@ -106,10 +106,24 @@ cut_steps <- function(tree, clusters, h) {
   list(words, clusters = new_frame(row = names(clusters), cluster = clusters))
 }
 
-# Two clusters, and the distances across them.
-pair_scene <- function(title, points, a, b) {
-  groups <- replace(replace(rep(1L, NROW(points)), a, 2L), b, 3L)
-  scene(title, points, groups, pair_lines(points, pairs_across(a, b)))
+# Two clusters, and the distances that the `linkage` goes by. With none, it is all that cross.
+pair_scene <- function(title, points, a, b, linkage = NULL) {
+  if (is.null(points)) {
+    return(NULL)
+  }
+  groups <- replace(replace(rep(1L, nrow(points)), a, 2L), b, 3L)
+  if (!isTRUE(linkage %in% mean_linkages)) {
+    return(scene(title, points, groups, pair_lines(points, pairs_across(a, b))))
+  }
+  means <- point_means(points, groups, 1:3)[2:3, , drop = FALSE]
+  scene(
+    title,
+    points,
+    groups,
+    pair_lines(means, cbind(1, 2)),
+    scene_part("mark", means, 2:3),
+    note = "Crosses mark the means of the two clusters that merge."
+  )
 }
 
 #' @rdname work_hclust

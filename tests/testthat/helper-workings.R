@@ -6,28 +6,32 @@ side_value <- function(side) {
   }
 }
 
+# Whether all the sides agree, or NULL if there are not two to compare. Each number is shown to five
+# digits, so the slack follows the largest.
+equation_holds <- function(equation) {
+  values <- Filter(length, lapply(strsplit(equation, " = ")[[1]], side_value))
+  if (length(values) > 1) {
+    numbers <- as.numeric(regmatches(equation, gregexpr("[0-9]*[.][0-9]+", equation))[[1]])
+    slack <- 3e-4 * max(numbers, abs(values[[1]]))
+    all(vapply(values, function(value) all(abs(value - values[[1]]) <= slack + 1e-12), TRUE))
+  }
+}
+
 # Each sum that a working shows, and whether it comes to what is printed after it or beside it.
 checked_sums <- function(working) {
-  agree <- function(a, b) all(abs(a - b) <= 2e-3 * pmax(abs(b), 1))
-  marks <- occam:::math_marks
-  steps <- occam:::state_of(working)$steps
-  text <- unlist(steps, use.names = FALSE)
-  formulas <- regmatches(text, gregexpr(paste(marks, collapse = ".*?"), text))
-  formulas <- occam:::plain_text(unlist(formulas))
-  sides <- lapply(strsplit(formulas, " = "), function(all) Filter(length, lapply(all, side_value)))
-  checks <- lapply(stats::setNames(sides, formulas)[lengths(sides) > 1], function(values) {
-    all(vapply(values, agree, TRUE, values[[length(values)]]))
+  report <- summary(working)
+  text <- unlist(report, use.names = FALSE)
+  marked <- gregexpr(paste(occam:::math_marks, collapse = ".*?"), text)
+  beside <- lapply(Filter(is.data.frame, report), function(table) {
+    lapply(grep("^working|^terms", names(table)), function(column) {
+      # The result follows its sum, unless the heading names it.
+      named <- match(sub("^working for ", "", names(table)[column]), names(table))
+      result <- if (named == column) column + 1 else named
+      if (names(table)[result] != "position") paste(table[[column]], "=", table[[result]])
+    })
   })
-  for (table in working$tables) {
-    for (column in grep("^working|^terms", names(table))) {
-      # The result follows its sum, unless that is the last column.
-      results <- table[[if (column == ncol(table)) column - 1 else column + 1]]
-      values <- lapply(stats::setNames(nm = sub(" = .*", "", table[[column]])), side_value)
-      known <- lengths(values) > 0 & !grepl("=", table[[column]])
-      checks <- c(checks, Map(agree, values[known], results[known]))
-    }
-  }
-  unlist(checks)
+  equations <- unique(occam:::plain_text(unlist(c(regmatches(text, marked), beside))))
+  unlist(lapply(stats::setNames(nm = equations), equation_holds))
 }
 
 # A question of each kind on fresh numbers. Tenths leave rounding errors where whole numbers do not.
@@ -44,13 +48,14 @@ drawn_workings <- function() {
     credibility = work_credibility(x[, 1] + 3 * labels, labels, numbers(5, 1), "credibility"),
     eigen = work_eigen(square),
     elbow = work_elbow(variances = rss),
+    gains = work_elbow(rss),
     centroid = work_hclust(x[1:4, ], "centroid"),
     divisive = work_hclust(x[1:4, ], "divisive", "manhattan"),
     ward = work_hclust(dist(x[1:4, ]), "ward"),
     information = work_information(matrix(sample(9, 4), 2), base = 2),
     kmeans = work_kmeans(x, labels, iterations = 1),
     knn = work_knn(x, numbers(5), numbers(2), 2, scale = TRUE),
-    lda = work_lda(numbers(2), x[1:2, ], cov(x) + diag(2)),
+    lda = work_lda(numbers(3), square, crossprod(square) + diag(3)),
     qda = work_lda(numbers(2), x[1:2, ], list(diag(2:3), cov(x) + diag(2)), c(0.3, 0.7)),
     roc = work_lift(labels - 1, numbers(5, 1)),
     lorenz = work_lift(numbers(5, 2), numbers(5, 1)),
@@ -58,6 +63,8 @@ drawn_workings <- function() {
     mds = work_mds(x, x[, 1]),
     pam = work_pam(x, 1:2, 1),
     pca = work_pca(x, scale = TRUE),
+    leading = work_pca(variances = numbers(2, 1), total = 3),
+    correlations = work_pca(covariance = cov(x), scale = TRUE),
     scale = work_scale(x[, 1]),
     scores = work_scores(x, c(0.6, NA)),
     selection = work_selection(rss, 20, criterion = sample(c("aic", "bic", "cp", "adjr2"), 1)),

@@ -24,6 +24,9 @@ test_that("workings and summaries knit as tables, and text stays text", {
     "```"
   )
   html <- readLines(render_to(lines, "html_fragment"))
+  # MathJax would take this for the start of a formula, unless an empty tag parts it.
+  expect_no_match(html, "\\(z", fixed = TRUE)
+  html <- gsub("<span></span>", "", html, fixed = TRUE)
   expect_gte(sum(startsWith(html, "<table")), 4)
   for (text in c("&lt;b&gt;a|b&lt;/b&gt;", "$x$ *y*", "\\(z\\) [l](u)")) {
     expect_match(html, paste0(">", text, "</td>"), fixed = TRUE, all = FALSE)
@@ -140,11 +143,11 @@ test_that("plain formulas become TeX", {
     "sqrt((1 - (-2))^2 + 3^2)" = "\\sqrt{(1-(-2))^{2}+3^{2}}",
     "(1 + 2) / 3 = 1" = "\\frac{1+2}{3}=1",
     "1 - 2 x 3 / sqrt(4)" = "1-2\\times\\frac{3}{\\sqrt{4}}",
-    "x' S^-1 x - log(2) / 2" = "x^{\\prime}S^{-1}x-\\frac{\\log(2)}{2}",
+    "x' S^-1 x - log(2) / 2" = "x^{T}S^{-1}x-\\frac{\\log(2)}{2}",
     "exp(1) / exp(2)^2" = "\\frac{\\exp(1)}{\\exp(2)^{2}}",
     "|1 - 2| + ... + H(y | x)" = "\\left\\vert1-2\\right\\vert+\\ldots+H(y\\midx)",
     "RSS / (n - 1) x -2" = "\\frac{\\text{RSS}}{n-1}\\times-2",
-    "u1 v1' = 1,200%" = "u_{1}v_{1}^{\\prime}=1{,}200\\%",
+    "u1 v1' = 1,200%" = "u_{1}v_{1}^{T}=1{,}200\\%",
     "(\\input{a" = "(\\backslash\\text{input}\\{a"
   )
   found <- vapply(names(expected), occam:::as_tex, "")

@@ -134,7 +134,7 @@ test_that("work_text() shows the numbers that text_compare() and adist() find", 
   vectors <- rbind(hail = c(6, 0), dent = c(3, 6))
   expect_match(
     printed(work_text("hail dent hail", "theft", vectors)),
-    "/ 3 = \\(5, 2\\), and for b it is the origin.* = 5.3852"
+    "/ 3\\) = \\(5, 2\\), and for b it is the origin.* = 5.3852"
   )
 })
 
@@ -179,17 +179,4 @@ test_that("work_lift() agrees with counts of pairs", {
   gini <- sum(outer(amounts, amounts, "-") * sign(outer(estimate, estimate, "-"))) /
     (24 * sum(amounts))
   expect_equal(tidy(work_lift(amounts, estimate))$value, c((1 - gini) / 2, gini))
-})
-
-test_that("workings in the plane can be drawn", {
-  local_null_device()
-  points <- cbind(c(0, 1, 2, 6, 7), c(0, 2, 1, 5, 8))
-  places <- function(working, kind) {
-    drawn <- plot(working)
-    unname(as.matrix(drawn[drawn$kind == kind, c("x", "y")]))
-  }
-  expect_equal(places(work_pam(points, 1:2, 1), "mark"), points[1:2, ])
-  expect_equal(places(work_mds(points, 2 * points), "point"), 2 * points)
-  expect_equal(places(work_correlation(points[, 1], points[, 2]), "mark"), cbind(3.2, 3.2))
-  expect_equal(places(work_lift(0:1, c(0.2, 0.7)), "point"), cbind(c(0, 0, 1), c(0, 1, 1)))
 })

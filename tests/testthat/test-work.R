@@ -1,4 +1,3 @@
-printed <- function(x) paste(trimws(capture.output(print(x))), collapse = " ")
 scatter <- function(rows, columns = 2) matrix(rnorm(rows * columns), rows)
 
 test_that("the exams' answers are reproduced", {
@@ -121,7 +120,7 @@ test_that("typed distances may be one triangle, and bad input is explained", {
   expect_refusal(work_pca(covariance = rbind(c(1, 2), c(2, 1))), "variance of -1")
   expect_refusal(work_lda(1, c(0, 2), 1, c(0.5, 0.7)), "prior")
   expect_refusal(work_linkage(1:4, 1:2, 2:3), "both")
-  expect_refusal(plot(work_pca(variances = 2:1)), "two coordinates")
+  expect_refusal(plot(work_eigen(diag(2))), "no picture")
 })
 
 test_that("practice questions are seeded, hide their answers and have no ties", {
