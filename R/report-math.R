@@ -40,12 +40,28 @@ typeset <- function(text, escape) {
     found <- gregexpr(paste0("(?s)", paste(math_marks, collapse = ".*?")), each, perl = TRUE)
     parts <- plain_text(regmatches(each, found, invert = NA)[[1]])
     inside <- seq_along(parts) %% 2 == 0
-    tex <- vapply(parts[inside], as_tex, "")
-    parts[inside] <- ifelse(nzchar(tex), paste0("$", tex, "$"), "")
+    parts[inside] <- vapply(parts[inside], as_equations, "")
     parts[!inside] <- escape(parts[!inside])
     paste(parts, collapse = "")
   })
   text
+}
+
+# MathJax and LibreOffice cannot wrap an equation. So a long one is set as several, and the line
+# can end at a plus or an equals sign between them.
+as_equations <- function(formula) {
+  parts <- if (nchar(formula) > 50) outer_terms(formula) else formula
+  terms <- seq_along(parts) %% 2 == 1
+  tex <- vapply(parts[terms], as_tex, "")
+  parts[terms] <- ifelse(nzchar(tex), paste0("$", tex, "$"), "")
+  paste(parts, collapse = "")
+}
+
+# A formula's terms, and between them each " + " or " = " that is in no bracket.
+outer_terms <- function(formula) {
+  bracket <- "([([{](?:[^][(){}]++|(?1))*+[])}])"
+  signs <- paste0("(?:", bracket, "|[|][^|]*[|])(*SKIP)(*FAIL)| [+=] ")
+  regmatches(formula, gregexpr(signs, formula, perl = TRUE), invert = NA)[[1]]
 }
 
 tex_functions <- c("log", "ln", "exp", "min", "max", "det", "cos", "sin", "sum", "prod")

@@ -85,7 +85,7 @@ work_pca <- function(
   fit <- fit_pca(covariance = covariance, scale = FALSE)
   steps <- c(
     opening,
-    list(covariance = matrix_table(covariance, " ")),
+    list(covariance = structure(matrix_table(covariance, " "), caption = "The matrix S")),
     eigen_steps(covariance, fit),
     share_steps(fit$sdev^2)
   )

@@ -134,7 +134,8 @@ lift_steps <- function(running, scores, what) {
       `at least` = scores,
       rows = rows,
       total = totals,
-      working = math(paste0("(", shown_number(totals), " / ", rows, ") / ", shown_number(overall))),
+      mean = sum_equals(paste(shown_number(totals), "/", rows), totals / rows),
+      working = math(paste(shown_number(totals / rows), "/", shown_number(overall))),
       lift = totals / rows / overall
     )
   )

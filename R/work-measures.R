@@ -39,7 +39,8 @@ standardizing <- function(points, center, scale) {
     "The first entry is {sum_equals(first, z[1])}, and the rest go the same way."
   )
   own <- if (isTRUE(center) || isTRUE(scale)) column_sentences(points, isTRUE(scale))
-  steps <- c(own, list(words, centred = matrix_table(z)))
+  caption <- if (isFALSE(scale)) "The centred rows" else "The standardised rows"
+  steps <- c(own, list(words, centred = structure(matrix_table(z), caption = caption)))
   list(z = z, means = means, deviations = deviations, steps = steps)
 }
 

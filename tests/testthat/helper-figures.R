@@ -133,8 +133,13 @@ figure_calls <- list(
   lumps = figure_call(rated(feat_lump, area)),
   encoding = figure_call(rated(feat_target, age)),
   before_after = figure_call(rated(feat_log, power)),
-  working = figure_call(work_hclust(cbind(x1 = c(1, 1, 0, 5, 6), x2 = c(4, 3, 4, 1, 2)))),
-  working_tree = figure_call(work_hclust(dist(c(a = 1, b = 2, c = 5, d = 11))))
+  working = figure_call(work_hclust(
+    cbind(x1 = c(1, 1, 0, 5, 6), x2 = c(4, 3, 4, 1, 2)),
+    "centroid"
+  )),
+  working_tree = figure_call(work_hclust(dist(c(a = 1, b = 2, c = 5, d = 11)), h = 3)),
+  working_query = figure_call(work_knn(cars[c(1, 5, 9, 12), ], c("a", "b", "a", "b"), c(8, 20), 3)),
+  working_moves = figure_call(work_kmeans(c(1, 2, 6, 9), centers = c(0, 3), iterations = 2))
 )
 
 # The call's figure in each form: its `description`, a function that `draws` it, and a `ggplot`.

@@ -172,3 +172,12 @@ test_that("a formula is plain at the console, and an equation in a document", {
   expect_length(unlist(regmatches(body, gregexpr("<m:oMath>", body))), 11)
   expect_match(body, ">$x$<", fixed = TRUE, all = FALSE)
 })
+
+test_that("a long formula can wrap, but only outside its brackets", {
+  set <- function(formula) occam:::typeset(occam:::math(formula), identity)
+  expect_identical(set("1 + 2 = 3"), "$1 + 2 = 3$")
+  expect_identical(
+    gsub(" ", "", set("(1.2345 + (2.3456 + 1)) / 2 + |3.4567 + 1| - 4.5678 = 2.179")),
+    "$\\frac{1.2345+(2.3456+1)}{2}$+$\\left\\vert3.4567+1\\right\\vert-4.5678$=$2.179$"
+  )
+})

@@ -399,7 +399,7 @@ test_that("plots", {
     plot(distance_neighbors(cars, cars[0, ])),
     plot(fit_plan(plan)),
     plot(fit_plan(feat_mutate(plan, z = NA_real_))),
-    plot(work_pca(variances = 1:2)),
+    plot(work_eigen(diag(2))),
     plot(fit_kmeans(quakes, 2), label = TRUE),
     ggplot2::autoplot(choose_rank(cars), "biplot")
   )
@@ -435,7 +435,37 @@ test_that("workings", {
     work_lda(1, 1),
     work_lda(1, 1:2, 1, prior = 1),
     work_lda(1, 1:2, 1, prior = 1:2),
-    work_information(-points)
+    work_information(-points),
+    work_knn(-points, 1:6, 1:2, 1, "braycurtis"),
+    work_knn(points, 1:6, 1:2, 1, "braycurtis", scale = TRUE),
+    work_hclust(points, "ward", "manhattan"),
+    work_hclust(dist(points), scale = TRUE),
+    work_pca(points, total = 3),
+    work_pca(variances = 2:1, total = 2),
+    work_eigen(points),
+    work_scale(points),
+    work_scale(c(2, 2)),
+    work_correlation(1:3, 1:4),
+    work_bins(1:4, y = 1:4),
+    work_bins(c(2, 2)),
+    work_elbow(),
+    work_elbow(2:1),
+    work_elbow(c(9, 4, 5)),
+    work_mds(points, 1:2),
+    work_mds(points, rep(1, 6)),
+    work_pam(points, 1:6),
+    work_text(c("hail", "dent"), "hail"),
+    work_text("hail", "?"),
+    work_credibility(1:4, c(1, 1, 2, 2), 0:3),
+    work_credibility(1:4, 1:4),
+    work_lift(c("a", "b", "c"), 1:3 / 4),
+    work_lift(c(-1, 2, 5), 1:3),
+    work_selection(c("1" = 9, a = 5)),
+    work_selection(c("1" = 9, a = 5), 2),
+    work_selection(c(9, 5), 20),
+    work_selection(c("1" = 9, "a+b" = 5, "b+a" = 4), 20),
+    work_selection(c("1" = 9, a = 10), 20),
+    work_selection(c("1" = 9, a = 5, "a+b" = 4), 20)
   )
 })
 

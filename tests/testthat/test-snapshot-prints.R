@@ -161,7 +161,16 @@ test_that("workings", {
     work_knn(square, c("a", "b", "b", "a"), rbind(c(0.5, 0.5), c(0, 0.2)), 2),
     work_knn(points, 1:6, c(2, 2), 3),
     work_lda(c(1, 1), rbind(a = c(0, 0), b = c(2, 2)), list(diag(2), diag(2))),
-    work_information(rbind(c(3, 1), c(2, 4)), base = 2)
+    work_information(rbind(c(3, 1), c(2, 4)), base = 2),
+    work_knn(points, 1:6, c(2, 2), 2, "manhattan", scale = TRUE),
+    work_hclust(points[3:6, ], "single", "braycurtis", k = 2),
+    work_pca(variances = c(2.4, 1.1), total = 5),
+    work_bins(c(1, 2, 2, 2, 5, 9), 3),
+    work_bins(c(1, 2, 5, 10), 3, "width"),
+    work_elbow(c(200, 110, 40, 34, 30)),
+    work_lift(c(1, 0, 1, 0), c(0.9, 0.7, 0.4, 0.1)),
+    work_selection(c("1" = 100, a = 99, b = 99.5, "a+b" = 10), 20, criterion = "cp"),
+    work_credibility(c(12, 18, 40, 33), c("a", "a", "b", "b"), c(1, 2, 2, 1.5), "credibility")
   )
   topics <- c("kmeans", "variation", "hclust", "pca", "svd", "scores", "silhouette", "knn", "lda")
   calls <- lapply(setNames(nm = c(topics, "information")), function(x) function() practice(x))

@@ -180,3 +180,44 @@ test_that("work_lift() agrees with counts of pairs", {
     (24 * sum(amounts))
   expect_equal(tidy(work_lift(amounts, estimate))$value, c((1 - gini) / 2, gini))
 })
+
+test_that("work_eigen() shows a polynomial and vectors that solve the matrix", {
+  matrices <- list(
+    rbind(c(4, 1), c(2, 3)),
+    rbind(c(0, -1), c(1, 0)),
+    rbind(c(2, 1), c(0, 2)),
+    rbind(c(2, 1, 1), c(1, 2, 1), c(1, 1, 2)),
+    rbind(c(1, 2, 0, 1), c(0, 3, 1, 0), c(2, 0, -1, 1), c(1, 1, 0, 5))
+  )
+  found_in <- function(text, pattern) regmatches(text, gregexpr(pattern, text, perl = TRUE))[[1]]
+  value_of <- function(code, ...) {
+    code <- gsub("(?<![0-9])i\\b", "1i", gsub("(\\d) lambda", "\\1 * lambda", code), perl = TRUE)
+    eval(str2lang(code), list(...))
+  }
+  for (x in matrices) {
+    working <- work_eigen(x)
+    expect_equal(working$answer, eigen(x))
+    text <- printed(working)
+    polynomial <- found_in(text, "lambda\\^[^=]*(?= = 0)")
+    expect_equal(value_of(polynomial, lambda = 7), det(diag(7, nrow(x)) - x))
+    vectors <- lapply(paste0("c", found_in(text, "(?<=The length of )[(].*?[)]")), value_of)
+    vectors <- do.call(cbind, vectors)
+    expect_lt(max(Mod(x %*% vectors - t(t(vectors) * eigen(x)$values))), 2e-3)
+  }
+  expect_match(printed(work_eigen(matrices[[3]])), "only one entry is free")
+  expect_equal(work_eigen(cov(cars))$answer$values, fit_pca(cars, scale = FALSE)$sdev^2)
+})
+
+test_that("selections, correlations and elbows agree with the fits", {
+  formula <- mpg ~ wt + hp + qsec + drat
+  expect_setequal(
+    work_selection(formula, mtcars, "exhaustive", "bic")$answer,
+    select_exhaustive(formula, mtcars, criterion = "bic")$selected
+  )
+  expect_equal(
+    work_correlation(mtcars$wt, mtcars$mpg)$answer,
+    score_features(mpg ~ wt, mtcars)$correlation
+  )
+  chosen <- withr::with_seed(1, choose_k(faithful, 1:5, rule = "elbow"))
+  expect_equal(work_elbow(chosen$tot_withinss)$answer, chosen$k[chosen$chosen])
+})

@@ -245,3 +245,30 @@ path(
   predict(features, mixed[1, ]),
   given = features <- fit_features(feat_target(feat_scale(feat_plan(y ~ .), 1:3), area), mixed_y)
 )
+
+# Workings take only a few rows, so the smallest tables are enough.
+working_path <- function(call) {
+  eval(substitute(path(printed(call), given = few <- m[1:8, 1:2] + sin(1:16), most = 100)))
+}
+working_path(work_kmeans(few, groups[1:8]))
+working_path(work_variation(few, groups[1:8]))
+working_path(work_silhouette(few, groups[1:8]))
+working_path(work_pam(few, 1:2))
+working_path(work_hclust(few, "centroid", k = 2))
+working_path(work_linkage(few, 1:3, 4:8, "manhattan", scale = TRUE))
+working_path(work_pca(few))
+working_path(work_scores(few, c(0.6, NA)))
+working_path(work_svd(few, 1))
+working_path(work_eigen(few[1:2, ]))
+working_path(work_elbow(variances = w[1:8]))
+working_path(work_mds(few, few[, 1]))
+working_path(work_knn(few, y[1:8], few[1, ], 3, scale = TRUE))
+working_path(work_lda(few[1, ], few[2:3, ], diag(2)))
+working_path(work_information(groups, class))
+working_path(work_lift(count[1:20], w[1:20]))
+working_path(work_selection(y ~ V1 + V2 + V3, xy))
+working_path(work_scale(few[, 1]))
+working_path(work_bins(few[, 1], 3, "supervised", y[1:8]))
+working_path(work_correlation(few[, 1], few[, 2]))
+working_path(work_credibility(y[1:8], groups[1:8], w[1:8]))
+working_path(work_text(text[1], text[2]))
