@@ -194,7 +194,7 @@ free_entries <- function(m, vector, repeats) {
 vector_steps <- function(x, values, j, vector) {
   m <- without_dust(x - diag(values[j], nrow(x)), max(abs(x)))
   symbols <- paste0("v", seq_along(vector))
-  equations <- sum_equals(apply(m, 1, linear_sum, symbols), "0")
+  equations <- math(paste(apply(m, 1, linear_sum, symbols), "= 0"))
   repeats <- root_count(values[j], values)
   found <- free_entries(m, vector, repeats)
   free <- found$free

@@ -29,6 +29,9 @@ work_elbow <- function(within = NULL, variances = NULL, ...) {
       i = "Give the sums for 1, 2, 3, ... clusters. With the best clusters, each is below the last."
     )
   }
+  if (clusters && all(values == values[1])) {
+    stop_occam("{.arg within} never falls, so it has no elbow.")
+  }
   found <- if (clusters) cluster_gain_steps(values) else component_gain_steps(values)
   bend <- elbow_bend_steps(found$sizes, found$left)
   noun <- if (clusters) "cluster" else "component"

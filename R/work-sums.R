@@ -26,9 +26,12 @@ clean_difference <- function(a, b) {
   without_dust(a - b, abs(b))
 }
 
+# Five digits, but an amount keeps its cents: without them, a difference of two would not add up.
 shown_number <- function(values) {
-  values <- zapsmall(as.double(values), 12)
-  trimws(formatC(values + 0, digits = 5, format = "fg"))
+  values <- zapsmall(as.double(values), 12) + 0
+  amounts <- which(abs(values) >= 1000 & abs(values) < 1e10)
+  cents <- formatC(values[amounts], digits = 2, format = "f", drop0trailing = TRUE)
+  replace(trimws(formatC(values, digits = 5, format = "fg")), amounts, cents)
 }
 
 # For use within a formula, where a negative number needs brackets.

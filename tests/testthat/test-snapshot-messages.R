@@ -450,6 +450,7 @@ test_that("workings", {
     work_bins(c(2, 2)),
     work_elbow(),
     work_elbow(2:1),
+    work_elbow(c(5, 5, 5)),
     work_elbow(c(9, 4, 5)),
     work_mds(points, 1:2),
     work_mds(points, rep(1, 6)),

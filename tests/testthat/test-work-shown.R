@@ -10,6 +10,11 @@ test_that("every printed sum comes to its printed value", {
   }
 })
 
+test_that("large amounts keep their cents", {
+  amounts <- printed(work_scale(c(10000.25, 10000.5, 10000.75)))
+  expect_match(amounts, "10000.25 - 10000.5 -0.25", fixed = TRUE)
+})
+
 test_that("a wrong sum is caught, in a sentence and in a table", {
   math <- occam:::math
   table <- data.frame(working = math(c("sqrt(3^2 + 4^2)", "|1 - 2| / 8")), value = c(5, 0.126))
