@@ -23,8 +23,9 @@ have no picture. It returns the data invisibly. \code{tidy()} gives the last tab
 Each \verb{work_*()} function does a calculation as a textbook does, from what an exam question
 gives. It prints the formulas, the numbers put into them and the results, and knits as tables
 and typeset equations.
-Only the display is rounded. Nothing is standardised unless you ask. Where many entries go the
-same way, the first stands for the rest, and a long sum shows its first terms and its last.
+Only the display is rounded, to five digits or to two decimals if that is more. Nothing is
+standardised unless you ask. Where many entries go the same way, the first stands for the rest,
+and a long sum shows its first terms and its last.
 }
 \details{
 Input is limited to 50 rows and 10 columns, and a tree to 15 rows. Where distances will do, a

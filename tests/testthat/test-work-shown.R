@@ -84,3 +84,11 @@ test_that("a picture marks the query, the centres' moves and the cut", {
   marks <- plot(work_hclust(x, h = 5), .render = identity)$marks
   expect_equal(Find(function(mark) attr(mark, "type") == "rule", marks)$y, 5)
 })
+
+test_that("the workings that 0.1.0 saved still knit", {
+  skip_if_not_installed("knitr")
+  saved <- readRDS(test_path("saved", "format-1.rds"))
+  for (name in grep("^work_", names(saved), value = TRUE)) {
+    expect_match(knitr::knit_print(saved[[name]]$object), "\nTable: ", label = name)
+  }
+})
