@@ -51,7 +51,7 @@ work_knn <- function(x, y, query, k, metric = "euclidean", scale = FALSE, ...) {
     steps <- numbered_steps(
       i,
       say(
-        if (i == 1) metric_rule(metric, points),
+        if (i == 1) "{metric_rule(metric, points)}",
         "Sort the rows by their distance from {math(tuple(query[i, ]))}, and count the nearest {k}."
       ),
       distances = new_frame(

@@ -134,7 +134,7 @@ pair_steps <- function(a, b = a, pairs = NULL, metric = "euclidean", most = 28) 
   sums <- apply(shown, 1, function(pair) metric_sum(a[pair[1], ], b[pair[2], ], metric))
   list(
     say(
-      metric_rule(metric, a),
+      "{metric_rule(metric, a)}",
       if (nrow(pairs) > most) "Here are the first 6 of {nrow(pairs)}. The rest go the same way."
     ),
     pairs = new_frame(

@@ -231,8 +231,8 @@ rss_search <- function(models, direction, rule) {
   count <- length(models$terms)
   model <- rep(direction == "backward", count)
   start <- rss_rows(models, cbind(model))
-  words <- say(
-    "Start from {rss_model_words(start$model)}, whose RSS is {shown_number(start$RSS)}.",
+  words <- c(
+    say("Start from {rss_model_words(start$model)}, whose RSS is {shown_number(start$RSS)}."),
     if (!by_rss) rule$words
   )
   stages <- list(list(model = model, best = start, tried = 1L, tied = FALSE, steps = list(words)))
@@ -256,7 +256,7 @@ rss_search <- function(models, direction, rule) {
       direction,
       forward = "Add each remaining term in turn.",
       backward = "Drop each remaining term in turn.",
-      exhaustive = "Fit every model with {step} term{?s}."
+      exhaustive = say("Fit every model with {step} term{?s}.")
     )
     shown <- if (by_rss) rows[c("model", "RSS")] else with_rss_criterion(rows, rule)
     stages[[step + 1]] <- list(
@@ -267,8 +267,7 @@ rss_search <- function(models, direction, rule) {
       steps = numbered_steps(
         step,
         say(
-          "Step {step}.",
-          move,
+          "Step {step}. {move}",
           "Keep {rss_model_words(rows$model[best[1]])}, which has the
            {if (by_rss) 'least RSS' else paste('best', rule$name)}.",
           if (length(best) > 1) "It is the first of {length(best)} that tie."

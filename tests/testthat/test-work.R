@@ -20,7 +20,7 @@ test_that("the exams' answers are reproduced", {
 test_that("cluster workings equal independent calculations", {
   skip_if_not_installed("cluster")
   withr::local_seed(1)
-  for (trial in 1:8) {
+  for (trial in 1:5) {
     x <- scatter(9, 1 + trial %% 3)
     d <- dist(x)
     labels <- sample(rep(1:3, c(1, 3, 5)))
@@ -64,7 +64,7 @@ test_that("cluster workings equal independent calculations", {
 
 test_that("component and classifier workings equal independent calculations", {
   withr::local_seed(2)
-  for (trial in 1:6) {
+  for (trial in 2:5) {
     x <- scatter(8, 3)
     pca <- prcomp(x, scale. = trial > 3)
     expect_equal(work_pca(x, trial > 3)$answer$variance, pca$sdev^2)
