@@ -39,7 +39,8 @@ standardizing <- function(points, center, scale) {
     "The first entry is {sum_equals(first, z[1])}, and the rest go the same way."
   )
   own <- if (isTRUE(center) || isTRUE(scale)) column_sentences(points, isTRUE(scale))
-  steps <- c(own, list(words, centred = matrix_table(z)))
+  caption <- if (isFALSE(scale)) "The centred rows" else "The standardised rows"
+  steps <- c(own, list(words, centred = structure(matrix_table(z), caption = caption)))
   list(z = z, means = means, deviations = deviations, steps = steps)
 }
 
@@ -133,7 +134,7 @@ pair_steps <- function(a, b = a, pairs = NULL, metric = "euclidean", most = 28) 
   sums <- apply(shown, 1, function(pair) metric_sum(a[pair[1], ], b[pair[2], ], metric))
   list(
     say(
-      metric_rule(metric, a),
+      "{metric_rule(metric, a)}",
       if (nrow(pairs) > most) "Here are the first 6 of {nrow(pairs)}. The rest go the same way."
     ),
     pairs = new_frame(

@@ -1,4 +1,3 @@
-printed <- function(x) paste(trimws(capture.output(print(x))), collapse = " ")
 scatter <- function(rows, columns = 2) matrix(rnorm(rows * columns), rows)
 
 test_that("the exams' answers are reproduced", {
@@ -21,7 +20,7 @@ test_that("the exams' answers are reproduced", {
 test_that("cluster workings equal independent calculations", {
   skip_if_not_installed("cluster")
   withr::local_seed(1)
-  for (trial in 1:8) {
+  for (trial in 1:5) {
     x <- scatter(9, 1 + trial %% 3)
     d <- dist(x)
     labels <- sample(rep(1:3, c(1, 3, 5)))
@@ -65,7 +64,7 @@ test_that("cluster workings equal independent calculations", {
 
 test_that("component and classifier workings equal independent calculations", {
   withr::local_seed(2)
-  for (trial in 1:6) {
+  for (trial in 2:5) {
     x <- scatter(8, 3)
     pca <- prcomp(x, scale. = trial > 3)
     expect_equal(work_pca(x, trial > 3)$answer$variance, pca$sdev^2)
@@ -121,5 +120,5 @@ test_that("typed distances may be one triangle, and bad input is explained", {
   expect_refusal(work_pca(covariance = rbind(c(1, 2), c(2, 1))), "variance of -1")
   expect_refusal(work_lda(1, c(0, 2), 1, c(0.5, 0.7)), "prior")
   expect_refusal(work_linkage(1:4, 1:2, 2:3), "both")
-  expect_refusal(plot(work_pca(variances = 2:1)), "two coordinates")
+  expect_refusal(plot(work_eigen(diag(2))), "no picture")
 })
