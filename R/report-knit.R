@@ -13,6 +13,7 @@ headings <- c(
   k = "k",
   mae = "MAE",
   max_distance = "Greatest distance",
+  neighbor = "Neighbour",
   noise = "Most in noise",
   p_value = "p-value",
   "predicted, by truth" = "Predicted",
@@ -83,6 +84,9 @@ as_markdown_table <- function(frame) {
   lengths <- nchar(plain_text(table$cells), "width", keepNA = FALSE)
   widths <- pmax(words, pmin(apply(lengths, 2, max, 0), 45))
   formulas <- any(has_math(table$cells))
+  # A formula can wrap and a number cannot, so formulas get only the room that is left on a line.
+  wraps <- formulas & !table$numbers & widths > 20
+  widths[wraps] <- pmin(widths[wraps], max(20, (70 - sum(3 + widths[!wraps])) %/% sum(wraps)))
   # Pandoc gives the columns of a short line equal widths in Word, which would cut a formula off.
   stretch <- if (formulas && knitr::pandoc_to("docx")) ceiling(80 / sum(3 + widths)) else 1
   dashes <- strrep("-", stretch * (3 + widths))

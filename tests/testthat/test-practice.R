@@ -153,9 +153,10 @@ test_that("a paper is written only where it is asked for, with typeset solutions
   practice_exam(2)
   practice_exam(5, "SRM", "my paper.html")
   expect_identical(dir(all.files = TRUE, no.. = TRUE), "my paper.html")
-  page <- paste(readLines("my paper.html"), collapse = " ")
-  expect_match(page, "Question 5.*>Key<.*Solution 5")
-  expect_match(page, "<math", fixed = TRUE)
+  page <- readLines("my paper.html")
+  parts <- vapply(c(">Question 5<", ">Key<", ">Solution 5<"), grep, 0L, page, fixed = TRUE)
+  expect_false(is.unsorted(parts))
+  expect_true(any(grepl("<math", page, fixed = TRUE)))
 })
 
 test_that("a quiz favours weak topics, and recent answers count most", {
