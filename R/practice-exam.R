@@ -108,7 +108,7 @@ paper_format <- function(file) {
     ending,
     html = rmarkdown::html_document(mathjax = NULL, pandoc_args = "--mathml"),
     docx = rmarkdown::word_document(),
-    pdf = rmarkdown::pdf_document(),
+    pdf = rmarkdown::pdf_document(highlight = NULL),
     md = rmarkdown::md_document("gfm")
   )
 }
