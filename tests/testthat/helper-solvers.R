@@ -86,7 +86,7 @@ solver_ticks <- function(choices, value) {
   }
   # A value on the edge of a range must not cross it by the error of floating point.
   value <- signif(value, 10)
-  vapply(choices, FUN.VALUE = TRUE, function(choice) {
+  vapply(gsub(" +", " ", choices), FUN.VALUE = TRUE, function(choice) {
     n <- solver_numbers(choice)
     switch(
       gsub("-?\\d[0-9.]*(,\\d{3})*", "#", choice),

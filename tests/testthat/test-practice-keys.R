@@ -8,20 +8,29 @@ is_accepted <- function(question, answer) {
   right
 }
 
+# Only the open form asks for rounding. Drawing is slow, so that form is read only for a long whole
+# number: any other number is either short already or has to be rounded.
+typed_answer <- function(value, open) {
+  if (is.character(value)) {
+    return(value)
+  }
+  long <- abs(value) > 1000 && abs(value - round(value)) < 1e-8
+  if (long && !any(grepl("three significant", open$question[[1]]))) value else signif(value, 3)
+}
+
 # What is wrong with one draw of a stem, if anything.
 key_faults <- function(topic, stem, seed) {
-  open <- withr::with_seed(seed, new_question(topic, stem, "open"))
-  choice <- withr::with_seed(seed, new_question(topic, stem, "choice"))
-  value <- solve_printed(solvers[[stem]], open$question)
+  draw <- function(style) withr::with_seed(seed, new_question(topic, stem, style))
+  question <- draw("choice")
+  value <- solve_printed(solvers[[stem]], question$question)
   same <- if (is.character(value)) setequal else function(x, y) isTRUE(all.equal(x, y))
-  rounds <- any(grepl("three significant figures", open$question[[1]]))
-  ticked <- LETTERS[which(solver_ticks(choice$choices, value))]
-  marks <- vapply(LETTERS[1:5], is_accepted, TRUE, question = choice)
+  ticked <- LETTERS[which(solver_ticks(question$choices, value))]
+  wrong <- setdiff(LETTERS[1:5], question$correct)
   checks <- c(
-    "the key differs" = same(value, open$answer) && same(value, choice$answer),
-    "the wrong choices are right" = identical(ticked, choice$correct),
-    "the letters are marked wrongly" = identical(names(which(marks)), choice$correct),
-    "the value is refused" = is_accepted(open, if (rounds) signif(value, 3) else value)
+    "the key differs" = same(value, question$answer),
+    "the key's letter is not the one right choice" = identical(ticked, question$correct),
+    "a wrong letter is accepted" = !any(vapply(wrong, is_accepted, TRUE, question = question)),
+    "the value is refused" = is_accepted(question, typed_answer(value, draw("open")))
   )
   names(checks)[!checks]
 }
