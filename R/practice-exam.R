@@ -9,7 +9,7 @@
 #' @param n A whole number of questions, at most 500.
 #' @param exam A string: `"SRM"`, `"PA"` or `"MAS-II"`. `NULL` gives five-choice questions on all
 #'   topics.
-#' @param file A string: a file to write, whose name ends in `.html`, `.docx`, `.pdf` or `.md`. It
+#' @param file A string: a file to write, whose name ends in `.html`, `.docx` or `.pdf`. It
 #'   gets the questions, and then on new pages the key and the solutions. This needs rmarkdown and
 #'   pandoc, and a PDF needs LaTeX. By default nothing is written.
 #' @param ... Must be empty.
@@ -51,9 +51,6 @@ practice_exam <- function(n = 20, exam = NULL, file = NULL, ...) {
   invisible(paper)
 }
 
-paper_title <- function(paper) {
-  paste(c("Practice paper", state_of(paper)$exam), collapse = " for exam ")
-}
 
 numbered_parts <- function(questions, word, parts) {
   numbered <- Map(seq_along(questions), questions, f = function(i, question) {
@@ -67,8 +64,9 @@ report_of.occam_exam <- function(x, brief) {
   if (brief) {
     return(new_report(
       say(
-        "{paper_title(x)}: {length(x$questions)} model-written question{?s}. Allow about
-        {5 * length(x$questions)} minutes, with a calculator."
+        "This paper has {length(x$questions)} model-written question{?s}.",
+        if (length(state_of(x)$exam)) "It is for exam {state_of(x)$exam}.",
+        "Allow about {5 * length(x$questions)} minutes, with a calculator."
       ),
       !!!numbered_parts(x$questions, "Question", question_report)
     ))
@@ -97,8 +95,8 @@ tidy.occam_exam <- function(x, ...) {
 # MathML needs no script from the web, so the page reads the same offline.
 paper_format <- function(file) {
   ending <- if (is_column_name(file) && !is.na(file)) tolower(tools::file_ext(file))
-  if (!isTRUE(ending %in% c("html", "docx", "pdf", "md"))) {
-    stop_argument(file, "file", "a name that ends in .html, .docx, .pdf or .md")
+  if (!isTRUE(ending %in% c("html", "docx", "pdf"))) {
+    stop_argument(file, "file", "a name that ends in .html, .docx or .pdf")
   }
   if (!dir.exists(dirname(file))) {
     stop_occam("The folder {.file {dirname(file)}} does not exist.")
@@ -108,8 +106,7 @@ paper_format <- function(file) {
     ending,
     html = rmarkdown::html_document(mathjax = NULL, pandoc_args = "--mathml"),
     docx = rmarkdown::word_document(),
-    pdf = rmarkdown::pdf_document(highlight = NULL),
-    md = rmarkdown::md_document("gfm")
+    pdf = rmarkdown::pdf_document(highlight = NULL)
   )
 }
 
@@ -120,7 +117,7 @@ write_paper <- function(paper, file, format) {
   on.exit(unlink(folder, recursive = TRUE))
   source <- file.path(folder, "source.Rmd")
   writeLines(
-    c("---", paste("title:", paper_title(paper)), "---", "```{r, echo = FALSE}", "paper", "```"),
+    c("---", "title: Practice paper", "---", "```{r, echo = FALSE}", "paper", "```"),
     source
   )
   scope <- rlang::env(baseenv(), paper = paper)

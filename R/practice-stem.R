@@ -9,8 +9,10 @@ calculations <- function(title, exams, call, ...) {
 # A question: its `text`, any `table`, and its `answer`, from derived() or reasoned(). The answer is
 # one number, or a set of labels. Each of `...` is the wrong answer that a slip gives, named by the
 # words that follow "You may have". `working`, from worked(), comes before the answer's own steps.
-posed <- function(text, answer, ..., table = NULL, working = NULL) {
+# A slip that gives a value outside the `bounds` is impossible, so it is named but never offered.
+posed <- function(text, answer, ..., table = NULL, working = NULL, bounds = NULL) {
   list(
+    bounds = bounds,
     text = gsub("\\s+", " ", text),
     table = table,
     answer = answer,
@@ -67,7 +69,8 @@ fair_draw <- function(drawn) {
   drawn$slips <- real_slips(key, drawn$slips)
   exact <- is.character(key) || is_exact(c(key, unlist(drawn$slips)))
   drawn$tolerance <- if (exact) 0 else marking_tolerance
-  drawn$offered <- distinct_slips(key, drawn$slips, drawn$tolerance)
+  possible <- function(value) !any(value < drawn$bounds[1], value > drawn$bounds[2])
+  drawn$offered <- distinct_slips(key, Filter(possible, drawn$slips), drawn$tolerance)
   passes <- vapply(drawn$slips, same_answer, TRUE, key, 1.5 * drawn$tolerance)
   if (length(drawn$offered) < slips_needed || any(passes) || (!exact && abs(key) < 1e-3)) {
     return(NULL)
@@ -107,7 +110,7 @@ round_between <- function(low, high) {
 # Five ranges, each of which holds one of the rising `values`.
 range_choices <- function(values) {
   cuts <- mapply(round_between, values[-5], values[-1])
-  cuts <- prettyNum(shown_number(cuts), big.mark = ",")
+  cuts <- trimws(prettyNum(shown_number(cuts), big.mark = ","))
   c(
     paste("Less than", cuts[1]),
     paste0("At least ", cuts[-4], ", but less than ", cuts[-1]),
@@ -115,24 +118,28 @@ range_choices <- function(values) {
   )
 }
 
-# The key and four slips in rising order, as an exam lists them. A third of the time, numbers that
-# need rounding are given as ranges. The key's place is drawn first, or it would mostly be central.
+# The key and four slips. The key's place is drawn first, so that it cannot be learned. Where the
+# slips allow, the choices rise as an exam's do, and are then as often ranges as rounded numbers.
 calculation_choices <- function(drawn) {
-  key <- as.vector(drawn$answer)
-  values <- c(list(key), drawn$offered)
+  values <- c(list(as.vector(drawn$answer)), drawn$offered)
   ranks <- rank(unlist(lapply(values, function(x) if (is.numeric(x)) x else toString(x))))
   below <- which(ranks < ranks[1])
   above <- which(ranks > ranks[1])
-  lower <- pick(max(0, slips_needed - length(above)):min(slips_needed, length(below)))
-  chosen <- c(1, pick(below, lower), pick(above, slips_needed - lower))
-  chosen <- chosen[order(ranks[chosen])]
+  place <- pick(1:5)
+  rising <- length(below) >= place - 1 && length(above) >= 5 - place
+  slips <- if (rising) {
+    c(pick(below, place - 1), pick(above, 5 - place))
+  } else {
+    pick(c(below, above), 4)
+  }
+  chosen <- append(if (rising) slips[order(ranks[slips])] else slips, 1, place - 1)
   list(
-    text = if (drawn$tolerance > 0 && stats::runif(1) < 1 / 3) {
+    text = if (rising && drawn$tolerance > 0 && pick(c(TRUE, FALSE))) {
       range_choices(unlist(values[chosen], use.names = FALSE))
     } else {
       vapply(values[chosen], shown_answer, "", drawn$tolerance, USE.NAMES = FALSE)
     },
-    correct = which(chosen == 1),
+    correct = place,
     faults = ifelse(chosen == 1, "", slip_sentence(names(values)[chosen]))
   )
 }

@@ -45,7 +45,9 @@ questions_algebra <- list(
           x[1] * x[4] + x[2] * x[3]
         )[1],
         "lost the sign of the trace" = -roots[2],
-        working = working
+        working = working,
+        "given the trace, which is the sum of both" = sum(roots),
+        bounds = c(0, Inf)
       )
     },
     eigenvector_ratio = function() {

@@ -19,7 +19,8 @@ width_question <- function(text, x, d, labels, table) {
     "averaged over all the other clusters" = width(a, mean(d[1, !own])),
     "divided by the sum of a and b" = (b - a) / (a + b),
     table = table,
-    working = working
+    working = working,
+    bounds = c(-1, 1)
   )
 }
 
@@ -65,7 +66,8 @@ questions_checking <- list(
         "taken the farthest cluster" = (max(means[-1]) - a) / max(means),
         "subtracted b from a" = (a - b) / max(a, b),
         "divided by the smaller of a and b" = (b - a) / min(a, b),
-        "divided by the sum of a and b" = (b - a) / (a + b)
+        "divided by the sum of a and b" = (b - a) / (a + b),
+        bounds = c(-1, 1)
       )
     },
     mean_width = function() {

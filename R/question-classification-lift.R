@@ -144,7 +144,8 @@ questions_classification_lift <- list(
         "not doubled the area above the diagonal" = area - 0.5,
         "used rectangles at the higher ends" = 2 * sum(width * y[2:4]) - 1,
         "used rectangles at the lower ends" = 2 * sum(width * y[1:3]) - 1,
-        "doubled the area above the curve" = 2 * (1 - area)
+        "doubled the area above the curve" = 2 * (1 - area),
+        bounds = c(0, 1)
       )
     },
     top_lift = function() {
@@ -170,7 +171,8 @@ questions_classification_lift <- list(
       truth <- pick(0:8, 4) * 10 + estimate
       gini <- function(y) 1 - sum(2 * cumsum(y) - y) / (4 * sum(y))
       ordered <- truth[order(estimate)]
-      if (gini(ordered) < 0.05 || !is.unsorted(ordered)) {
+      crosses <- any(cumsum(ordered)[1:3] >= sum(truth) * 1:3 / 4)
+      if (gini(ordered) < 0.05 || crosses || !is.unsorted(ordered)) {
         return(NULL)
       }
       posed(
@@ -184,7 +186,8 @@ questions_classification_lift <- list(
         "given the area under the curve" = (1 - gini(ordered)) / 2,
         "not sorted the policies" = gini(truth),
         table = new_frame(policy = 1:4, predicted = estimate, actual = truth),
-        working = worked("lift", truth = truth, estimate = estimate)
+        working = worked("lift", truth = truth, estimate = estimate),
+        bounds = c(0, 1)
       )
     }
   )

@@ -98,9 +98,9 @@ questions_classification <- list(
       }
       posed(
         say(
-          "LDA has two classes. Within each, x1 and x2 are uncorrelated, with the variances
-          {variances}. Find the discriminant score of high less that of low, at {tuple(query)}. This
-          is the natural logarithm of the posterior odds."
+          "The table has the means and priors of LDA's two classes. Within each, x1 and x2 are
+          uncorrelated, with the variances {variances}. Find the discriminant score of high less
+          that of low, at {tuple(query)}. This is the natural logarithm of the posterior odds."
         ),
         stated("The score of high less that of low", key),
         "left out the priors" = odds(variances, c(1, 1)),
@@ -134,8 +134,8 @@ questions_classification <- list(
       posed(
         say(
           "In LDA with one predictor, a class has a mean of {center} and a prior of {prior}. The
-          common variance is {variance}. Find its discriminant score at x = {x}, in the usual form
-          that is linear in x and ends with the natural logarithm of the prior."
+          common variance is {variance}. Find its discriminant score at x = {x}, as {math('x m / v -
+          m^2 / (2v) + ln(p)')} for a mean m, a variance v and a prior p."
         ),
         derived("The score", x * center / variance - center^2 / (2 * variance) + log(prior)),
         "left out the prior" = score(variance, last = 0),
@@ -335,7 +335,7 @@ questions_classification <- list(
       nearest <- apply(gaps, 1, which.min)
       predicted <- reasoned(y[nearest], say("The nearest other rows are at x = {x[nearest]}."))
       posed(
-        "A model predicts y from the one nearest neighbour in x. Find its mean squared error by
+        "A model predicts the y of the one row that is nearest in x. Find its mean squared error by
         leave-one-out cross-validation.",
         derived("The mean squared error", mean((y - predicted)^2)),
         "let each row be its own neighbour" = 0,
@@ -347,8 +347,9 @@ questions_classification <- list(
       )
     },
     training_error = function() {
-      x <- sort(pick(1:40, 7))
-      y <- pick(0:1, 7, replace = TRUE)
+      n <- pick(6:9)
+      x <- sort(pick(1:40, n))
+      y <- pick(0:1, n, replace = TRUE)
       gaps <- as.matrix(stats::dist(x))
       votes <- function(gaps, k) apply(gaps, 1, nearest_mean, y = y, k = k)
       errors <- function(gaps, k) mean(round(votes(gaps, k)) != y)
@@ -364,12 +365,12 @@ questions_classification <- list(
         )
       )
       posed(
-        "A classifier takes the vote of the 3 training rows that are nearest in x. Find its training
-        error rate, as a fraction of 1.",
-        derived("The error rate", wrong / 7),
-        "left each row out of its own vote" = errors(gaps + diag(1e3, 7), 3),
+        "A classifier takes the vote of the 3 training rows that are nearest in x, so a training row
+        is one of its own neighbours. Find its training error rate, as a fraction of 1.",
+        derived("The error rate", wrong / n),
+        "left each row out of its own vote" = errors(gaps + diag(1e3, n), 3),
         "used one neighbour" = 0,
-        "given the accuracy" = 1 - wrong / 7,
+        "given the accuracy" = 1 - wrong / n,
         "used five neighbours" = errors(gaps, 5),
         "predicted the commoner class everywhere" = min(mean(y), 1 - mean(y)),
         table = new_frame(x = x, class = y)

@@ -207,7 +207,8 @@ questions_clustering <- list(
         "used the form with pairs for the clusters alone" = 100 - 100 * sums$pairwise / sums$total,
         "divided within by between" = 100 * sums$within / sums$between,
         table = point_table(x, cluster = labels),
-        working = working
+        working = working,
+        bounds = c(0, 100)
       )
     }
   ),

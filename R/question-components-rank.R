@@ -5,7 +5,7 @@ rank_reaching <- function(values, share) {
 
 # Falling values whose falls are large up to number `bend`, and small after it.
 draw_elbow <- function(size, bend) {
-  falls <- c(sort(pick(18:40, bend - 1), TRUE), sort(pick(1:4, size - bend, replace = TRUE), TRUE))
+  falls <- c(sort(pick(26:40, bend - 1), TRUE), sort(pick(1:4, size - bend, replace = TRUE), TRUE))
   rev(cumsum(c(pick(8:15), rev(falls))))
 }
 
@@ -109,8 +109,8 @@ questions_components_rank <- list(
       )
     },
     share_of_scores = function() {
-      # Multiples of two contrasts, so that the scores are centred and uncorrelated.
-      first <- pick(2:4) * c(-3, -1, 1, 3)
+      # One pattern is odd and the other even, so that the scores are centred and uncorrelated.
+      first <- c(-1, -1, 1, 1) * c(pick(6:12), pick(1:5))[c(1, 2, 2, 1)]
       second <- pick(1:4) * c(1, -1, -1, 1)
       rows <- sample(4)
       scores <- name_matrix(cbind(first, second)[rows, ], point_names[1:4], c("PC1", "PC2"))
@@ -144,7 +144,8 @@ questions_components_rank <- list(
         "not squared the weights" = sum(w * diag(x)) + 2 * prod(w) * x[2],
         "given the standard deviation" = sqrt(own + 2 * prod(w) * x[2]),
         "given the covariance the wrong sign" = own - 2 * prod(w) * x[2],
-        table = square_table(x)
+        table = square_table(x),
+        bounds = c(0, Inf)
       )
     }
   )

@@ -96,7 +96,8 @@ questions_components <- list(
         "taken the first component" = 100 * values[1] / sum(values),
         "taken the total to be the number of variables" = 100 * values[2] / 4,
         "left the first component out of the total" = 100 * values[2] / sum(values[-1]),
-        working = worked("pca", variances = values)
+        working = worked("pca", variances = values),
+        bounds = c(0, 100)
       )
     },
     share_of_leading = function() {
@@ -227,7 +228,10 @@ questions_components <- list(
         "taken the positive root" = sqrt(rest),
         "made the loadings add up to 1" = 1 - sum(known),
         "made the loadings add up to 0" = -sum(known),
-        "taken the root of the known squares" = -sqrt(sum(known^2))
+        "taken the root of the known squares" = -sqrt(sum(known^2)),
+        "left out the third loading" = -sqrt(1 - sum(known[1:2]^2)),
+        "left out the first loading" = -sqrt(1 - sum(known[2:3]^2)),
+        bounds = c(-1, 0)
       )
     },
     right_angle = function() {
@@ -252,7 +256,10 @@ questions_components <- list(
         "not divided by the first component's third loading" = -product,
         "made the inner product 1, not 0" = (1 - product) / first[3],
         "made the loadings add up to 1" = 1 - sum(known),
-        "multiplied by the third loading, not divided" = -product * first[3]
+        "multiplied by the third loading, not divided" = -product * first[3],
+        "used unit length, and not taken the square root" = 1 - sum(known^2),
+        "copied the first component's third loading" = first[3],
+        bounds = c(-1, 1)
       )
     },
     loading_of_direction = function() {
@@ -267,7 +274,10 @@ questions_components <- list(
         "not taken the square root" = direction[1] / squares,
         "made the sizes of the loadings add up to 1" = direction[1] / sum(abs(direction)),
         "given the squared loading" = direction[1]^2 / squares,
-        "not scaled the vector" = direction[1]
+        "not scaled the vector" = direction[1],
+        "left the first entry out of the length" = direction[1] / sqrt(squares - direction[1]^2),
+        "divided by the largest entry" = direction[1] / max(abs(direction)),
+        bounds = c(-1, 1)
       )
     },
     rebuilt_value = function() {

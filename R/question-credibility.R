@@ -102,7 +102,7 @@ questions_credibility <- list(
         "divided by the total exposure" = (squares - 2 * within) / total,
         "taken the plain variance of the three means" = stats::var(means),
         "divided by the groups less one" = (squares - 2 * within) / 2,
-        table = new_frame(group = c("P", "Q", "R"), exposure = weight, "mean loss" = means)
+        table = new_frame(group = c("P", "Q", "R"), exposure = weight, "loss per unit" = means)
       )
     },
     z_of_rows = function() {
@@ -142,7 +142,9 @@ questions_credibility <- list(
         "used the square-root rule of limited fluctuation" = exposure * (goal / z)^2,
         "given only the extra exposure" = k * goal / (1 - goal) - exposure,
         "stopped at the ratio of the variances" = k,
-        "turned the odds upside down" = k * (1 - goal) / goal
+        "turned the odds upside down" = k * (1 - goal) / goal,
+        "taken 1 - Z to fall in proportion to exposure" = exposure * (1 - z) / (1 - goal),
+        bounds = c(exposure, Inf)
       )
     }
   )

@@ -39,7 +39,7 @@ questions_groups <- list(
         "included both regions" = stats::weighted.mean(severity, count),
         "divided by the branches, not the claims" = mean((count * severity)[north]),
         "divided by both regions' claims" = sum((count * severity)[north]) / sum(count),
-        table = new_frame(region = region, claims = count, "mean size" = severity)
+        table = new_frame(branch = 1:6, region = region, claims = count, "mean size" = severity)
       )
     },
     modal_value = function() {
@@ -60,8 +60,9 @@ questions_groups <- list(
         reasoned(mode, say("The North's are {sort(north)}, and the commonest is {mode}.")),
         "taken the mode of both regions" = mode_of(excess),
         "taken the median" = stats::median(north),
-        "taken the mean" = mean(north),
-        "given how often the mode occurs" = sum(north == mode),
+        "taken the mean, and rounded it" = round(mean(north)),
+        "taken the South's mode" = mode_of(excess[region == "South"]),
+        "taken the least value" = min(north),
         "taken the largest value" = max(north),
         table = new_frame(region = region, excess = excess)
       )
@@ -180,14 +181,17 @@ questions_groups <- list(
       b <- x[2, ]
       gaps <- derived("The sum of the differences", sum(abs(a - b)))
       posed(
-        "The table counts two fleets' claims of four kinds. Find their Bray-Curtis dissimilarity.",
+        "The table counts two fleets' claims of four kinds. Find their Bray-Curtis dissimilarity:
+        the sum of the absolute differences, over the sum of all the counts.",
         derived("Over the sum of all the counts", gaps / sum(c(a, b))),
         "found the similarity, which is 1 less that" = 1 - gaps / sum(x),
         "let the differences cancel" = abs(sum(a - b)) / sum(x),
         "divided by one fleet's total" = gaps / sum(a),
         "divided each kind's difference by its own total" = sum(abs(a - b) / (a + b)),
         "used the Euclidean distance above the line" = sqrt(sum((a - b)^2)) / sum(x),
-        table = matrix_table(x, "fleet")
+        table = matrix_table(x, "fleet"),
+        "averaged the four kinds' own ratios" = mean(abs(a - b) / (a + b)),
+        bounds = c(0, 1)
       )
     }
   )

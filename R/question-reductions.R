@@ -29,6 +29,9 @@ questions_reductions <- list(
       given <- c(stats::as.dist(d))
       mapped <- c(stats::dist(points))
       raw <- sum((given - mapped)^2)
+      if (raw > 0.2 * sum(mapped^2)) {
+        return(NULL)
+      }
       working <- worked("mds", x = d, points = points)
       posed(
         say(
@@ -43,7 +46,8 @@ questions_reductions <- list(
         "not squared the distances below the line" = sqrt(raw / sum(mapped)),
         "not squared anything" = sum(abs(given - mapped)) / sum(mapped),
         table = point_table(d),
-        working = working
+        working = working,
+        bounds = c(0, 1)
       )
     }
   )

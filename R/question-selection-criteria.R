@@ -30,18 +30,18 @@ search_path <- function(rss, direction) {
   if (direction == "backward") rev(path) else path
 }
 
-# Which two predictors a search has. It must differ from some other search's.
+# Which two predictors a search has. They must differ from those of the other searches.
 pair_question <- function(direction, text) {
   rss <- draw_subsets(4)
   searches <- c(forward = "forward", backward = "backward", "through every subset" = "exhaustive")
   paths <- lapply(searches, search_path, rss = rss)
   pairs <- vapply(paths, `[`, "", 3)
   own <- searches == direction
-  if (anyDuplicated(rss) || sum(pairs == pairs[own]) > 1 + (direction == "exhaustive")) {
+  if (anyDuplicated(rss) || sum(pairs == pairs[own]) > 1) {
     return(NULL)
   }
   path <- paths[[which(own)]]
-  visited <- switch(direction, forward = path[2:3], backward = path[4:3], path[3])
+  visited <- path[if (direction == "forward") 2:3 else 4:3]
   kept <- paste0(gsub("+", ", ", visited, fixed = TRUE), " (", rss[visited], ")")
   singles <- names(sort(rss[2:5]))
   others <- setdiff(names(rss)[6:11], pairs[own])
@@ -53,8 +53,7 @@ pair_question <- function(direction, text) {
         direction,
         forward = "The best single predictor is {kept[1]}. The best pair that holds it is
         {kept[2]}.",
-        backward = "The best three are {kept[1]}. The best pair among them is {kept[2]}.",
-        "Of the six pairs, the least RSS is that of {kept}."
+        backward = "The best three are {kept[1]}. The best pair among them is {kept[2]}."
       ))
     ),
     !!!slips_for(lapply(pairs[!own], terms_of_subset), paste("searched", names(searches)[!own])),
@@ -101,8 +100,31 @@ questions_selection_criteria <- list(
         "Which two predictors are left after two steps of backward selection?"
       )
     },
-    best_pair = function() {
-      pair_question("exhaustive", "Which is best subset selection's model of two predictors?")
+    greedy_gap = function() {
+      rss <- draw_subsets(4)
+      paths <- lapply(c("forward", "backward", "exhaustive"), search_path, rss = rss)
+      pairs <- rss[vapply(paths, `[`, "", 3)]
+      if (anyDuplicated(rss) || pairs[1] == pairs[3]) {
+        return(NULL)
+      }
+      found <- reasoned(
+        pairs[c(1, 3)],
+        say(
+          "Forward selection takes {paths[[1]][2]}, and then has {names(pairs)[1]}. The best of all
+          six pairs is {names(pairs)[3]}."
+        )
+      )
+      posed(
+        "The table has the residual sum of squares of every linear model. Forward selection and best
+        subset selection each find a model of two predictors. How much higher is the former's RSS?",
+        derived("The difference", found[1] - found[2]),
+        "searched backward" = pairs[2] - pairs[3],
+        "given the RSS of forward selection's model" = pairs[1],
+        "given the RSS of the best subset" = pairs[3],
+        "compared the models of three predictors" = rss[paths[[1]][4]] - rss[paths[[3]][4]],
+        "stopped forward selection after one step" = rss[paths[[1]][2]] - pairs[3],
+        table = subset_table(rss)
+      )
     },
     forward_aic = function() {
       rss <- draw_subsets(3)
@@ -174,8 +196,8 @@ questions_selection_criteria <- list(
         say(
           "Linear models with an intercept are fitted to {fit$n} rows. With all {fit$p} predictors
           the RSS is {fit$full}, and with {fit$d} it is {fit$rss}. Find the smaller model's Cp, as
-          {math('(RSS + 2 d s^2) / n')} for d predictors and the usual estimate of the error
-          variance."
+          {math('(RSS + 2 d s^2) / n')} for d predictors, with the full model's unbiased estimate of
+          the error variance."
         ),
         derived("Cp", (fit$rss + 2 * fit$d * variance) / fit$n),
         "estimated the variance from the smaller model" = cp(fit$rss / (fit$n - fit$d - 1)),

@@ -35,7 +35,10 @@ questions_selection <- list(
         "not subtracted the means" = sum(x * y) / sqrt(sum(x^2) * sum(y^2)),
         "divided the covariance by n, and the variances by n - 1" = r * 4 / 5,
         table = new_frame(x = x, y = y),
-        working = working
+        working = working,
+        "lost the sign of the products" = -r,
+        "divided by the variances, not their roots" = r / (stats::sd(x) * stats::sd(y)),
+        bounds = c(-1, 1)
       )
     },
     correlation_of_sums = function() {
@@ -57,7 +60,9 @@ questions_selection <- list(
         table = new_frame(
           "sum of" = c("x", "y", "x squared", "y squared", "x times y"),
           value = sums
-        )
+        ),
+        "subtracted the products the other way" = -xy / sqrt(xx * yy),
+        bounds = c(-1, 1)
       )
     }
   ),
@@ -84,7 +89,9 @@ questions_selection <- list(
         "not weighted each logarithm by its share" = -sum(log2(shares)),
         "found the Gini impurity" = 1 - sum(shares^2),
         table = matrix_table(x, "area"),
-        working = working
+        working = working,
+        "used logarithms to base 10" = bits * log10(2),
+        bounds = c(0, log2(3))
       )
     },
     conditional_entropy = function() {
@@ -101,7 +108,8 @@ questions_selection <- list(
         "found the outcome's own entropy" = drawn$bits$entropy,
         "found the mutual information" = drawn$bits$mutual_information,
         table = drawn$table,
-        working = drawn$working
+        working = drawn$working,
+        bounds = c(0, 1)
       )
     },
     mutual_information = function() {

@@ -43,14 +43,15 @@ questions_text <- list(
         say(
           "Of {notes} claim notes, {holding} hold the word \"hail\", which occurs {all} times in
           all. One note holds it {count} times. Find its TF-IDF weight there, as the count times the
-          natural logarithm of the inverse document frequency."
+          natural logarithm of the ratio of all notes to those that hold the word."
         ),
         derived("The weight", count * log(notes / holding)),
         "used occurrences in place of documents" = count * log(notes / all),
         "left out the count" = log(notes / holding),
         "taken no logarithm" = count * notes / holding,
         "used logarithms to base 10" = count * log10(notes / holding),
-        "not inverted the document frequency" = count * log(holding / notes)
+        "not inverted the document frequency" = count * log(holding / notes),
+        bounds = c(0, Inf)
       )
     },
     tf_idf_cosine = function() {
@@ -71,7 +72,8 @@ questions_text <- list(
         "not taken the square roots" = product / (sum(first^2) * sum(second^2)),
         "divided by the sums of the weights" = product / (sum(first) * sum(second)),
         "not divided by the lengths" = product,
-        table = new_frame(word = words, first = a, second = b, IDF = idf)
+        table = new_frame(word = words, first = a, second = b, IDF = idf),
+        bounds = c(0, 1)
       )
     },
     mean_vectors = function() {
@@ -102,8 +104,9 @@ questions_text <- list(
     levenshtein = function() {
       letters <- c("K", "L", "M", "N", "R", "T", 2:5)
       a <- pick(letters, 6)
-      b <- append(a[-1], pick(letters, 2), pick(3:5))
-      b[pick(2:4)] <- pick(letters)
+      b <- append(a[-pick(1:2)], pick(letters, 2), pick(3:5))
+      changed <- pick(1:7, pick(0:3))
+      b[changed] <- pick(letters, length(changed))
       plates <- c(paste(a, collapse = ""), paste(b, collapse = ""))
       edits <- edit_cost(plates[1], plates[2])
       table <- work_text(plates[1], plates[2])$tables$edits

@@ -65,8 +65,8 @@ questions_transformations <- list(
       z <- pick(c(-18:-3, 3:18)) / 10
       posed(
         say(
-          "A cluster's centre is {z} on standardised age. Age has a mean of {center} and a variance
-          of {variance}. What is the centre in years?"
+          "A cluster's centre is {z} on a standardised variable, whose mean is {center} and whose
+          variance is {variance}. What is the centre in the variable's own units?"
         ),
         derived("Undoing the z-score", center + z * sqrt(variance)),
         "multiplied by the variance, not its square root" = center + z * variance,
@@ -116,7 +116,9 @@ questions_transformations <- list(
         "included the power itself" = 100 * sum(exposure[power <= value]) / sum(exposure),
         "counted the higher powers" = 100 * sum(exposure[power > value]) / sum(exposure),
         "divided by the remaining exposure, not all of it" = 100 * below / sum(exposure[!lower]),
-        table = new_frame(power = power, exposure = exposure)
+        table = new_frame(power = power, exposure = exposure),
+        "counted rows, and included the power itself" = 100 * mean(power <= value),
+        bounds = c(0, 100)
       )
     }
   ),
@@ -132,8 +134,8 @@ questions_transformations <- list(
       months <- pick(c(3, 4, 6, 9, 12), 5, replace = TRUE)
       years <- derived("The exposure in years", sum(months) / 12)
       posed(
-        "Five policies were in force for the months shown. Find the portfolio's claims per year of
-        exposure.",
+        "Five fleet policies were in force for the months shown. Find the portfolio's claims per
+        year of exposure.",
         derived("A rate is a ratio of sums", sum(claims) / years),
         "averaged the policies' own rates" = mean(12 * claims / months),
         "divided by the number of policies" = mean(claims),
@@ -200,7 +202,10 @@ questions_transformations <- list(
         "taken the median" = stats::median(ratio),
         "added the ratios, and not divided by four" = sum(ratio),
         "found the share that is not borrowed" = 1 - mean(ratio),
-        table = new_frame(mortgage = 1:4, loan = loan, value = value)
+        table = new_frame(mortgage = 1:4, loan = loan, value = value),
+        "divided each loan by the loan plus the value" = mean(loan / (loan + value)),
+        "inverted the mean of value over loan" = 1 / mean(value / loan),
+        bounds = c(0, 1)
       )
     }
   ),

@@ -158,7 +158,10 @@ questions_trees <- list(
         !!!other_linkages(lapply(trees, cluster), linkage),
         "stopped at three clusters" = cluster(trees[[linkage]], 3),
         "stopped after the first merge" = cluster(trees[[linkage]], 4),
-        "made the last merge too" = rownames(d),
+        "taken P's cluster from the other side of the cut" = union(
+          "P",
+          setdiff(rownames(d), members)
+        ),
         "joined P to its nearest row, and no more" = rownames(d)[sort(order(d[1, ])[1:2])],
         table = point_table(d),
         working = worked("hclust", x = d, linkage = linkage, k = 2)
@@ -189,6 +192,10 @@ questions_trees <- list(
           tabulate(stats::cutree(trees$complete, found)) > 1
         ),
         "stopped one merge early" = found + 1,
+        "counted only the clusters of one value" = sum(
+          tabulate(stats::cutree(trees$complete, found)) == 1
+        ),
+        "halved the height, as if it were a radius" = 7 - sum(trees$complete$height < h / 2),
         working = worked("hclust", x = x, linkage = "complete", h = h)
       )
     },
@@ -224,7 +231,7 @@ questions_trees <- list(
     work_hclust(cbind(c(0, 10, 5), c(0, 0, 9)), "centroid"),
     average_update = function() {
       sizes <- pick(2:9, 3)
-      apart <- pick(8:30, 2)
+      apart <- pick(14:28, 2)
       posed(
         say(
           "Clusters P, Q and R have {sizes} rows. By average linkage, R is {apart[1]} from P and
@@ -299,8 +306,8 @@ questions_trees <- list(
       best <- which.max(gains)
       posed(
         "A divisive split starts its splinter group with the row of greatest mean distance from the
-        others. Each other row's gain is then its mean distance from the rows that remain with it,
-        less its distance from the splinter. Find the greatest gain.",
+        others. Each other row's gain is then its mean distance from the other rows outside the
+        splinter, less its distance from the splinter. Find the greatest gain.",
         stated(
           say("The splinter starts with {names(first)}, and the gain of {names(best)}"),
           gains[[best]]

@@ -12,7 +12,7 @@ practice_exam(n = 20, exam = NULL, file = NULL, ...)
 \item{exam}{A string: \code{"SRM"}, \code{"PA"} or \code{"MAS-II"}. \code{NULL} gives five-choice questions on all
 topics.}
 
-\item{file}{A string: a file to write, whose name ends in \code{.html}, \code{.docx}, \code{.pdf} or \code{.md}. It
+\item{file}{A string: a file to write, whose name ends in \code{.html}, \code{.docx} or \code{.pdf}. It
 gets the questions, and then on new pages the key and the solutions. This needs rmarkdown and
 pandoc, and a PDF needs LaTeX. By default nothing is written.}
 

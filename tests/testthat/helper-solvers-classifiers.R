@@ -68,7 +68,7 @@ classifier_solvers <- list(
   },
   process_variance = function(d, ...) sigma(lm(`loss per unit` ~ group, d, weights = exposure))^2,
   variance_of_means = function(n, d, ...) {
-    between <- deviance(lm(`mean loss` ~ 1, d, weights = exposure))
+    between <- deviance(lm(`loss per unit` ~ 1, d, weights = exposure))
     pairs <- 2 * sum(combn(d$exposure, 2, prod)) / sum(d$exposure)
     (between - (nrow(d) - 1) * n) / pairs
   },

@@ -39,9 +39,8 @@ selection_solvers <- list(
   subset_count = function(n, ...) 1 + sum(sapply(1:3, function(size) ncol(combn(n, size)))),
   forward_pair = function(d, ...) solver_models(d)[[solver_path(d, 0:2)[3]]],
   backward_pair = function(d, ...) solver_models(d)[[solver_path(d, 4:2)[3]]],
-  best_pair = function(d, ...) {
-    models <- solver_models(d)
-    models[[solver_least(ifelse(lengths(models) == 2, d$RSS, Inf))]]
+  greedy_gap = function(d, ...) {
+    d$RSS[solver_path(d, 0:2)[3]] - min(d$RSS[lengths(solver_models(d)) == 2])
   },
   forward_aic = function(n, d, ...) min(n[1] * log(d$RSS[solver_path(d, 0:3)] / n[1]) + 2 * 1:4),
   aic_of_likelihood = function(n, ...) AIC(structure(n[3], df = n[1] + 1, class = "logLik")),

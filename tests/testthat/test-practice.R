@@ -52,6 +52,14 @@ test_that("k-means always has a point to move", {
   }
 })
 
+test_that("the right letter cannot be learned, and no choice is impossible", {
+  withr::local_seed(1)
+  questions <- replicate(60, new_question("widths", "width_of_means", "choice"), FALSE)
+  expect_gt(min(table(factor(vapply(questions, `[[`, "", "correct"), LETTERS[1:5]))), 4)
+  offered <- suppressWarnings(as.double(unlist(lapply(questions, `[[`, "choices"))))
+  expect_lte(max(abs(offered), na.rm = TRUE), 1)
+})
+
 test_that("a derivation's text evaluates to its value", {
   a <- -2
   b <- c(3, -5, 4)
