@@ -3,7 +3,7 @@
 
 # The value of `expression`. Its `steps` are those of the derived values that it uses, and then its
 # own: a sentence, or a table where there are several values.
-derived <- function(label, expression, rows = NULL, result = "value") {
+derived <- function(label, expression, rows = NULL) {
   expression <- substitute(expression)
   scope <- parent.frame()
   value <- eval(expression, scope)
@@ -13,7 +13,7 @@ derived <- function(label, expression, rows = NULL, result = "value") {
   step <- if (length(value) == 1) {
     list(paste0(label, ": ", sum_equals(formula, shown), "."))
   } else {
-    table <- new_frame(" " = rows %||% names(value), working = math(formula), "{result}" := shown)
+    table <- new_frame(" " = rows %||% names(value), working = math(formula), value = shown)
     list(paste0(label, ":"), structure(table, caption = label))
   }
   structure(c(value), steps = unique(c(do.call(c, used), step)))

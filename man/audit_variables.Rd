@@ -36,8 +36,8 @@ refuses nothing.
 
 With a \code{reference}, each column that it has too gets:
 \itemize{
-\item \code{psi}: the population stability index, which sums (p - q) log(p / q) over the two tables'
-shares of each class. The classes are the reference's deciles or levels, with one for new
+\item \code{psi}: the population stability index, which sums (p - q) log(p / q) over the shares of each
+class in the two tables. The classes are the reference's deciles or levels, with one for new
 levels and one for gaps. Levels under 1\% are pooled, and an empty class counts as half a row.
 \item \code{new_levels}: how many levels the reference lacks. The suggestion names them.
 \item \code{out_of_range}: how many numbers lie outside the reference's range.

@@ -65,7 +65,7 @@ static void improve(workspace *room, const area_map *map, division *best, double
                     stream *random) {
   const size_t count = map->borders.count;
   // A small map gets more turns, since they cost little.
-  const size_t recuts = best->k * size_max(2, size_min(24, 24000 / count));
+  const size_t recuts = best->k * size_max(2, size_min(24, 24000 / size_max(count, 1)));
   tally_regions(map, best);
   descend(room->moving, map, best, NULL, count);
   copy_division(map, &room->trial, best);

@@ -52,7 +52,9 @@ test_that("every result knits as captioned tables, with no console text", {
     "saved",
     sprintf("format-%d.rds", asNamespace("occam")$format_version)
   ))
-  for (name in setdiff(names(saved), c("fit_features", "computed.database"))) {
+  # A question's table needs no caption.
+  apart <- c("fit_features", "computed.database", "practice", "practice_exam")
+  for (name in setdiff(names(saved), apart)) {
     result <- saved[[name]]$object
     for (chunk in c("result", if (has_method("summary", result)) "summary(result)")) {
       lines <- strsplit(
