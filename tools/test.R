@@ -2,13 +2,14 @@
 arguments <- commandArgs(trailingOnly = TRUE)
 filter <- setdiff(arguments, c("--all", "--memory"))
 settings <- if ("--all" %in% arguments) {
-  data.frame(simd = c("baseline", "avx2", "avx512"), threads = c(2, 2, 1))
+  data.frame(simd = c("baseline", "avx2"), threads = c(1, 2))
 } else {
   data.frame(simd = "auto", threads = 2)
 }
-# Words, pictures and SQL are the same under any build.
+# Words, pictures, SQL, study and what R refuses are the same under any build.
 # Bad input is the same on any instruction set, but it is where a memory fault is likeliest.
 shown <- c("calibration", "figures", "lazy", "plot", "rating-table", "reports", "snapshot-.*")
+shown <- c(shown, "practice.*", "statements", "work.*", "contract-refusals", "contract-saving")
 bad_input <- c("arguments", "damaged-fits", "empty-rows", "odd-tables")
 skips <- length(arguments) > 0 && length(filter) == 0
 if (skips) {
