@@ -104,7 +104,7 @@ paper_format <- function(file) {
   need_package("rmarkdown", "Writing a paper")
   switch(
     ending,
-    html = rmarkdown::html_document(mathjax = NULL, pandoc_args = "--mathml"),
+    html = rmarkdown::html_document(math_method = "mathml"),
     docx = rmarkdown::word_document(),
     pdf = rmarkdown::pdf_document(highlight = NULL)
   )

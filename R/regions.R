@@ -34,8 +34,9 @@
 #' @concept spatial clustering
 #' @examples
 #' set.seed(1)
-#' fit <- fit_regions(state.x77[, c("Income", "Life Exp")], k = 4, coords =
-#' data.frame(state.center)) fit
+#' states <- state.x77[, c("Income", "Life Exp")]
+#' fit <- fit_regions(states, k = 4, coords = data.frame(state.center))
+#' fit
 #' plot(fit)
 #' @export
 fit_regions <- function(

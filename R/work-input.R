@@ -35,7 +35,7 @@ work_points <- function(x, instead, arg = "x", columns = NULL, most = 50) {
     stop_occam("{.arg {arg}} has numbers too large to square.", i = "Use larger units.")
   }
   dimnames(points) <- list(
-    make.unique(as.character(data$row_names %||% seq_len(data$rows))),
+    make.unique(printable(data$row_names %||% seq_len(data$rows), arg)),
     data$names %||% paste0("x", seq_len(ncol(points)))
   )
   if (is.null(columns)) points else in_columns(points, columns, arg)
@@ -116,7 +116,16 @@ work_labels <- function(labels, rows, arg = "labels") {
   }
   values <- labels[!duplicated(value_groups(labels, arg))]
   values <- unname(values[sorting_order(values)])
-  list(codes = match(labels, values), values = values, names = as.character(values))
+  list(codes = match(labels, values), values = values, names = printable(values, arg))
+}
+
+# A working prints its labels within sentences.
+printable <- function(labels, arg) {
+  labels <- as.character(labels)
+  if (!all(utf8::utf8_valid(labels), na.rm = TRUE)) {
+    stop_encoding(say("`{arg}`"))
+  }
+  labels
 }
 
 work_covariance <- function(covariance, instead, size = NROW(covariance), invertible = FALSE) {

@@ -63,8 +63,9 @@ Whenever there are \code{coords}, an island is joined to the nearest place acros
 
 \examples{
 set.seed(1)
-fit <- fit_regions(state.x77[, c("Income", "Life Exp")], k = 4, coords =
-data.frame(state.center)) fit
+states <- state.x77[, c("Income", "Life Exp")]
+fit <- fit_regions(states, k = 4, coords = data.frame(state.center))
+fit
 plot(fit)
 }
 \references{

@@ -49,6 +49,6 @@ set.seed(1)
 parts <- split_holdout(iris, strata = "Species")
 table(parts$test$Species)
 table(split_folds(ChickWeight, folds = 5, group = "Chick"))
-sapply(split_holdout(policies, time = "start_date"), function(part)
-format(range(part$start_date)))
+by_time <- split_holdout(policies, time = "start_date")
+sapply(by_time, function(part) format(range(part$start_date)))
 }

@@ -122,3 +122,9 @@ test_that("typed distances may be one triangle, and bad input is explained", {
   expect_refusal(work_linkage(1:4, 1:2, 2:3), "both")
   expect_refusal(plot(work_eigen(diag(2))), "no picture")
 })
+
+test_that("labels of unknown encoding are refused", {
+  labels <- c("caf\xe9", "tea", "tea")
+  expect_refusal(work_information(labels, c(1, 1, 2)), "`x`", "encoding")
+  expect_refusal(work_variation(`rownames<-`(cbind(1:3), labels), c(1, 1, 2)), "`x`", "encoding")
+})
