@@ -14,14 +14,11 @@ is_ridge <- function(fit) {
   inherits(fit, "occam_lasso") && identical(state_of(fit)$alpha, 0)
 }
 
-# In original units, with a row for each penalty. glmnet saw the `used` features of the `table`.
-shrunk_coefficients <- function(lasso, table, used) {
-  steps <- seq_along(lasso$lambda)
-  slopes <- as.matrix(lasso$glmnet.fit$beta[, steps, drop = FALSE])
-  # glmnet starts a ridge path at a huge penalty, which stands for an infinite one.
-  slopes[, colSums(abs(slopes)) < 1e-25 * max(abs(slopes))] <- 0
-  slopes <- slopes / table$scale[used]
-  intercepts <- lasso$glmnet.fit$a0[steps] - colSums(slopes * table$center[used])
+# In original units, with a row for each penalty. The `standardised` ones have a column for each, of
+# the intercept and the `used` features of the `table`.
+shrunk_coefficients <- function(standardised, table, used) {
+  slopes <- standardised[-1, , drop = FALSE] / table$scale[used]
+  intercepts <- standardised[1, ] - colSums(slopes * table$center[used])
   name_matrix(cbind(intercepts, t(slopes)), NULL, table$features[c(1, used)])
 }
 

@@ -25,6 +25,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(class_moments, 6),
     ROUTINE(posteriors, 3),
     ROUTINE(fit_models, 5),
+    ROUTINE(lasso, 3),
     ROUTINE(tweedie_series, 4),
     ROUTINE(drop_costs, 4),
     ROUTINE(best_subsets, 4),

@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "linalg/distances.h"
 #include "linalg/operand.h"
+#include "model/glm_pass.h"
 
 // job.c: takes what job() makes in R/base-job.R. Every entry point calls it first.
 void begin_job(SEXP job);
@@ -60,6 +61,9 @@ pairwise as_pairwise(SEXP source, SEXP measure);
 
 // Ones, in place of NULL. The caller may change them.
 double *as_masses(SEXP weights, size_t count);
+
+// glm.c: the rows and the family of a problem, with this table.
+glm_data as_glm_data(SEXP problem, SEXP encoded);
 
 // results.c: each adds a field to a list from new_result(), which protects it.
 SEXP new_result(const char **names);

@@ -57,6 +57,22 @@ static const int *as_terms(SEXP term, size_t width, size_t count) {
   return terms;
 }
 
+glm_data as_glm_data(SEXP problem, SEXP encoded) {
+  glm_data data = {.x = as_complete_table(encoded)};
+  data.y = doubles_field(problem, "y", data.x.rows);
+  data.weights = doubles_field(problem, "weights", data.x.rows);
+  data.offset = doubles_field(problem, "offset", data.x.rows);
+  data.context = problem;
+  if (Rf_isNull(field(problem, "working"))) {
+    data.family = (glm_family){(glm_variance)choice_field(problem, "variance", variances),
+                               Rf_asReal(field(problem, "shape"))};
+    data.link = (glm_link)choice_field(problem, "link", links);
+  } else {
+    data.other_family = ask_family;
+  }
+  return data;
+}
+
 static design as_design(SEXP problem) {
   const size_t width = Rf_xlength(field(problem, "term")),
                count = Rf_xlength(field(problem, "labels"));
@@ -70,19 +86,8 @@ static design as_design(SEXP problem) {
                   doubles_field(problem, "start", width),
                   Rf_isNull(mixed) ? NULL : as_mixed(mixed, width + linear)};
   if (linear) return terms;
-  glm_data *data = scratch_zeroed(1, sizeof *data);
-  data->x = as_complete_table(field(terms.mixed ? mixed : problem, "table"));
-  data->y = doubles_field(problem, "y", data->x.rows);
-  data->weights = doubles_field(problem, "weights", data->x.rows);
-  data->offset = doubles_field(problem, "offset", data->x.rows);
-  data->context = problem;
-  if (Rf_isNull(field(problem, "working"))) {
-    data->family = (glm_family){(glm_variance)choice_field(problem, "variance", variances),
-                                Rf_asReal(field(problem, "shape"))};
-    data->link = (glm_link)choice_field(problem, "link", links);
-  } else {
-    data->other_family = ask_family;
-  }
+  glm_data *data = scratch(1, sizeof *data);
+  *data = as_glm_data(problem, field(terms.mixed ? mixed : problem, "table"));
   terms.data = data;
   return terms;
 }

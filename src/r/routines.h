@@ -31,6 +31,7 @@ SEXP call_indicators(SEXP codes, SEXP levels, SEXP job);
 SEXP call_class_moments(SEXP encoded, SEXP labels, SEXP count, SEXP weights, SEXP matrices,
                         SEXP job);
 SEXP call_posteriors(SEXP encoded, SEXP model, SEXP job);
+SEXP call_lasso(SEXP folds, SEXP request, SEXP job);
 SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP request, SEXP job);
 SEXP call_drop_costs(SEXP inverse, SEXP coefficients, SEXP widths, SEXP job);
 SEXP call_best_subsets(SEXP problem, SEXP request, SEXP near, SEXP job);

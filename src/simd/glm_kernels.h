@@ -48,41 +48,126 @@ INLINE vector log_one_plus(vector x) {
   return pick(sum == 1, x, vector_log(sum) * x / (sum - 1));
 }
 
+INLINE bool logs_ratio(glm_family family) {
+  return family.variance == VARIANCE_BINOMIAL || family.variance == VARIANCE_POISSON ||
+         family.variance == VARIANCE_NEGATIVE_BINOMIAL;
+}
+
+typedef struct {
+  vector deviance, pearson, score, root;
+} row_terms;
+
+// Without `any`, every outcome is 0, which spares a logarithm.
+INLINE row_terms terms_of(glm_family family, glm_link link, vector observed, bool any,
+                          vector weight, vector eta) {
+  const response at = respond(link, eta);
+  const vector error = observed - at.mean;
+  const vector own = any && logs_ratio(family) ? log_ratio(observed, at.mean) : splat(0);
+  vector variance = splat(1), unit = error * error;
+  if (family.variance == VARIANCE_BINOMIAL) {
+    variance = at.mean * at.rest;
+    unit = 2 * (own + log_ratio(1 - observed, at.rest));
+  } else if (family.variance == VARIANCE_POISSON) {
+    variance = at.mean;
+    unit = 2 * (own - error);
+  } else if (family.variance == VARIANCE_GAMMA) {
+    variance = at.mean * absolute(at.mean);
+    unit = 2 * (error / at.mean - vector_log(observed / at.mean));
+  } else if (family.variance == VARIANCE_POWER) {
+    const double rest = 2 - family.shape;
+    const vector ratio = observed / at.mean, size = vector_pow(at.mean, rest);
+    variance = only(at.mean > 0, at.mean * at.mean / size);
+    unit =
+        2 * size * ((only(ratio > 0, vector_pow(ratio, rest)) - 1) / rest - ratio + 1) / (rest - 1);
+  } else if (family.variance == VARIANCE_NEGATIVE_BINOMIAL) {
+    const double theta = family.shape;
+    variance = only(at.mean > 0, at.mean + at.mean * at.mean / theta);
+    unit = 2 * (own - (observed + theta) * log_one_plus(error / (at.mean + theta)));
+  }
+  const vector precision = weight / variance;
+  return (row_terms){only(weight > 0, pick(variance > 0, weight * unit, splat(NAN))),
+                     only(weight > 0, precision * error * error), precision * error * at.slope,
+                     vector_sqrt(precision) * absolute(at.slope)};
+}
+
 KERNEL misfit glm_terms(glm_family family, glm_link link, const double *y, const double *weights,
                         size_t count, double *eta, double *roots) {
   vector deviance = splat(0), pearson = splat(0);
   for (size_t i = 0; i < count; i += LANES) {
     const size_t some = size_min(LANES, count - i);
-    const vector observed = load_some(y + i, some), weight = load_some(weights + i, some);
-    const response at = respond(link, load_some(eta + i, some));
-    const vector error = observed - at.mean;
-    vector variance = splat(1), unit = error * error;
-    if (family.variance == VARIANCE_BINOMIAL) {
-      variance = at.mean * at.rest;
-      unit = 2 * (log_ratio(observed, at.mean) + log_ratio(1 - observed, at.rest));
-    } else if (family.variance == VARIANCE_POISSON) {
-      variance = at.mean;
-      unit = 2 * (log_ratio(observed, at.mean) - error);
-    } else if (family.variance == VARIANCE_GAMMA) {
-      variance = at.mean * absolute(at.mean);
-      unit = 2 * (error / at.mean - vector_log(observed / at.mean));
-    } else if (family.variance == VARIANCE_POWER) {
-      const double rest = 2 - family.shape;
-      const vector ratio = observed / at.mean, size = vector_pow(at.mean, rest);
-      variance = only(at.mean > 0, at.mean * at.mean / size);
-      unit = 2 * size * ((only(ratio > 0, vector_pow(ratio, rest)) - 1) / rest - ratio + 1) /
-             (rest - 1);
-    } else if (family.variance == VARIANCE_NEGATIVE_BINOMIAL) {
-      const double theta = family.shape;
-      variance = only(at.mean > 0, at.mean + at.mean * at.mean / theta);
-      unit = 2 * (log_ratio(observed, at.mean) -
-                  (observed + theta) * log_one_plus(error / (at.mean + theta)));
-    }
-    const vector precision = weight / variance;
-    deviance += only(weight > 0, pick(variance > 0, weight * unit, splat(NAN)));
-    pearson += only(weight > 0, precision * error * error);
-    store_some(eta + i, some, precision * error * at.slope);
-    store_some(roots + i, some, vector_sqrt(precision) * absolute(at.slope));
+    const row_terms found = terms_of(family, link, load_some(y + i, some), true,
+                                     load_some(weights + i, some), load_some(eta + i, some));
+    deviance += found.deviance;
+    pearson += found.pearson;
+    store_some(eta + i, some, found.score);
+    store_some(roots + i, some, found.root);
   }
   return (misfit){lane_sum(deviance), lane_sum(pearson)};
+}
+
+// Room for the eleven models of ten folds.
+enum { MODEL_TILE = LANES > 4 ? MAX_MODEL_TILE : 12, MODEL_VECTORS = MODEL_TILE / LANES };
+
+KERNEL void start_models(const double *offsets, size_t count, double *eta) {
+  for (size_t i = 0; i < count; i++, eta += MODEL_TILE) {
+    UNROLLED_FOR (size_t v = 0; v < MODEL_TILE; v += LANES) store(eta + v, splat(offsets[i]));
+  }
+}
+
+KERNEL void predict_models(model_column from, const double *effects, double *eta) {
+  for (size_t i = 0; from.codes && i < from.count; i++, eta += MODEL_TILE) {
+    const double *own = effects + (size_t)(from.codes[i] - 1) * MODEL_TILE;
+    UNROLLED_FOR (size_t v = 0; v < MODEL_TILE; v += LANES)
+      store(eta + v, load(eta + v) + load(own + v));
+  }
+  if (from.codes) return;
+  vector slopes[MODEL_VECTORS];
+  UNROLLED_FOR (size_t v = 0; v < MODEL_VECTORS; v++) slopes[v] = load(effects + v * LANES);
+  for (size_t i = 0; i < from.count; i++, eta += MODEL_TILE) {
+    const vector value = splat(from.numbers[i]);
+    UNROLLED_FOR (size_t v = 0; v < MODEL_VECTORS; v++)
+      store(eta + v * LANES, load(eta + v * LANES) + value * slopes[v]);
+  }
+}
+
+INLINE void score_rows(glm_family family, glm_link link, const double *y, const double *weights,
+                       size_t count, double *eta, double *deviances) {
+  for (size_t v = 0; v < MODEL_TILE; v += LANES) {
+    vector deviance = splat(0);
+    for (size_t i = 0; i < count; i++) {
+      double *own = eta + i * MODEL_TILE + v;
+      const row_terms found =
+          terms_of(family, link, splat(y[i]), y[i] != 0, splat(weights[i]), load(own));
+      deviance += found.deviance;
+      store(own, found.score);
+    }
+    store(deviances + v, deviance);
+  }
+}
+
+// Counts of claims get a loop of their own, with no choice left in it.
+KERNEL void score_models(glm_family family, glm_link link, const double *y, const double *weights,
+                         size_t count, double *eta, double *deviances) {
+  if (family.variance == VARIANCE_POISSON && link == LINK_LOG) {
+    score_rows((glm_family){VARIANCE_POISSON, 0}, LINK_LOG, y, weights, count, eta, deviances);
+  } else {
+    score_rows(family, link, y, weights, count, eta, deviances);
+  }
+}
+
+KERNEL void sum_scores(model_column from, const double *scores, double *sums) {
+  for (size_t i = 0; from.codes && i < from.count; i++, scores += MODEL_TILE) {
+    double *own = sums + (size_t)(from.codes[i] - 1) * MODEL_TILE;
+    UNROLLED_FOR (size_t v = 0; v < MODEL_TILE; v += LANES)
+      store(own + v, load(own + v) + load(scores + v));
+  }
+  if (from.codes) return;
+  vector totals[MODEL_VECTORS];
+  UNROLLED_FOR (size_t v = 0; v < MODEL_VECTORS; v++) totals[v] = load(sums + v * LANES);
+  for (size_t i = 0; i < from.count; i++, scores += MODEL_TILE) {
+    const vector value = splat(from.numbers[i]);
+    UNROLLED_FOR (size_t v = 0; v < MODEL_VECTORS; v++)
+      totals[v] += value * load(scores + v * LANES);
+  }
+  UNROLLED_FOR (size_t v = 0; v < MODEL_VECTORS; v++) store(sums + v * LANES, totals[v]);
 }

@@ -139,6 +139,14 @@ typedef struct {
   double deviance, pearson;
 } misfit;
 
+// Up to MODEL_ROWS rows of one column: a factor's `codes` from 1, or else `numbers`.
+enum { MODEL_ROWS = 128, MAX_MODEL_TILE = 16 };
+typedef struct {
+  const int *codes;
+  const double *numbers;
+  size_t count;
+} model_column;
+
 typedef struct {
   // Row i of `out`: from the i-th of `rows` in `from` to each point in those `panels` of `to`.
   void (*distances)(const geometry *shape, const double *from, selection rows, const double *to,
@@ -263,6 +271,14 @@ typedef struct {
   // the root of its working weight. The deviance is NaN if a mean is out of range.
   misfit (*glm_terms)(glm_family family, glm_link link, const double *y, const double *weights,
                       size_t count, double *eta, double *roots);
+  // The same for `model_tile` models side by side, which have that many entries for each row and
+  // each feature. Predictors start at the offsets, gain each column's effects, and become scores.
+  size_t model_tile;
+  void (*start_models)(const double *offsets, size_t count, double *eta);
+  void (*predict_models)(model_column from, const double *effects, double *eta);
+  void (*score_models)(glm_family family, glm_link link, const double *y, const double *weights,
+                       size_t count, double *eta, double *deviances);
+  void (*sum_scores)(model_column from, const double *scores, double *sums);
   // out = by * (1 where lower < x <= upper, else 0). These take a multiple of 8, and `by` may be
   // NULL.
   void (*multiply_band)(const double *x, size_t count, double lower, double upper, const double *by,
