@@ -1,7 +1,8 @@
 # The group lasso's path and its cross-validation, from src/model/lasso.c.
 
 # For each penalty `lambda`: the `shrunk` coefficients of the intercept and the `used` features, and
-# each fold's `held_out` deviance. Also each fold's `mass`. The other arguments are cv.glmnet()'s.
+# each fold's `held_out` deviance. Also each fold's `mass`, and a point `near` the fit with no
+# penalty. The other arguments are cv.glmnet()'s.
 lasso_path <- function(
   problem,
   used,
@@ -43,6 +44,7 @@ lasso_path <- function(
   list(
     lambda = found$lambda[steps],
     shrunk = shrunk_coefficients(found$coefficients[, steps, drop = FALSE], problem$table, used),
+    near = replace(problem$start, request$features, found$coefficients[, max(steps)]),
     held_out = found$held_out[, steps, drop = FALSE],
     mass = vapply(parts, function(part) sum(part$weights), 0)
   )

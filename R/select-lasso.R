@@ -36,7 +36,7 @@ select_lasso <- function(
   validation$size <- as.integer(colSums(models))
   chosen <- which(validation$chosen)
   problem <- with_criterion(problem, "pearson", function(problem) models[, chosen])
-  fits <- score_repeated_models(problem, models)
+  fits <- score_repeated_models(problem, models, lasso$near %||% problem$start)
   path <- cbind(
     lambda = lasso$lambda,
     model_rows(problem, models, fits),
@@ -62,9 +62,14 @@ select_lasso <- function(
 }
 
 # Many penalties keep the same terms, and each model is fitted once.
-score_repeated_models <- function(problem, models) {
+score_repeated_models <- function(problem, models, near) {
   same <- vctrs::vec_group_id(t(models))
-  fits <- score_models(problem, models[, !duplicated(same), drop = FALSE], precise = TRUE)
+  fits <- score_models(
+    problem,
+    models[, !duplicated(same), drop = FALSE],
+    near,
+    problem$criterion$needs_means
+  )
   lapply(fits, function(part) if (is.matrix(part)) part[, same, drop = FALSE] else part[same])
 }
 
@@ -100,8 +105,8 @@ lasso_arguments <- function(...) {
   }
   fix <- paste(
     "Give `nfolds`, `foldid`, `lambda`, `nlambda` or `lambda.min.ratio`, or with glmnet installed",
-    "any other of `glmnet::cv.glmnet()` in full. An offset goes in the formula, and the model always",
-    "has an intercept and is fitted again without the penalty."
+    "any other of `glmnet::cv.glmnet()` in full. An offset goes in the formula, and the model",
+    "always has an intercept and is fitted again without the penalty."
   )
   check_known(rlang::names2(given), known, fix)
   given

@@ -8,9 +8,9 @@
 #' * `select_exhaustive()` proves which subset is best, by branch and bound. It takes up
 #'   to 100 terms for a linear model, and 30 otherwise. A search that has done about two
 #'   minutes' work without finishing is refused.
-#' * `select_lasso()` runs `glmnet::cv.glmnet()`, and takes the largest penalty whose loss is within
-#'   one standard error of the best, by their differences in each fold. It fits those terms without
-#'   the penalty, and follows [set.seed()]. With `type.measure` it takes glmnet's `lambda.1se`.
+#' * `select_lasso()` cross-validates a group lasso, and takes the largest penalty whose loss is
+#'   within one standard error of the best, by their differences in each fold. It fits those terms
+#'   without the penalty, and follows [set.seed()].
 #'   `coef()` and `predict()` keep the penalty if given `shrunk = TRUE`. Ridge regression,
 #'   `alpha = 0`, drops no term, so it is the full model unless you ask for that.
 #'   [cross_validate()] scores it with its penalty.
@@ -22,6 +22,16 @@
 #' Factors have the contrasts that `lm()` would give them. A column counts as a repeat only if what
 #' is left of it is rounding, so powers of the year and a time stamp's interactions are fitted in
 #' full. With more columns than rows, the limit is 3e-6 of the column's deviation.
+#'
+#' @section The lasso's penalty:
+#' Each term pays for the standard deviation of what it adds to the linear predictor, times the root
+#' of its number of coefficients. So a factor enters whole, and no unit or base level matters. With
+#' one column in each term, this is glmnet's penalty, with the same `lambda`.
+#'
+#' `...` takes the `nfolds`, `foldid`, `lambda`, `nlambda` and `lambda.min.ratio` of
+#' `glmnet::cv.glmnet()`. Any other of its arguments, such as `lower.limits`, has glmnet fit the
+#' path, and so does a table with more columns than rows. That needs the package glmnet, which
+#' penalises each column by itself. With `type.measure` the choice is glmnet's `lambda.1se`.
 #'
 #' @section Dispersion:
 #' Gamma, inverse Gaussian, Tweedie and quasi families have a free dispersion. Their criterion is
@@ -44,7 +54,7 @@
 #'   regression, and the elastic net lies between.
 #' @param penalty A string: `"simplest"` for the largest penalty within one standard error of the
 #'   best, or `"best"` for the one with the least held-out loss.
-#' @param ... For `select_lasso()`, more arguments for `cv.glmnet()`. Otherwise empty.
+#' @param ... For `select_lasso()`, the arguments of the penalty below. Otherwise empty.
 #' @return A list of class `occam_selection`, with [methods][formula.occam_selection]:
 #' * `selected`: the labels of the terms.
 #' * `coefficients`: as `glm()` gives them.

@@ -61,7 +61,7 @@ the variance of the model that has every term, or \code{"adjr2"}, the highest ad
 
 \item{dispersion}{A string: \code{"pearson"} or \code{"likelihood"}, for a family whose dispersion is free.}
 
-\item{...}{For \code{select_lasso()}, more arguments for \code{cv.glmnet()}. Otherwise empty.}
+\item{...}{For \code{select_lasso()}, the arguments of the penalty below. Otherwise empty.}
 
 \item{alpha}{A number from 0 to 1: the lasso's share of the penalty. 1 is the lasso, 0 is ridge
 regression, and the elastic net lies between.}
@@ -98,9 +98,9 @@ look for the terms with the lowest AIC or BIC.
 \item \code{select_exhaustive()} proves which subset is best, by branch and bound. It takes up
 to 100 terms for a linear model, and 30 otherwise. A search that has done about two
 minutes' work without finishing is refused.
-\item \code{select_lasso()} runs \code{glmnet::cv.glmnet()}, and takes the largest penalty whose loss is within
-one standard error of the best, by their differences in each fold. It fits those terms without
-the penalty, and follows \code{\link[=set.seed]{set.seed()}}. With \code{type.measure} it takes glmnet's \code{lambda.1se}.
+\item \code{select_lasso()} cross-validates a group lasso, and takes the largest penalty whose loss is
+within one standard error of the best, by their differences in each fold. It fits those terms
+without the penalty, and follows \code{\link[=set.seed]{set.seed()}}.
 \code{coef()} and \code{predict()} keep the penalty if given \code{shrunk = TRUE}. Ridge regression,
 \code{alpha = 0}, drops no term, so it is the full model unless you ask for that.
 \code{\link[=cross_validate]{cross_validate()}} scores it with its penalty.
@@ -114,6 +114,18 @@ Factors have the contrasts that \code{lm()} would give them. A column counts as 
 is left of it is rounding, so powers of the year and a time stamp's interactions are fitted in
 full. With more columns than rows, the limit is 3e-6 of the column's deviation.
 }
+\section{The lasso's penalty}{
+
+Each term pays for the standard deviation of what it adds to the linear predictor, times the root
+of its number of coefficients. So a factor enters whole, and no unit or base level matters. With
+one column in each term, this is glmnet's penalty, with the same \code{lambda}.
+
+\code{...} takes the \code{nfolds}, \code{foldid}, \code{lambda}, \code{nlambda} and \code{lambda.min.ratio} of
+\code{glmnet::cv.glmnet()}. Any other of its arguments, such as \code{lower.limits}, has glmnet fit the
+path, and so does a table with more columns than rows. That needs the package glmnet, which
+penalises each column by itself. With \code{type.measure} the choice is glmnet's \code{lambda.1se}.
+}
+
 \section{Dispersion}{
 
 Gamma, inverse Gaussian, Tweedie and quasi families have a free dispersion. Their criterion is

@@ -6,8 +6,7 @@ for (helper in c("data", "exports")) {
 options(occam.threads = 2)
 
 saved <- readRDS(sprintf("tests/testthat/saved/format-%d.rds", asNamespace("occam")$format_version))
-calls <- intersect(names(saved), names(export_calls))
-for (name in grep("^select_lasso", calls, invert = TRUE, value = TRUE)) {
+for (name in intersect(names(saved), names(export_calls))) {
   case <- saved[[name]]$case
   answer <- answer_of(withr::with_seed(1, export_calls[[name]](case)), case)
   if (!isTRUE(all.equal(answer, saved[[name]]$answer, tolerance = 1e-3))) {

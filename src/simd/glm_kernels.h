@@ -130,29 +130,29 @@ KERNEL void predict_models(model_column from, const double *effects, double *eta
   }
 }
 
-INLINE void score_rows(glm_family family, glm_link link, const double *y, const double *weights,
-                       size_t count, double *eta, double *deviances) {
-  for (size_t v = 0; v < MODEL_TILE; v += LANES) {
-    vector deviance = splat(0);
-    for (size_t i = 0; i < count; i++) {
-      double *own = eta + i * MODEL_TILE + v;
-      const row_terms found =
-          terms_of(family, link, splat(y[i]), y[i] != 0, splat(weights[i]), load(own));
-      deviance += found.deviance;
-      store(own, found.score);
-    }
-    store(deviances + v, deviance);
+INLINE void score_row(glm_family family, glm_link link, double y, bool any, double weight,
+                      double *eta, vector *deviances) {
+  UNROLLED_FOR (size_t v = 0; v < MODEL_VECTORS; v++) {
+    const row_terms found =
+        terms_of(family, link, splat(y), any, splat(weight), load(eta + v * LANES));
+    deviances[v] += found.deviance;
+    store(eta + v * LANES, found.score);
   }
 }
 
-// Counts of claims get a loop of their own, with no choice left in it.
+// Most policies have no claim, and they get a path with no choice left in it.
 KERNEL void score_models(glm_family family, glm_link link, const double *y, const double *weights,
                          size_t count, double *eta, double *deviances) {
-  if (family.variance == VARIANCE_POISSON && link == LINK_LOG) {
-    score_rows((glm_family){VARIANCE_POISSON, 0}, LINK_LOG, y, weights, count, eta, deviances);
-  } else {
-    score_rows(family, link, y, weights, count, eta, deviances);
+  const bool counts = family.variance == VARIANCE_POISSON && link == LINK_LOG;
+  vector sums[MODEL_VECTORS] = {{0}};
+  for (size_t i = 0; i < count; i++, eta += MODEL_TILE) {
+    if (counts && y[i] == 0) {
+      score_row((glm_family){VARIANCE_POISSON, 0}, LINK_LOG, 0, false, weights[i], eta, sums);
+    } else {
+      score_row(family, link, y[i], y[i] != 0, weights[i], eta, sums);
+    }
   }
+  UNROLLED_FOR (size_t v = 0; v < MODEL_VECTORS; v++) store(deviances + v * LANES, sums[v]);
 }
 
 KERNEL void sum_scores(model_column from, const double *scores, double *sums) {

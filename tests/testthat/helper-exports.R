@@ -340,7 +340,6 @@ newdata_for <- function(fit, case) {
 available_calls <- function() {
   needs <- c(
     as_sql = "RSQLite",
-    select_lasso = "glmnet",
     step_features = "recipes",
     text_matrix = "Matrix",
     fit_lsi = "Matrix"

@@ -12,7 +12,6 @@ for (kind in outcome_kinds) {
 }
 
 test_that("out-of-fold features and the simplest candidate leave noise too", {
-  skip_if_not_installed("glmnet")
   withr::local_seed(1)
   slow <- "target|neighbors|reduce|lasso|simplest|discover|interactions|territory"
   expect_lt(max(finding_rates("counts", FALSE, 12, slow)), 0.45)

@@ -89,9 +89,11 @@ test_that("6.5.1: the size of a subset, by a validation set", {
 
 test_that("6.5.2: ridge regression and the lasso", {
   skip_if_not_installed("glmnet")
-  shrink <- function(rows, ...) {
+  own <- function(rows, ...) {
     withr::with_seed(1, select_lasso(Salary ~ ., hitters[rows, ], ..., penalty = "best"))
   }
+  # The book's last digits are where glmnet stops, and this argument hands the fit to it.
+  shrink <- function(...) own(..., thresh = 1e-7)
   # The book fits a grid of penalties, and interpolates between them.
   grid <- 10^seq(10, -2, length.out = 100)
   on_grid <- function(rows, ...) shrink(rows, ..., lambda = grid, nfolds = 3)$path
@@ -117,6 +119,22 @@ test_that("6.5.2: ridge regression and the lasso", {
   coefficients <- at(on_grid(TRUE), lambda)
   expect_printed(coefficients[1:7], c(1.27, -0.05, 2.18, 0, 0, 0, 2.29), 2)
   expect_identical(sum(coefficients == 0), 8L)
+
+  exact <- own(half, alpha = 0)
+  expect_printed(exact$path$lambda[exact$path$chosen], 326.08, 2)
+  expect_equal(
+    test_error(predict(exact, hitters[-half, ], shrunk = TRUE)),
+    139857,
+    tolerance = 1e-3
+  )
+  exact <- own(half)
+  # The loss is flat there, and exact fits put its least one step along the grid.
+  expect_equal(exact$path$lambda[exact$path$chosen], lambda, tolerance = 0.1)
+  expect_equal(
+    test_error(predict(exact, hitters[-half, ], shrunk = TRUE)),
+    143674,
+    tolerance = 2e-3
+  )
 })
 
 test_that("6.5.3: principal components regression, and partial least squares", {

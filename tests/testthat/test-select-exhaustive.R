@@ -77,7 +77,6 @@ test_that("searches that cannot finish are refused, with the alternative", {
 })
 
 test_that("the lasso keeps whole terms, and returns the same kind of object", {
-  skip_if_not_installed("glmnet")
   for (seed in c(1, 2, 3, 4, 12)) {
     problem <- rating_problem(seed, 3000)
     fit <- withr::with_seed(

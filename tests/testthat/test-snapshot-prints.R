@@ -118,7 +118,6 @@ test_that("models and selections", {
 })
 
 test_that("penalties", {
-  skip_if_not_installed("glmnet")
   expect_shown(
     select_lasso(carb ~ wt + hp + qsec, mtcars, poisson, alpha = 0, nlambda = 10),
     select_lasso(mpg ~ wt + hp + qsec, mtcars, alpha = 0.5, penalty = "best", nlambda = 10)

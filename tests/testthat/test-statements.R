@@ -64,9 +64,7 @@ for (topic in bank_topics$Topic) {
   test_that(paste("the calls bear out the statements of", topic), {
     withr::local_preserve_seed()
     statements <- bank_statements[bank_statements$Topic == topic, ]
-    if (any(grepl("select_lasso", statements$Call, fixed = TRUE))) {
-      skip_if_not_installed("glmnet")
-    }
+
     if (any(grepl("text_matrix|fit_lsi", statements$Call))) {
       skip_if_not_installed("Matrix")
     }
