@@ -85,6 +85,12 @@ static double along_axes(const double *matrix, size_t count, const double *x, do
     out[0] = matrix[0] * x[0];
     return out[0] * out[0];
   }
+  bool any = false;
+  for (size_t j = 0; j < count; j++) any |= x[j] != 0;
+  if (!any) {
+    memset(out, 0, count * sizeof *out);
+    return 0;
+  }
   for (size_t a = 0; a < count; a++) out[a] = kernels->dot(matrix + a * count, x, count);
   return kernels->dot(out, out, count);
 }
@@ -115,7 +121,7 @@ double holding_rate(const quadratic *model, const double *gradient) {
 // sum (pull / ((bend + ridge) t + toll))^2 = 1. The inverse root of that sum is concave and nearly
 // straight in t, so Newton's steps rise to it.
 static double freed_size(const term_group *group, const double *pulls, double toll, double ridge) {
-  if (group->at.count == 1) return (fabs(pulls[0]) - toll) / (group->bends[0] + ridge);
+
   double size = 0;
   for (int step = 0; step < MAX_NEWTON_STEPS; step++) {
     double sum = 0, slope = 0;
@@ -139,6 +145,24 @@ static void move_coefficient(const quadratic *model, size_t j, double to, double
   point[j] = to;
 }
 
+// The path starts where the first group is held exactly, which rounding must not undo.
+static bool breaks_free(double pull, double toll) { return pull > toll * (1 + 1e-9); }
+
+// As move_group(), for a group of one, where the answer is a soft threshold.
+static double move_single(const quadratic *model, const term_group *group, penalty rates,
+                          double *point) {
+  const size_t j = group->at.first;
+  const double slope =
+      model->slopes[j] - model->slopes[0] * (model->curvature[j] / model->curvature[0]);
+  const double now = group->into[0] * point[j], bend = group->bends[0];
+  const double pull = group->back[0] * slope + bend * now;
+  const double place = breaks_free(fabs(pull), rates.lasso)
+                           ? (pull - copysign(rates.lasso, pull)) * (1 / (bend + rates.ridge))
+                           : 0;
+  move_coefficient(model, j, group->back[0] * place, point);
+  return bend * (place - now) * (place - now);
+}
+
 // The exact minimum over one group and the intercept. Returns the squared move, by curvature.
 static double move_group(const quadratic *model, const term_group *group, penalty rates,
                          double *point) {
@@ -154,8 +178,7 @@ static double move_group(const quadratic *model, const term_group *group, penalt
     squares += pulls[a] * pulls[a];
   }
   const double toll = rates.lasso * group->cost;
-  // The path starts where the first group is held exactly, which rounding must not undo.
-  const bool is_free = sqrt(squares) > toll * (1 + 1e-9);
+  const bool is_free = breaks_free(sqrt(squares), toll);
   if (was_zero && !is_free) return 0;
   const double drag = is_free && toll > 0 ? toll / freed_size(group, pulls, toll, rates.ridge) : 0;
   memset(next, 0, count * sizeof *next);
@@ -181,8 +204,11 @@ double descend_groups(const quadratic *model, penalty rates, const double *ancho
   for (int sweep = 0; sweep < MAX_SWEEPS && moved > tolerance; sweep++) {
     if (size > 256) checkpoint();
     moved = 0;
-    for (size_t g = 0; g < model->group_count; g++)
-      moved += move_group(model, model->groups + g, rates, point);
+    for (const term_group *group = model->groups; group < model->groups + model->group_count;
+         group++) {
+      moved += group->at.count == 1 ? move_single(model, group, rates, point)
+                                    : move_group(model, group, rates, point);
+    }
   }
   move_coefficient(model, 0, point[0] + model->slopes[0] / model->curvature[0], point);
   double fall = 2 * (penalty_at(model, rates, anchor) - penalty_at(model, rates, point));

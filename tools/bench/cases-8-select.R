@@ -118,3 +118,30 @@ benchmark(
   list(glm = function(x) glm(ClaimNb ~ . - Exposure + offset(log(Exposure)), poisson, x)),
   function(fit, x) deviance(fit)
 )
+
+# The two penalise a factor differently, so they are compared by their best held-out deviance.
+# glmnet gets a sparse matrix ready made, and fits its folds on both cores.
+with_indicators <- function(x) {
+  indicators <- Matrix::sparse.model.matrix(ClaimNb ~ . - Exposure, x)[, -1]
+  list(table = x, indicators = indicators, folds = sample(rep_len(1:10, nrow(x))))
+}
+benchmark(
+  "Lasso, freMTPL2freq, 10 folds",
+  10,
+  with_indicators(tariff()),
+  function(x) select_lasso(ClaimNb ~ ., x$table, poisson, exposure = "Exposure", foldid = x$folds),
+  list(glmnet = function(x) {
+    doParallel::registerDoParallel(2)
+    glmnet::cv.glmnet(
+      x$indicators,
+      x$table$ClaimNb,
+      family = "poisson",
+      offset = log(x$table$Exposure),
+      foldid = x$folds,
+      parallel = TRUE
+    )
+  }),
+  function(fit, x) min(if (inherits(fit, "cv.glmnet")) fit$cvm else fit$path$loss),
+  loss = TRUE,
+  tolerance = 1e-3
+)
