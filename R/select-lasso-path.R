@@ -41,6 +41,13 @@ lasso_path <- function(
       i = "Give a larger {.arg lambda}, or a link that keeps the means in range."
     )
   }
+  if (length(steps) < found$count) {
+    warn_occam(
+      "The lasso did not converge below a penalty of {format_value(found$lambda[max(steps)])}, so
+       its path ends there.",
+      class = "occam_unsettled"
+    )
+  }
   list(
     lambda = found$lambda[steps],
     shrunk = shrunk_coefficients(found$coefficients[, steps, drop = FALSE], problem$table, used),

@@ -30,7 +30,7 @@ select_lasso <- function(
     glmnet_path(shaped, used, c(given, alpha = alpha))
   }
   membership <- outer(seq_along(problem$labels), problem$term[used], "==")
-  models <- membership %*% t(lasso$shrunk[, -1] != 0) > 0
+  models <- membership %*% t(lasso$shrunk[, -1, drop = FALSE] != 0) > 0
   models <- unname(models | problem$margins %*% models > 0)
   validation <- penalty_losses(lasso, penalty)
   validation$size <- as.integer(colSums(models))

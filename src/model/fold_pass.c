@@ -157,12 +157,35 @@ void run_fold_pass(const fold_pass *pass, const double *coefficients, fold_sums 
   (pass->data.folds->other_family ? run_one_by_one : run_side_by_side)(pass, coefficients, out);
 }
 
+static bool is_canonical(const glm_data *data) {
+  return (data->family.variance == VARIANCE_POISSON && data->link == LINK_LOG) ||
+         (data->family.variance == VARIANCE_BINOMIAL && data->link == LINK_LOGIT);
+}
+
+// Leaves the root of each row's curvature. Fisher's expected one can be far too small at a large
+// claim, and steps then overshoot. So the observed one is taken, by a nudge of the intercept.
+static void weigh_rows(const fold_pass *pass, const glm_data *data, const glm_workspace *workspace,
+                       const double *coefficients) {
+  const double deviance = pass_one(pass, data, workspace, coefficients);
+  if (is_canonical(data)) return;
+  const size_t rows = data->x.rows;
+  double *roots = workspace->roots;
+  const double nudge = 1e-6 * sqrt(deviance / kernels->dot(roots, roots, rows));
+  const glm_workspace nudged = new_glm_workspace(data);
+  pass->point[pass->data.features[0]] += nudge;
+  glm_pass(data, &nudged, pass->columns, pass->column_count, pass->point);
+  for (size_t i = 0; nudge > 0 && i < rows; i++) {
+    const double observed = (workspace->eta[i] - nudged.eta[i]) / nudge;
+    if (isfinite(observed)) roots[i] = sqrt(real_max(observed, 0.01 * roots[i] * roots[i]));
+  }
+}
+
 void fold_products(const fold_pass *pass, size_t fold, const double *coefficients, double *out) {
   const void *mark = scratch_mark();
   const glm_data *data = pass->data.folds + fold;
   const glm_workspace workspace = new_glm_workspace(data);
   if (coefficients) {
-    pass_one(pass, data, &workspace, coefficients);
+    weigh_rows(pass, data, &workspace, coefficients);
   } else {
     for (size_t i = 0; i < data->x.rows; i++) workspace.roots[i] = sqrt(data->weights[i]);
   }

@@ -24,7 +24,7 @@ typedef struct fold_pass fold_pass;
 fold_pass *new_fold_pass(const folded_data *data);
 void run_fold_pass(const fold_pass *pass, const double *coefficients, fold_sums out);
 
-// The cross-products of one fold's features, under the working weights at these coefficients.
+// The cross-products of one fold's features, under the rows' curvatures at these coefficients.
 // With none, under the prior weights.
 void fold_products(const fold_pass *pass, size_t fold, const double *coefficients, double *out);
 

@@ -1,7 +1,8 @@
-// Proximal Fisher scoring. The model of all rows and those of the folds go down the path in step,
-// so that one pass over the rows serves them all. Each step minimises a quadratic that is exact in
-// its gradient, and so checks every group's condition for staying out. The curvature is measured
-// afresh only when steps stop shrinking fast, and a linear model needs no pass but the first.
+// Newton's method, with a proximal step. The model of all rows and those of the folds go down the
+// path in step, so that one pass over the rows serves them all. Each step minimises a quadratic
+// that is exact in its gradient, and so checks every group's condition for staying out. The
+// curvature is measured afresh only when steps stop shrinking fast, and a linear model needs no
+// pass but the first.
 #include "model/lasso.h"
 
 #include <string.h>

@@ -112,3 +112,13 @@ test_that("any number of folds, threads and lanes gives the same path", {
   renamed$link <- "known only to R"
   expect_equal(path(2, "auto", renamed), one, tolerance = 1e-6)
 })
+
+test_that("skewed amounts converge, and one penalty is a path", {
+  withr::local_seed(1)
+  for (trial in 1:5) {
+    amounts <- data.frame(x = rnorm(200), z = rexp(200)^3)
+    amounts$y <- rgamma(200, 0.7) * exp(amounts$x)
+    expect_silent(select_lasso(y ~ ., amounts, Gamma("log"), nlambda = 20))
+  }
+  expect_identical(nrow(select_lasso(mpg ~ ., mtcars, lambda = 1)$path), 1L)
+})
