@@ -16,8 +16,7 @@ fit_glm_cells <- function(formula, data, family, weights, exposure) {
   query <- as_query(data)
   read <- read_formula(formula, query$first, column_names_among(weights, exposure))
   unit <- exposure %||% if (takes_offset(family)) logged_column(read$offsets, read$columns)
-  # Under other families, rows of unlike exposure cannot be summed.
-  pools <- !takes_offset(family) || (traits$link == "log" && !is.na(variance_power(traits)))
+  pools <- !takes_offset(family) || pools_exposure(traits)
   names <- union(read$columns, intersect(all.vars(as.expression(read$offsets)), names(query$first)))
   names <- if (pools) setdiff(names, setdiff(unit, read$columns)) else union(names, unit)
   query <- with_rates(query, formula, family, weights, unit, pools, names)
@@ -34,9 +33,6 @@ logged_column <- function(offsets, columns) {
   if (length(name) && sum(all.names(as.expression(offsets)) == name[1]) == 1) name[1]
 }
 
-variance_power <- function(traits) {
-  switch(traits$variance, constant = 0, poisson = 1, gamma = 2, power = traits$shape, NA)
-}
 
 # The query with its `groups`, and each row's `values`: its outcome `y`, weight `w` and exposure
 # `e`, and the rate `r` and its mass `m` that are fitted.

@@ -33,7 +33,9 @@ working_values <- function(family, y, weights, eta) {
 # `models` has a logical column for each.
 fit_models <- function(problem, models, near = problem$start, precise = FALSE, inverts = FALSE) {
   request <- list(precise = precise, inverts = inverts)
-  .Call(C_fit_models, problem, as.matrix(models), near, request, job())
+  fits <- .Call(C_fit_models, problem, as.matrix(models), near, request, job())
+  fits$deviance <- fits$deviance + (problem$within_cells %||% 0)
+  fits
 }
 
 # A column of means for each of the `fits`.

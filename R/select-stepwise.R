@@ -126,6 +126,9 @@ walk_models <- function(problem, direction, criterion, sizes) {
   count <- length(problem$labels)
   model <- rep(direction != "forward", count)
   searched <- searched_problem(problem, criterion)
+  if (!problem$criterion$needs_means && !ranks_by_dispersion(problem)) {
+    searched <- pooled_problem(searched)
+  }
   fit <- score_models(searched, model, precise = TRUE)
   check_enough_rows(
     problem,
@@ -203,6 +206,11 @@ costly_drops <- function(problem, model, fit, terms, penalty) {
   terms[changes > sort(changes)[3] + 0.01]
 }
 
+# step() ranks the moves of such a family by deviance over the present dispersion.
+ranks_by_dispersion <- function(problem) {
+  problem$criterion$extra > 0 && has_free_dispersion(problem$family)
+}
+
 # The `term` to add or drop and the new `fit`, or NULL to stop.
 next_move <- function(problem, model, fit, direction, penalty, sizes) {
   terms <- allowed_moves(problem, model, direction, sizes)
@@ -212,9 +220,7 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
   terms <- setdiff(terms, costly_drops(problem, model, fit, terms[model[terms]], penalty))
   models <- xor(outer(seq_along(model), terms, "=="), model)
   fits <- fit_models(problem, models, fit$coefficients[, 1])
-  # step() ranks the moves of such a family by deviance over the present dispersion.
-  by_dispersion <- problem$criterion$extra > 0 && has_free_dispersion(problem$family)
-  changes <- if (by_dispersion) {
+  changes <- if (ranks_by_dispersion(problem)) {
     (fits$deviance - fit$deviance) / fit$pearson * (problem$observed - fit$rank)
   } else {
     problem$criterion$neg2_loglik(fits$deviance) - problem$criterion$neg2_loglik(fit$deviance)

@@ -236,3 +236,33 @@ test_that("an audit's sample only suggests a duplicate", {
     data[row, c("b", "h")] <- data[row, c("a", "g")]
   }
 })
+
+test_that("a search on pooled rows takes the path of one on the rows", {
+  skip_if_not_installed("MASS")
+  book <- policy_book(least_pooled_rows)
+  book <- transform(
+    book,
+    young = age < 30,
+    cost = 50 + paid,
+    any = claims > 0,
+    part = ceiling(2 * years)
+  )
+  cases <- list(
+    list(claims ~ offset(log(years)), poisson()),
+    list(claims ~ offset(log(part)), MASS::negative.binomial(2)),
+    list(cost ~ offset(log(years)), Gamma("log")),
+    list(any ~ offset(log(part)), binomial("cloglog"))
+  )
+  for (case in cases) {
+    formula <- update(case[[1]], ~ . + (young + area + fuel)^2)
+    problem <- selection_problem(formula, book, case[[2]], NULL, NULL)
+    expect_lt(pooled_problem(problem)$table$rows, 40)
+    fit <- suppressWarnings(select_stepwise(formula, book, case[[2]], "forward", min_size = 4))
+    deviances <- vapply(fit$path$terms, FUN.VALUE = 0, USE.NAMES = FALSE, function(terms) {
+      deviance(glm(update(case[[1]], paste("~ . + ", terms, "+ 1")), case[[2]], book))
+    })
+    expect_equal(fit$path$deviance, deviances, tolerance = 1e-7)
+  }
+  fewer <- selection_problem(claims ~ young + area, book[-1, ], poisson(), NULL, NULL)
+  expect_identical(pooled_problem(fewer), fewer)
+})
