@@ -8,9 +8,9 @@
 #' * `select_exhaustive()` proves which subset is best, by branch and bound. It takes up
 #'   to 100 terms for a linear model, and 30 otherwise. A search that has done about two
 #'   minutes' work without finishing is refused.
-#' * `select_lasso()` runs `glmnet::cv.glmnet()`, and takes the largest penalty whose loss is within
-#'   one standard error of the best, by their differences in each fold. It fits those terms without
-#'   the penalty, and follows [set.seed()]. With `type.measure` it takes glmnet's `lambda.1se`.
+#' * `select_lasso()` cross-validates a group lasso, and takes the largest penalty whose loss is
+#'   within one standard error of the best, by their differences in each fold. It fits those terms
+#'   without the penalty, and follows [set.seed()].
 #'   `coef()` and `predict()` keep the penalty if given `shrunk = TRUE`. Ridge regression,
 #'   `alpha = 0`, drops no term, so it is the full model unless you ask for that.
 #'   [cross_validate()] scores it with its penalty.
@@ -22,6 +22,16 @@
 #' Factors have the contrasts that `lm()` would give them. A column counts as a repeat only if what
 #' is left of it is rounding, so powers of the year and a time stamp's interactions are fitted in
 #' full. With more columns than rows, the limit is 3e-6 of the column's deviation.
+#'
+#' @section The lasso's penalty:
+#' Each term pays for the standard deviation of what it adds to the linear predictor, times the root
+#' of its number of coefficients. So a factor enters whole, and no unit or base level matters. With
+#' one column in each term, this is glmnet's penalty, with the same `lambda`.
+#'
+#' `...` takes the `nfolds`, `foldid`, `lambda`, `nlambda` and `lambda.min.ratio` of
+#' `glmnet::cv.glmnet()`. Any other of its arguments, such as `lower.limits`, has glmnet fit the
+#' path, and so does a table with more columns than rows. That needs the package glmnet, which
+#' penalises each column by itself. With `type.measure` the choice is glmnet's `lambda.1se`.
 #'
 #' @section Dispersion:
 #' Gamma, inverse Gaussian, Tweedie and quasi families have a free dispersion. Their criterion is
@@ -44,7 +54,7 @@
 #'   regression, and the elastic net lies between.
 #' @param penalty A string: `"simplest"` for the largest penalty within one standard error of the
 #'   best, or `"best"` for the one with the least held-out loss.
-#' @param ... For `select_lasso()`, more arguments for `cv.glmnet()`. Otherwise empty.
+#' @param ... For `select_lasso()`, the arguments of the penalty below. Otherwise empty.
 #' @return A list of class `occam_selection`, with [methods][formula.occam_selection]:
 #' * `selected`: the labels of the terms.
 #' * `coefficients`: as `glm()` gives them.
@@ -116,6 +126,9 @@ walk_models <- function(problem, direction, criterion, sizes) {
   count <- length(problem$labels)
   model <- rep(direction != "forward", count)
   searched <- searched_problem(problem, criterion)
+  if (!problem$criterion$needs_means && !ranks_by_dispersion(problem)) {
+    searched <- pooled_problem(searched)
+  }
   fit <- score_models(searched, model, precise = TRUE)
   check_enough_rows(
     problem,
@@ -193,6 +206,11 @@ costly_drops <- function(problem, model, fit, terms, penalty) {
   terms[changes > sort(changes)[3] + 0.01]
 }
 
+# step() ranks the moves of such a family by deviance over the present dispersion.
+ranks_by_dispersion <- function(problem) {
+  problem$criterion$extra > 0 && has_free_dispersion(problem$family)
+}
+
 # The `term` to add or drop and the new `fit`, or NULL to stop.
 next_move <- function(problem, model, fit, direction, penalty, sizes) {
   terms <- allowed_moves(problem, model, direction, sizes)
@@ -202,9 +220,7 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
   terms <- setdiff(terms, costly_drops(problem, model, fit, terms[model[terms]], penalty))
   models <- xor(outer(seq_along(model), terms, "=="), model)
   fits <- fit_models(problem, models, fit$coefficients[, 1])
-  # step() ranks the moves of such a family by deviance over the present dispersion.
-  by_dispersion <- problem$criterion$extra > 0 && has_free_dispersion(problem$family)
-  changes <- if (by_dispersion) {
+  changes <- if (ranks_by_dispersion(problem)) {
     (fits$deviance - fit$deviance) / fit$pearson * (problem$observed - fit$rank)
   } else {
     problem$criterion$neg2_loglik(fits$deviance) - problem$criterion$neg2_loglik(fit$deviance)
