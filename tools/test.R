@@ -2,7 +2,9 @@
 arguments <- commandArgs(trailingOnly = TRUE)
 filter <- setdiff(arguments, c("--all", "--memory"))
 settings <- if ("--all" %in% arguments) {
-  data.frame(simd = c("baseline", "avx2"), threads = c(1, 2))
+  # Without AVX-512, the default run is already on AVX2.
+  widest <- !file.exists("/proc/cpuinfo") || any(grepl("avx512f", readLines("/proc/cpuinfo")))
+  data.frame(simd = c("baseline", "avx2"), threads = c(1, 2))[c(TRUE, widest), ]
 } else {
   data.frame(simd = "auto", threads = 2)
 }
