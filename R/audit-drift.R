@@ -42,7 +42,7 @@ column_profile <- function(values, name) {
     kind == "number" &&
       distinct > 0 &&
       !names_rows(distinct, length(finite)) &&
-      looks_like_codes(finite, name, distinct)
+      looks_like_codes(finite, has_code_name(name), distinct)
   ) {
     profile$codes <- vctrs::vec_unique(numbers)
   }

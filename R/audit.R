@@ -55,8 +55,12 @@ audit_table.default <- function(data, reference) {
   empty <- find_empty_rows(data)
   table <- read_columns(without_empty(data, empty), "data")
   identifiers <- numbered_identifiers(table)
-  audits <- Map(audit_column, table$values, table$names, table$kinds, identifiers)
-  audit <- vctrs::vec_rbind(!!!unname(lapply(audits, `[[`, "row")))
+  named <- has_code_name(table$names)
+  audits <- unname(Map(audit_column, table$values, table$names, table$kinds, identifiers, named))
+  rows <- lapply(audits, `[[`, "row")
+  audit <- frame_of(lapply(stats::setNames(nm = names(rows[[1]])), function(field) {
+    unlist(lapply(rows, `[[`, field), use.names = FALSE)
+  }))
   audit$duplicate_of <- near_duplicates(table, audit)
   audit$suggestion <- ifelse(
     is.na(audit$duplicate_of),
@@ -69,7 +73,7 @@ audit_table.default <- function(data, reference) {
     "occam_audit",
     rows = table$rows,
     gaps = gap_record(NULL, empty),
-    shapes = unname(lapply(audits, `[[`, "shape"))
+    shapes = lapply(audits, `[[`, "shape")
   )
   if (is.null(reference)) {
     audit
@@ -85,13 +89,14 @@ audit_limits <- list(
   levels = 30, # more indicators than this make a model hard to read
   rare = 0.01, # feat_lump()'s own default
   correlation = 0.99, # above it, a column adds under 2% of variance of its own
+  block = 256, # the products of so many columns with as many others stay in cache
   sample = 5000 # enough rows to tell such a correlation
 )
 
-audit_column <- function(values, name, kind, identifier) {
+audit_column <- function(values, name, kind, identifier, named) {
   row <- list(
     column = name,
-    type = if (is.character(values)) "text" else sub("^!", "", kind),
+    type = if (is.character(values)) "text" else if (startsWith(kind, "!")) substring(kind, 2) else kind,
     distinct = NA_integer_,
     missing = NA_integer_,
     min = NA_real_,
@@ -107,32 +112,28 @@ audit_column <- function(values, name, kind, identifier) {
   } else if (is_categorical(kind)) {
     audit_text(values, name)
   } else {
-    audit_numbers(as.double(values), name, kind, identifier)
+    audit_numbers(as.double(values), kind, identifier, named)
   }
-  row <- utils::modifyList(row, as.list(found$row))
+  known <- found$row[lengths(found$row) > 0]
+  row[names(known)] <- known
   advice <- c(
     if (isTRUE(row$distinct <= 1)) "leave out: constant",
-    utils::head(found$advice, 1),
+    if (length(found$advice)) found$advice[1],
     if (isTRUE(row$missing > 0) && row$distinct > 1) "feat_impute()"
   )
-  list(
-    row = frame_of(c(
-      row,
-      suggestion = paste(
-        advice[seq_len(min(length(advice), 2 - isTRUE(row$distinct <= 1)))],
-        collapse = "; "
-      )
-    )),
-    shape = found$shape
+  advice <- advice[seq_len(min(length(advice), 2 - isTRUE(row$distinct <= 1)))]
+  list(row = c(row, suggestion = paste(advice, collapse = "; ")), shape = found$shape)
+}
+
+has_code_name <- function(names) {
+  grepl(
+    "(code|zip|postal)|(^|[^a-z])(id|no|nr|key|region|zone|class|type|area|group)($|[^a-z])",
+    tolower(gsub("([a-z])([A-Z])", "\\1_\\2", names))
   )
 }
 
-# Whole numbers with a name such as "zip", or few values of one length that are not years.
-looks_like_codes <- function(known, name, distinct) {
-  named <- grepl(
-    "(code|zip|postal)|(^|[^a-z])(id|no|nr|key|region|zone|class|type|area|group)($|[^a-z])",
-    tolower(gsub("([a-z])([A-Z])", "\\1_\\2", name))
-  )
+# Whole numbers that are `named` as codes are, or few values of one length that are not years.
+looks_like_codes <- function(known, named, distinct) {
   same_digits <- min(known) >= 1000 &&
     floor(log10(min(known))) == floor(log10(max(known))) &&
     !(min(known) >= 1900 && max(known) <= 2100) &&
@@ -140,8 +141,9 @@ looks_like_codes <- function(known, name, distinct) {
   distinct > 2 && (named || same_digits) && all(known == round(known))
 }
 
-audit_numbers <- function(values, name, kind, identifier) {
-  finite <- !anyNA(.Call(C_finite_range, values, job()))
+audit_numbers <- function(values, kind, identifier, named) {
+  ends <- .Call(C_finite_range, values, job())
+  finite <- !anyNA(ends)
   known <- if (finite) values else values[is.finite(values)]
   row <- list(
     distinct = vctrs::vec_unique_count(known),
@@ -150,13 +152,13 @@ audit_numbers <- function(values, name, kind, identifier) {
   if (row$distinct == 0) {
     return(list(row = row))
   }
-  row[c("min", "max")] <- .Call(C_finite_range, known, job())
-  row$code <- kind == "number" && (identifier || looks_like_codes(known, name, row$distinct))
+  row[c("min", "max")] <- if (finite) ends else .Call(C_finite_range, known, job())
+  row$code <- kind == "number" && (identifier || looks_like_codes(known, named, row$distinct))
   if (row$code || row$distinct <= 2) {
     row$outliers <- 0L
   } else {
-    quartiles <- stats::quantile(known, c(0.25, 0.75), names = FALSE)
-    reach <- audit_limits$fence * diff(quartiles)
+    quartiles <- .Call(C_quartiles, known)
+    reach <- audit_limits$fence * (quartiles[2] - quartiles[1])
     row$outliers <- if (quartiles[1] < quartiles[2]) {
       sum(known < quartiles[1] - reach | known > quartiles[2] + reach)
     } else {
@@ -180,7 +182,7 @@ audit_numbers <- function(values, name, kind, identifier) {
   list(
     row = row,
     advice = advice,
-    shape = tabulate(bin_codes(known, seq(row$min, row$max, length.out = 25)[2:24]), 24)
+    shape = tabulate(bin_codes(known, seq.int(row$min, row$max, length.out = 25)[2:24]), 24)
   )
 }
 
@@ -230,8 +232,7 @@ near_duplicates <- function(table, audit) {
   )
   twin <- rep(NA_integer_, nrow(audit))
   if (length(numeric) > 1) {
-    alike <- are_correlated(sample[numeric])
-    twin[numeric] <- numeric[apply(alike & upper.tri(alike), 2, match, x = TRUE)]
+    twin[numeric] <- numeric[first_correlated(sample[numeric])]
   }
   groups <- lapply(sample[labels], function(values) match(values, values))
   first <- vctrs::vec_match(groups, groups)
@@ -239,7 +240,7 @@ near_duplicates <- function(table, audit) {
   for (j in which(!is.na(twin) & length(rows) < table$rows)) {
     pair <- lapply(table$values[c(twin[j], j)], unclass)
     same <- if (j %in% numeric) {
-      are_correlated(pair)[1, 2]
+      !is.na(first_correlated(pair)[2])
     } else {
       identical(match(pair[[1]], pair[[1]]), match(pair[[2]], pair[[2]]))
     }
@@ -248,12 +249,39 @@ near_duplicates <- function(table, audit) {
   audit$column[twin]
 }
 
-are_correlated <- function(columns) {
-  numbers <- read_columns(do.call(cbind, columns), "data")
-  correlations <- if (length(columns_with_gaps(numbers))) {
-    suppressWarnings(stats::cor(numbers$values, use = "pairwise.complete.obs"))
-  } else {
-    associations(numbers, numbers, NULL)
+# For each column, the first earlier one that it is correlated with, or NA. Blocks of columns meet
+# in turn, so that no matrix of all the pairs is held.
+first_correlated <- function(columns) {
+  places <- row_blocks(length(columns), audit_limits$block)
+  blocks <- lapply(places, function(j) {
+    numbers <- read_columns(do.call(cbind, columns[j]), "data")
+    if (length(columns_with_gaps(numbers))) {
+      return(numbers)
+    }
+    encode(learn_encoder(numbers, NULL, "numbers"), numbers)
+  })
+  first <- rep(NA_integer_, length(columns))
+  for (b in seq_along(blocks)) {
+    for (a in seq_len(b)) {
+      pairs <- correlated_pairs(blocks[[a]], if (a < b) blocks[[b]])
+      earlier <- places[[a]][pairs[, 1]]
+      later <- places[[b]][pairs[, 2]]
+      new <- earlier < later & is.na(first[later]) & !duplicated(later)
+      first[later[new]] <- earlier[new]
+    }
   }
-  abs(correlations) > audit_limits$correlation
+  first
+}
+
+# A row for each pair, in order of `b` and then `a`. With no `b`, within `a`. A table with no gaps
+# has a `scale`.
+correlated_pairs <- function(a, b) {
+  if (is.null(a$scale) || is.null((b %||% a)$scale)) {
+    products <- suppressWarnings(stats::cor(a$values, b$values, use = "pairwise.complete.obs"))
+    limit <- audit_limits$correlation
+  } else {
+    products <- .Call(C_cross, a, b, NULL, job())
+    limit <- audit_limits$correlation * (a$rows - 1)
+  }
+  arrayInd(which(abs(products) > limit), dim(products))
 }

@@ -8,7 +8,8 @@
 #'   [fit_kmeans()] or [fit_pam()]. Cut a tree first, with [predict()][predict.occam_hclust].
 #' @param ... Must be empty.
 #' @return A list of class `occam_agreement`: the cross `table`, with `a` in rows,
-#'   and the adjusted Rand index, `ari`.
+#'   and the adjusted Rand index, `ari`. `plot()` shades the table: at most the 40 largest clusters
+#'   of `a`, and the 40 of `b` that hold most of their rows.
 #' @concept adjusted Rand index
 #' @examples
 #' agreement <- cluster_agreement(fit_kmeans(iris[1:4], k = 3), iris$Species)
@@ -59,17 +60,30 @@ glance.occam_agreement <- function(x, ...) {
   as_tidy(list(nobs = sum(x$table), ari = x$ari))
 }
 
+# More than this many cannot be named along an axis.
+most_agreement_labels <- 40
+
 #' @export
 plot.occam_agreement <- function(x, ...) {
-  counts <- unclass(x$table)
+  all <- unclass(x$table)
+  sizes <- rowSums(all)
+  largest <- function(sizes) sort(utils::head(order(-sizes), most_agreement_labels))
+  rows <- largest(sizes)
+  # The largest of each side might share no rows, so the columns are those that hold most of these.
+  counts <- all[rows, largest(colSums(all[rows, , drop = FALSE])), drop = FALSE]
   figure <- grid_figure(
-    tidy(x),
-    -counts / rowSums(counts),
+    tidy(replace(x, "table", list(as.table(counts)))),
+    -counts / sizes[rows],
     format_count(counts),
     title = say("Adjusted Rand index: {format_width(x$ari)}"),
     x = "Second clustering",
     y = "First clustering",
-    note = "Darker cells hold more of their row."
+    note = paste(c(
+      "Darker cells hold more of their row.",
+      if (length(counts) < length(all)) {
+        say("Only the fullest {nrow(counts)} by {ncol(counts)} of {nrow(all)} by {ncol(all)} clusters are shown.")
+      }
+    ), collapse = " ")
   )
   show_figure(figure, ...)
 }

@@ -32,6 +32,9 @@ working_values <- function(family, y, weights, eta) {
 
 # `models` has a logical column for each.
 fit_models <- function(problem, models, near = problem$start, precise = FALSE, inverts = FALSE) {
+  if (is.null(problem$gram)) {
+    return(fit_narrowed(problem, as.matrix(models), near, precise, inverts))
+  }
   request <- list(precise = precise, inverts = inverts)
   .Call(C_fit_models, problem, as.matrix(models), near, request, job())
 }
@@ -86,4 +89,47 @@ row_scores <- function(problem, eta) {
     found[c("scores", "deviance")],
     list(weights = weights, squares = sum(found$scores^2), mass = sum(weights))
   )
+}
+
+check_model_size <- function(features) {
+  check_memory(6 * features^2, "This model", "Use fewer terms, or merge levels.")
+}
+
+weighted_gram <- function(table, weights) {
+  .Call(C_cross, table, NULL, if (any(weights != 1)) weights, job())
+}
+
+# A problem with more features than rows may have no `gram`. This gives what fit_models() needs for
+# some of its `terms`, in order, with the `features` that they have in the whole problem.
+narrowed_problem <- function(problem, terms) {
+  table <- problem$table
+  features <- which(table$owner %in% c(0L, terms))
+  check_model_size(length(features))
+  kept <- c(features, if (problem$linear) length(table$center))
+  columns <- unique(feature_columns(table)[kept])
+  problem$table <- list(
+    values = table$values[columns],
+    sizes = table$sizes[columns],
+    rows = table$rows,
+    center = table$center[kept],
+    scale = table$scale[kept]
+  )
+  problem$gram <- weighted_gram(problem$table, problem$weights)
+  problem$labels <- problem$labels[terms]
+  problem$term <- match(problem$term[features], c(0L, terms)) - 1L
+  problem$start <- problem$start[features]
+  problem$features <- features
+  problem
+}
+
+fit_narrowed <- function(problem, models, near, ...) {
+  terms <- which(rowSums(models) > 0 | seq_len(nrow(models)) %in% problem$term[near != 0])
+  own <- narrowed_problem(problem, terms)
+  fits <- fit_models(own, models[terms, , drop = FALSE], near[own$features], ...)
+  for (name in c("coefficients", "steps")) {
+    whole <- matrix(0, length(near), ncol(models))
+    whole[own$features, ] <- fits[[name]]
+    fits[[name]] <- whole
+  }
+  fits
 }

@@ -170,7 +170,7 @@ drop1.occam_glm <- function(
 scope_terms <- function(problem, scope) {
   model <- problem$model
   if (is.null(scope)) {
-    return(which(model & rowSums(problem$margins[, model, drop = FALSE]) == 0))
+    return(droppable_terms(problem, model))
   }
   if (inherits(scope, "formula")) {
     all <- selected_formula(y ~ 1, problem$labels[model])

@@ -34,6 +34,18 @@ new_problem <- function(
   with_basis(problem, products$extend)
 }
 
+# The model's terms that none of its others needs.
+droppable_terms <- function(problem, model) {
+  margins <- problem$margins
+  which(model & if (is.null(margins)) TRUE else rowSums(margins[, model, drop = FALSE]) == 0)
+}
+
+# The other terms that need none but the model's.
+addable_terms <- function(problem, model) {
+  margins <- problem$margins
+  which(!model & if (is.null(margins)) TRUE else colSums(margins[!model, , drop = FALSE]) == 0)
+}
+
 # By feature: whether it has a coefficient in the model.
 in_model <- function(problem, model) {
   problem$term %in% c(0L, which(model))

@@ -1,13 +1,14 @@
 # A problem from rows in memory.
 
-glm_problem <- function(formula, data, family, weights, exposure = NULL) {
+# A `forward` search fits only small models, so a wide table then gets nothing of its columns squared.
+glm_problem <- function(formula, data, family, weights, exposure = NULL, forward = FALSE) {
   check_formula(formula)
   check_given(data, "data", "a data frame")
   UseMethod("glm_problem", data)
 }
 
 #' @export
-glm_problem.default <- function(formula, data, family, weights, exposure = NULL) {
+glm_problem.default <- function(formula, data, family, weights, exposure = NULL, forward = FALSE) {
   family <- as_family(family)
   data <- as_frame(data)
   empty <- find_empty_rows(data)
@@ -15,9 +16,9 @@ glm_problem.default <- function(formula, data, family, weights, exposure = NULL)
   data <- without_empty(data, empty)
   weights <- without_empty(weights, empty)
   exposure <- without_empty(exposure, empty)
-  training <- learn_model(formula, data, column_names_among(weights, exposure))
+  training <- learn_model(formula, data, column_names_among(weights, exposure), forward)
   outcome <- outcome_rows(formula, data, family, weights, exposure, training$offsets)
-  training_problem(c(training, outcome, list(empty = empty)), family)
+  training_problem(c(training, outcome, list(empty = empty)), family, forward = forward)
 }
 
 # What glm_rows() gives, with the outcome's `response` and the `exposure`.
@@ -51,8 +52,8 @@ weighted_rows <- function(training, offset, family) {
 }
 
 # The blueprint as a GLM keeps it: its rows are in the `frame` alone.
-learn_model <- function(formula, data, reserved = NULL) {
-  learned <- learn_blueprint(formula, data, reserved)
+learn_model <- function(formula, data, reserved = NULL, compact = FALSE) {
+  learned <- learn_blueprint(formula, data, reserved, compact = compact)
   learned$design$inputs <- learned$design$inputs[shape_fields]
   c(learned, list(formula = formula, columns = names(data)))
 }
@@ -78,7 +79,8 @@ training_problem <- function(
   training,
   family,
   chosen = seq_along(training$design$labels),
-  centred = TRUE
+  centred = TRUE,
+  forward = FALSE
 ) {
   design <- training$design
   rows <- weighted_rows(training, design_offset(design, training$frame), family)
@@ -91,8 +93,11 @@ training_problem <- function(
     rows <- lapply(rows, `[`, fitted)
     table <- table_rows(table, fitted)
   }
-  check_memory(6 * length(table$features)^2, "This model", "Use fewer terms, or merge levels.")
-  products <- row_products(table, rows, family, centred && design$intercept)
+  wide <- forward && design$intercept && sum(!is.na(table$term)) > table$rows
+  if (!wide) {
+    check_model_size(length(table$features))
+  }
+  products <- row_products(table, rows, family, centred && design$intercept, crossed = !wide)
   nobs <- length(if (is_linear(family)) fitted else training$y)
   new_problem(products, family, design$labels, term_margins(design), rows, nobs, training)
 }
@@ -100,8 +105,8 @@ training_problem <- function(
 # The `table` with each number standardised, so that no offset or unit upsets its cross-products,
 # the `gram`. A linear model's outcome is the last column of both. Also the count of rows
 # `observed`, the sum of their `log_weights`, and the function to `extend` them that with_basis()
-# describes.
-row_products <- function(table, rows, family, centred = TRUE) {
+# describes. Unless `crossed`, there is no `gram`: see narrowed_problem().
+row_products <- function(table, rows, family, centred = TRUE, crossed = TRUE) {
   linear <- is_linear(family)
   if (linear) {
     table <- with_numbers(table, list(rows$y - rows$offset))
@@ -120,20 +125,17 @@ row_products <- function(table, rows, family, centred = TRUE) {
   if (linear) {
     table$scale <- with_plain_outcome(table$scale)
   }
-  gram_of <- function(table) {
-    .Call(C_cross, table, NULL, if (any(rows$weights != 1)) rows$weights, job())
-  }
   extend <- function(mixes) {
     check_memory(table$rows * ncol(mixes), "This selection", "Leave out terms that repeat others.")
     wider <- with_numbers(table, matrix_columns(.Call(C_project, table, mixes, job()), NULL))
     wider$center <- c(table$center, numeric(ncol(mixes)))
     wider$scale <- c(table$scale, rep(1, ncol(mixes)))
-    list(table = wider, gram = gram_of(wider))
+    list(table = wider, gram = weighted_gram(wider, rows$weights))
   }
   log_weights <- if (linear) sum(log(rows$weights))
   list(
     table = table,
-    gram = gram_of(table),
+    gram = if (crossed) weighted_gram(table, rows$weights),
     observed = table$rows,
     log_weights = log_weights,
     extend = extend

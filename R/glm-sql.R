@@ -79,7 +79,7 @@ with_predictor.default <- function(state, query) {
   design <- state$design
   model <- state$model
   inputs <- sql_inputs(design, query, model$terms)
-  used <- rownames(design$coding)[rowSums(design$coding[, model$terms, drop = FALSE]) > 0]
+  used <- used_variables(design, model$terms)
   variables <- lapply(design$variables[used], sql_variable, query, design, inputs)
   offsets <- sql_offsets(design, query, inputs)
   query <- with_columns(query, unlist(variables))
@@ -137,7 +137,7 @@ sql_offsets <- function(design, query, inputs) {
 # A term's `sql`, and its `width` in features. For each cell of its factors' levels, the term is a
 # sum of products of its numbers, and R finds each product's effect by setting it to 1.
 sql_term <- function(query, design, term, variables, slopes, centers) {
-  variables <- variables[design$coding[names(variables), term] > 0]
+  variables <- variables[names(variables) %in% used_variables(design, term)]
   sizes <- lengths(lapply(design$variables[names(variables)], `[[`, "levels"))
   coded <- sizes > 0
   grid <- expand.grid(lapply(ifelse(coded, sizes, lengths(variables)), seq_len))

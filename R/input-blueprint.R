@@ -1,6 +1,6 @@
 # The blueprint: what it takes to compute a formula's terms, on any rows, as they were computed in
 # training. A fit keeps it as its `design`, and input-terms.R makes columns from it.
-#   labels, coding, intercept   as term_parts() gives them
+#   labels, coding, intercept   as term_parts() gives them. With no coding, term i is variable i
 #   variables   by name: the `call` that computes it, its `kind`, `levels` and `contrasts`
 #   offsets     calls
 #   inputs      the raw columns, as a table
@@ -10,22 +10,26 @@
 
 # Gives the `design`, the `frame` of its training rows, and the `offsets` as they were written.
 # A model's factors are coded as lm() codes them. With `as_features`, no option changes the coding.
+# A `compact` design may have no `coding`: see wide_dot_parts().
 learn_blueprint <- function(
   formula,
   data,
   reserved = NULL,
   as_features = FALSE,
-  allow_missing = FALSE
+  allow_missing = FALSE,
+  compact = FALSE
 ) {
-  parts <- term_parts(formula_terms(formula, data, reserved))
+  parts <- (if (compact) wide_dot_parts(formula, data, reserved)) %||%
+    term_parts(formula_terms(formula, data, reserved))
   calls <- c(parts$calls, parts$offsets)
   columns <- frame_columns(data, used_columns(as.expression(calls), data, environment(formula)))
   design <- learn_inputs(columns, calls, allow_missing)
   frame <- input_frame(design$inputs, design$templates, columns)
   learned <- learn_calls(calls, frame, environment(formula))
   own <- seq_along(parts$calls)
-  design$variables <- Map(learned$calls[own], learned$values[own], f = function(call, values) {
-    given <- if (is.name(call)) .subset2(columns, as.character(call)) else values
+  places <- column_places(learned$calls[own], columns)
+  design$variables <- Map(learned$calls[own], learned$values[own], places, f = function(call, values, place) {
+    given <- if (is.na(place)) values else .subset2(columns, place)
     levels <- term_levels(values, call, design$inputs)
     if (as_features) {
       # Gower's distance counts the unused levels of an ordered factor too.
@@ -98,10 +102,9 @@ input_frame <- function(inputs, templates, given) {
       as.character(values)
     }
   }
-  for (name in if (is.data.frame(given)) inputs$names[inputs$sizes == 0]) {
-    if (has_own_class(.subset2(given, name))) {
-      frame[[name]] <- with_gaps(.subset2(given, name))
-    }
+  numbers <- if (is.data.frame(given)) .subset(given, inputs$names[inputs$sizes == 0])
+  for (name in names(Filter(has_own_class, numbers))) {
+    frame[[name]] <- with_gaps(numbers[[name]])
   }
   frame
 }
@@ -144,10 +147,18 @@ design_frame <- function(design, newdata, terms = seq_along(design$labels)) {
   input_frame(match_table(inputs, newdata), design$templates, newdata)
 }
 
+# The names of the variables in some `terms`.
+used_variables <- function(design, terms) {
+  if (is.null(design$coding)) {
+    return(design$labels[terms])
+  }
+  rownames(design$coding)[rowSums(design$coding[, terms, drop = FALSE]) > 0]
+}
+
 # The shape of the columns that some `terms` and the offsets use.
 used_inputs <- function(design, terms) {
-  needed <- rowSums(design$coding[, terms, drop = FALSE]) > 0
-  dependent <- setdiff(design$dependent, rownames(design$coding)[!needed])
+  needed <- used_variables(design, terms)
+  dependent <- setdiff(design$dependent, setdiff(names(design$variables), needed))
   if (length(dependent)) {
     stop_dependent(dependent[1])
   }
@@ -155,8 +166,11 @@ used_inputs <- function(design, terms) {
   lapply(design$inputs[shape_fields], `[`, design$inputs$names %in% all.vars(as.expression(calls)))
 }
 
-# margins[a, b]: whether term b contains term a, and so needs it.
+# margins[a, b]: whether term b contains term a, and so needs it. NULL for a design with no coding.
 term_margins <- function(design) {
+  if (is.null(design$coding)) {
+    return(NULL)
+  }
   has <- design$coding > 0
   if (all(colSums(has) == 1)) {
     return(matrix(FALSE, ncol(has), ncol(has)))

@@ -5,16 +5,21 @@
 # each is `dependent` on other rows all the same. `data` is a list or a data frame.
 learn_calls <- function(calls, data, env, labels = vapply(calls, deparse1, "")) {
   data <- .subset(data, TRUE)
-  learned <- Map(calls, labels, f = function(call, label) {
+  places <- column_places(calls, data)
+  learned <- Map(calls, seq_along(calls), f = function(call, i) {
+    if (!is.na(places[i])) {
+      return(list(call = call, values = with_gaps(data[[places[i]]]), dependent = FALSE))
+    }
     used <- lapply(data[intersect(all.vars(call), names(data))], with_gaps)
-    values <- evaluate_in(call, used, env, label)
+    values <- evaluate_in(call, used, env, labels[[i]])
     if (is_elementwise(call, names(used), env)) {
       return(list(call = call, values = values, dependent = FALSE))
     }
     c(frozen_call(call, used, env, values), list(values = values))
   })
   frozen <- lapply(learned, `[[`, "call")
-  plain <- vapply(frozen, is_elementwise, TRUE, names(data), env)
+  plain <- !is.na(places)
+  plain[!plain] <- vapply(frozen[!plain], is_elementwise, TRUE, names(data), env)
   scope <- if (all(plain)) {
     baseenv()
   } else {
@@ -216,4 +221,11 @@ same_values <- function(found, values, rows) {
     } else {
       isTRUE(all.equal(as.double(values[known]), as.double(found[known])))
     }
+}
+
+# The column of `data` that each call simply names, or NA. One search for all of them keeps a wide
+# table from costing its columns squared.
+column_places <- function(calls, data) {
+  names <- vapply(calls, function(call) if (is.name(call)) as.character(call) else NA_character_, "")
+  match(names, names(data), incomparables = NA)
 }

@@ -107,6 +107,19 @@ term_parts <- function(terms) {
   )
 }
 
+# As term_parts() gives for a dot, but with no `coding`, which grows as the columns squared. NULL
+# unless the formula is a dot alone and the table is wide.
+wide_dot_parts <- function(formula, data, reserved) {
+  wide <- length(data) > nrow(data) && !anyDuplicated(c("", names(data)))
+  if (!wide || !identical(formula[[3]], quote(.))) {
+    return(NULL)
+  }
+  columns <- read_formula(formula, data, reserved)$columns
+  labels <- quoted_names(columns)
+  calls <- stats::setNames(lapply(columns, as.name), labels)
+  if (length(columns)) list(labels = labels, calls = calls, coding = NULL, offsets = list(), intercept = TRUE)
+}
+
 # The outcome's `name`, its `values`, and the `code` that gives it for new rows.
 learn_response <- function(formula, data) {
   env <- environment(formula)
@@ -125,7 +138,10 @@ formula_outcome <- function(formula, data) {
 
 # Column names as term labels.
 quoted_names <- function(names) {
-  vapply(names, function(name) deparse1(as.name(name), backtick = TRUE), "", USE.NAMES = FALSE)
+  names <- as.character(names)
+  odd <- names != make.names(names)
+  names[odd] <- vapply(names[odd], function(name) deparse1(as.name(name), backtick = TRUE), "")
+  unname(names)
 }
 
 selected_formula <- function(formula, labels, offsets = NULL) {

@@ -9,9 +9,12 @@ padded_frame <- function(frame) {
 
 # By variable: a factor's codes, or a list of numeric columns, named by the suffixes of their names.
 variable_values <- function(design, frame, names) {
-  Map(design$variables[names], names, f = function(variable, name) {
-    values <- evaluate_in(variable$call, frame, design$env, name)
-    if (NROW(values) != nrow(frame)) {
+  variables <- design$variables[names]
+  places <- column_places(lapply(variables, `[[`, "call"), frame)
+  rows <- nrow(frame)
+  Map(variables, names, places, f = function(variable, name, place) {
+    values <- if (is.na(place)) evaluate_in(variable$call, frame, design$env, name) else .subset2(frame, place)
+    if (NROW(values) != rows) {
       stop_occam("{.code {name}} does not have a value for each row.")
     }
     if (is.factor(values) && identical(levels(values), variable$levels)) {
@@ -21,7 +24,8 @@ variable_values <- function(design, frame, names) {
     } else if (NCOL(values) > 1) {
       matrix_columns(unclass(values), colnames(values) %||% seq_len(ncol(values)))
     } else {
-      stats::setNames(list(plain_column(values, name)), "")
+      bare <- is.double(values) && is.null(attributes(values))
+      stats::setNames(list(if (bare) values else plain_column(values, name)), "")
     }
   })
 }
@@ -32,8 +36,7 @@ cross_names <- function(a, b) {
 
 # One term's `values` (columns), their `sizes`, and each feature's name: NA for a base level.
 term_columns <- function(design, term, values) {
-  coding <- design$coding[, term]
-  names <- rownames(design$coding)[coding > 0]
+  names <- used_variables(design, term)
   if (length(names) == 1 && is.list(own <- values[[names]])) {
     return(list(
       values = lapply(unname(own), as.vector),
@@ -41,7 +44,7 @@ term_columns <- function(design, term, values) {
       names = paste0(names, names(own))
     ))
   }
-  contrasted <- coding[coding > 0] == 1
+  contrasted <- if (is.null(design$coding)) TRUE else design$coding[names, term] == 1
   variables <- design$variables[names]
   if (all(vapply(variables, function(v) !is.null(v$levels) && is.null(v$contrasts), TRUE))) {
     codes <- labels <- NULL
@@ -94,13 +97,11 @@ term_columns <- function(design, term, values) {
 # A table of the intercept and the `chosen` terms. By feature, `owner` is its term, or 0 for the
 # intercept, and `term` is the same but NA where the feature has no coefficient.
 design_table <- function(design, frame, chosen = seq_along(design$labels)) {
-  needed <- rownames(design$coding)[rowSums(design$coding[, chosen, drop = FALSE]) > 0]
-  terms <- lapply(
-    chosen,
-    term_columns,
-    design = design,
-    values = variable_values(design, frame, needed)
-  )
+  needed <- used_variables(design, chosen)
+  values <- variable_values(design, frame, needed)
+  terms <- lapply(seq_along(chosen), function(i) {
+    term_columns(design, chosen[i], if (is.null(design$coding)) values[i] else values)
+  })
   part <- function(name) lapply(terms, `[[`, name)
   sizes <- c(0L, unlist(part("sizes")))
   names <- c("(Intercept)", unlist(part("names")))

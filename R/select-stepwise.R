@@ -87,7 +87,7 @@ select_stepwise <- function(
     names(criterion_columns),
     "criterion"
   )
-  problem <- selection_problem(formula, data, family, weights, exposure)
+  problem <- selection_problem(formula, data, family, weights, exposure, direction == "forward")
   check_criterion_suits(problem, criterion)
   count <- length(problem$labels)
   sizes <- c(check_count(min_size, "min_size", 0), check_count(max_size %||% count, "max_size", 0))
@@ -168,10 +168,7 @@ allowed_moves <- function(problem, model, direction, sizes) {
   size <- sum(model)
   drops <- direction != "forward" && size > sizes[1]
   adds <- direction != "backward" && size < sizes[2]
-  c(
-    which(drops & model & rowSums(problem$margins[, model, drop = FALSE]) == 0),
-    which(adds & !model & colSums(problem$margins[!model, , drop = FALSE]) == 0)
-  )
+  c(if (drops) droppable_terms(problem, model), if (adds) addable_terms(problem, model))
 }
 
 # With fewer terms to drop than this, fitting each is as quick as the inverse.
@@ -193,6 +190,24 @@ costly_drops <- function(problem, model, fit, terms, penalty) {
   terms[changes > sort(changes)[3] + 0.01]
 }
 
+# Enough features to repay a call, and few enough that their cross-products cost little.
+features_at_once <- 128
+
+# The fits of the model with each of the `terms` added or dropped. A problem with no `gram` takes
+# them in batches, and keeps only each one's `deviance` and `rank`.
+fit_moves <- function(problem, model, terms, near) {
+  if (!is.null(problem$gram)) {
+    return(fit_models(problem, xor(outer(seq_along(model), terms, "=="), model), near))
+  }
+  widths <- tabulate(problem$table$owner, length(model))[terms]
+  fits <- lapply(unname(split(terms, cumsum(widths) %/% features_at_once)), function(batch) {
+    kept <- which(replace(model, batch, TRUE))
+    own <- narrowed_problem(problem, kept)
+    fit_moves(own, model[kept], match(batch, kept), near[own$features])[c("deviance", "rank")]
+  })
+  do.call(Map, c(list(c), fits))
+}
+
 # The `term` to add or drop and the new `fit`, or NULL to stop.
 next_move <- function(problem, model, fit, direction, penalty, sizes) {
   terms <- allowed_moves(problem, model, direction, sizes)
@@ -200,8 +215,7 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
     return(NULL)
   }
   terms <- setdiff(terms, costly_drops(problem, model, fit, terms[model[terms]], penalty))
-  models <- xor(outer(seq_along(model), terms, "=="), model)
-  fits <- fit_models(problem, models, fit$coefficients[, 1])
+  fits <- fit_moves(problem, model, terms, fit$coefficients[, 1])
   # step() ranks the moves of such a family by deviance over the present dispersion.
   by_dispersion <- problem$criterion$extra > 0 && has_free_dispersion(problem$family)
   changes <- if (by_dispersion) {
@@ -222,7 +236,8 @@ next_move <- function(problem, model, fit, direction, penalty, sizes) {
   if (changes[best] == Inf || (!forced && changes[best] >= 0)) {
     return(NULL)
   }
-  moved <- score_models(problem, models[, best], fits$coefficients[, best], precise = TRUE)
+  near <- if (is.null(fits$coefficients)) fit$coefficients[, 1] else fits$coefficients[, best]
+  moved <- score_models(problem, xor(seq_along(model) == terms[best], model), near, precise = TRUE)
   if (forced || moved$neg2_loglik + penalty(fit$rank, moved$rank) < fit$neg2_loglik + 1e-7) {
     list(term = terms[best], fit = moved)
   }

@@ -22,7 +22,7 @@ with_piece_list.default <- function(state, rows) {
 }
 
 term_inputs <- function(term, design) {
-  calls <- lapply(design$variables[design$coding[, term] > 0], `[[`, "call")
+  calls <- lapply(design$variables[used_variables(design, term)], `[[`, "call")
   intersect(all.vars(as.expression(calls)), design$inputs$names)
 }
 

@@ -19,6 +19,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(number_keys, 1),
     ROUTINE(cuts, 4),
     ROUTINE(bins, 3),
+    ROUTINE(quartiles, 1),
     ROUTINE(experience, 4),
     ROUTINE(gap_sums, 5),
     ROUTINE(indicators, 3),

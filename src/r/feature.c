@@ -1,3 +1,5 @@
+#include <R_ext/Utils.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -133,6 +135,25 @@ SEXP call_bins(SEXP values, SEXP cuts, SEXP job) {
   kernels->find_bins(x, rows, as_doubles(cuts, "cuts", count), count, bins);
   for (size_t i = 0; i < rows; i++) bins[i] = isnan(x[i]) ? NA_INTEGER : bins[i];
   UNPROTECT(1);
+  return result;
+}
+
+// The outer quartiles of finite values, as quantile() gives them. Its checks cost far more than the
+// work does on a short column.
+SEXP call_quartiles(SEXP values) {
+  const size_t rows = Rf_xlength(values);
+  require(rows > 1 && rows <= INT_MAX, "values");
+  SEXP copy = PROTECT(new_doubles(rows)), result = PROTECT(new_doubles(2));
+  double *x = memcpy(REAL(copy), as_doubles(values, "values", rows), rows * sizeof *x);
+  for (size_t side = 0; side < 2; side++) {
+    const size_t quarters = (2 * side + 1) * (rows - 1), below = quarters / 4;
+    const double share = (double)(quarters % 4) / 4;
+    rPsort(x, (int)rows, (int)below);
+    rPsort(x + below + 1, (int)(rows - below - 1), 0);
+    const double low = x[below], high = x[below + 1];
+    REAL(result)[side] = low == high ? low : (1 - share) * low + share * high;
+  }
+  UNPROTECT(2);
   return result;
 }
 

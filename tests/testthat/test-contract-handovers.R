@@ -236,3 +236,53 @@ test_that("an audit's sample only suggests a duplicate", {
     data[row, c("b", "h")] <- data[row, c("a", "g")]
   }
 })
+
+test_that("an audit finds each column's first twin, whichever blocks they lie in", {
+  x <- withr::with_seed(1, matrix(rnorm(30 * 520), 30, dimnames = list(NULL, paste0("v", 1:520))))
+  x[, c(200, 256, 257, 520)] <- 1e9 - x[, 3] + x[, c(200, 256, 257, 520)] / 100
+  x[, c(400, 515)] <- x[, c(300, 514)] * 1e-9
+  for (gaps in list(integer(), 300)) {
+    x[1, gaps] <- NA
+    alike <- abs(cor(x, use = "pairwise.complete.obs")) > 0.99
+    first <- apply(alike & upper.tri(alike), 2, match, x = TRUE)
+    expect_identical(audit_variables(x)$duplicate_of, colnames(x)[first])
+  }
+  expect_equal(sum(!is.na(first)), 6)
+})
+
+test_that("an audit's quartiles are quantile()'s", {
+  for (rows in c(2:9, 200)) {
+    for (values in list(uneven(rows), round(uneven(rows)))) {
+      expect_equal(.Call(C_quartiles, values), quantile(values, c(0.25, 0.75), names = FALSE))
+    }
+  }
+})
+
+test_that("a forward search of a wide table takes the steps that all its cross-products give", {
+  data <- withr::with_seed(1, as.data.frame(matrix(rnorm(60 * 140), 60)))
+  data$`a band` <- factor(rep(c("a", "b", "c"), 20))
+  data$V9 <- data$V135 + 1e6
+  data$y <- withr::with_seed(2, rpois(60, exp(data$V135 / 2 + (data$`a band` == "b"))))
+  weights <- rep(c(1, 2, 0, 1, 3), 12)
+  for (family in list(gaussian(), poisson())) {
+    expect_null(selection_problem(y ~ ., data, family, weights, NULL, forward = TRUE)$gram)
+    whole <- with_criterion(selection_problem(y ~ ., data, family, weights, NULL), "pearson")
+    fit <- select_stepwise(y ~ ., data, family, "forward", max_size = 3, weights = weights)
+    expect_equal(fit$path, walk_models(whole, "forward", "aic", c(0, 3))$path)
+    expect_true(all(c("V9", "`a band`") %in% fit$selected))
+    plain <- fit_glm(formula(fit), data, family, weights = weights)
+    expect_equal(vcov(fit), vcov(plain), tolerance = 1e-6)
+    expect_equal(predict(fit, data[all.vars(formula(fit))]), predict(plain, data))
+    expect_equal(drop1(fit), drop1(plain), ignore_attr = TRUE)
+  }
+})
+
+test_that("the plot of an agreement keeps the largest clusters, and their partners", {
+  withr::local_pdf(NULL)
+  for (labels in c(40, 41, 300)) {
+    a <- rep(seq_len(labels), seq_len(labels))
+    shown <- plot(cluster_agreement(a, labels + 1 - a))
+    expect_equal(nrow(shown), 40 * 40)
+    expect_equal(sort(shown$n[shown$n > 0]), labels - 39:0)
+  }
+})

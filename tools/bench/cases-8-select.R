@@ -118,3 +118,22 @@ benchmark(
   list(glm = function(x) glm(ClaimNb ~ . - Exposure + offset(log(Exposure)), poisson, x)),
   function(fit, x) deviance(fit)
 )
+
+# step() cannot take so many terms, so the peer fits each candidate with .lm.fit().
+forward_by_hand <- function(x) {
+  columns <- as.matrix(x[names(x) != "y"])
+  model <- matrix(1, nrow(x))
+  for (step in 1:3) {
+    squares <- apply(columns, 2, function(column) sum(.lm.fit(cbind(model, column), x$y)$residuals^2))
+    model <- cbind(model, columns[, which.min(squares)])
+  }
+  list(deviance = min(squares))
+}
+benchmark(
+  "Three forward steps, 200 x 5,000",
+  1,
+  regression(200, 5000),
+  function(x) select_stepwise(y ~ ., x, direction = "forward", max_size = 3),
+  list(.lm.fit = forward_by_hand),
+  function(fit, x) deviance(fit)
+)

@@ -132,3 +132,15 @@ benchmark(
   }),
   function(result, x) sum(result[[ncol(result)]], na.rm = TRUE)
 )
+
+benchmark(
+  "Audit 200 x 5,000",
+  1,
+  as.data.frame(matrix(rnorm(200 * 5000), 200)),
+  audit_variables,
+  list(summary = summary),
+  function(found, x) {
+    if (is.data.frame(found)) found$max else as.numeric(sub(".*:", "", found[6, ]))
+  },
+  tolerance = 1e-3
+)
