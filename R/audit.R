@@ -96,7 +96,13 @@ audit_limits <- list(
 audit_column <- function(values, name, kind, identifier, named) {
   row <- list(
     column = name,
-    type = if (is.character(values)) "text" else if (startsWith(kind, "!")) substring(kind, 2) else kind,
+    type = if (is.character(values)) {
+      "text"
+    } else if (startsWith(kind, "!")) {
+      substring(kind, 2)
+    } else {
+      kind
+    },
     distinct = NA_integer_,
     missing = NA_integer_,
     min = NA_real_,

@@ -78,12 +78,17 @@ plot.occam_agreement <- function(x, ...) {
     title = say("Adjusted Rand index: {format_width(x$ari)}"),
     x = "Second clustering",
     y = "First clustering",
-    note = paste(c(
-      "Darker cells hold more of their row.",
-      if (length(counts) < length(all)) {
-        say("Only the fullest {nrow(counts)} by {ncol(counts)} of {nrow(all)} by {ncol(all)} clusters are shown.")
-      }
-    ), collapse = " ")
+    note = paste(
+      c(
+        "Darker cells hold more of their row.",
+        if (length(counts) < length(all)) {
+          say(
+            "Only the fullest {nrow(counts)} by {ncol(counts)} of {nrow(all)} by {ncol(all)} clusters are shown."
+          )
+        }
+      ),
+      collapse = " "
+    )
   )
   show_figure(figure, ...)
 }

@@ -28,17 +28,22 @@ learn_blueprint <- function(
   learned <- learn_calls(calls, frame, environment(formula))
   own <- seq_along(parts$calls)
   places <- column_places(learned$calls[own], columns)
-  design$variables <- Map(learned$calls[own], learned$values[own], places, f = function(call, values, place) {
-    given <- if (is.na(place)) values else .subset2(columns, place)
-    levels <- term_levels(values, call, design$inputs)
-    if (as_features) {
-      # Gower's distance counts the unused levels of an ordered factor too.
-      levels <- if (is.ordered(given)) declared_levels(given, deparse1(call)) else levels
-      return(feature_variable(call, stats::.MFclass(given), levels))
+  design$variables <- Map(
+    learned$calls[own],
+    learned$values[own],
+    places,
+    f = function(call, values, place) {
+      given <- if (is.na(place)) values else .subset2(columns, place)
+      levels <- term_levels(values, call, design$inputs)
+      if (as_features) {
+        # Gower's distance counts the unused levels of an ordered factor too.
+        levels <- if (is.ordered(given)) declared_levels(given, deparse1(call)) else levels
+        return(feature_variable(call, stats::.MFclass(given), levels))
+      }
+      levels <- if (is.logical(values)) c("FALSE", "TRUE") else levels
+      list(call = call, levels = levels, contrasts = contrasts_of(given, levels))
     }
-    levels <- if (is.logical(values)) c("FALSE", "TRUE") else levels
-    list(call = call, levels = levels, contrasts = contrasts_of(given, levels))
-  })
+  )
   if (!parts$intercept) {
     # The first factor then has all its levels, as in model.matrix().
     is_factor <- vapply(design$variables, function(variable) length(variable$levels) > 1, TRUE)

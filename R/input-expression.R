@@ -226,6 +226,10 @@ same_values <- function(found, values, rows) {
 # The column of `data` that each call simply names, or NA. One search for all of them keeps a wide
 # table from costing its columns squared.
 column_places <- function(calls, data) {
-  names <- vapply(calls, function(call) if (is.name(call)) as.character(call) else NA_character_, "")
+  names <- vapply(
+    calls,
+    function(call) if (is.name(call)) as.character(call) else NA_character_,
+    ""
+  )
   match(names, names(data), incomparables = NA)
 }

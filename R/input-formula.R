@@ -117,7 +117,9 @@ wide_dot_parts <- function(formula, data, reserved) {
   columns <- read_formula(formula, data, reserved)$columns
   labels <- quoted_names(columns)
   calls <- stats::setNames(lapply(columns, as.name), labels)
-  if (length(columns)) list(labels = labels, calls = calls, coding = NULL, offsets = list(), intercept = TRUE)
+  if (length(columns)) {
+    list(labels = labels, calls = calls, coding = NULL, offsets = list(), intercept = TRUE)
+  }
 }
 
 # The outcome's `name`, its `values`, and the `code` that gives it for new rows.

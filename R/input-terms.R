@@ -13,7 +13,11 @@ variable_values <- function(design, frame, names) {
   places <- column_places(lapply(variables, `[[`, "call"), frame)
   rows <- nrow(frame)
   Map(variables, names, places, f = function(variable, name, place) {
-    values <- if (is.na(place)) evaluate_in(variable$call, frame, design$env, name) else .subset2(frame, place)
+    values <- if (is.na(place)) {
+      evaluate_in(variable$call, frame, design$env, name)
+    } else {
+      .subset2(frame, place)
+    }
     if (NROW(values) != rows) {
       stop_occam("{.code {name}} does not have a value for each row.")
     }

@@ -14,7 +14,8 @@ cluster_agreement(a, b, ...)
 }
 \value{
 A list of class \code{occam_agreement}: the cross \code{table}, with \code{a} in rows,
-and the adjusted Rand index, \code{ari}.
+and the adjusted Rand index, \code{ari}. \code{plot()} shades the table: at most the 40 largest clusters
+of \code{a}, and the 40 of \code{b} that hold most of their rows.
 }
 \description{
 Cross-tabulates two sets of labels for the same rows. The adjusted Rand index

@@ -124,7 +124,9 @@ forward_by_hand <- function(x) {
   columns <- as.matrix(x[names(x) != "y"])
   model <- matrix(1, nrow(x))
   for (step in 1:3) {
-    squares <- apply(columns, 2, function(column) sum(.lm.fit(cbind(model, column), x$y)$residuals^2))
+    squares <- apply(columns, 2, function(column) {
+      sum(.lm.fit(cbind(model, column), x$y)$residuals^2)
+    })
     model <- cbind(model, columns[, which.min(squares)])
   }
   list(deviance = min(squares))
