@@ -83,7 +83,8 @@ plot.occam_agreement <- function(x, ...) {
         "Darker cells hold more of their row.",
         if (length(counts) < length(all)) {
           say(
-            "Only the fullest {nrow(counts)} by {ncol(counts)} of {nrow(all)} by {ncol(all)} clusters are shown."
+            "Only the fullest {nrow(counts)} by {ncol(counts)} of {nrow(all)} by {ncol(all)}
+             clusters are shown."
           )
         }
       ),

@@ -16,8 +16,8 @@ typedef struct {
   scaling_method method;
   size_t rank, slices, slice_size;
   const double *x;
-  points map; // x, packed
-  double *results; // by slice: a gradient, then the sums below
+  points map; // x, packed for a non-metric fit
+  double *results; // by slice: a gradient, the sums below, and 9 spare to an axis
   monotone_fit ranking;
   double *disparities;
 } stress_problem;
@@ -31,11 +31,15 @@ static void stress_slice(void *context, size_t slice, int worker) {
   double *gradient =
       memset(job->results + slice * job->slice_size, 0, job->slice_size * sizeof(double));
   double *sums = gradient + size * job->rank;
-  _Alignas(64) double pulls[RUN], computed[RUN];
+  double *pulls = sums + SUM_COUNT, *own = pulls + 8 * job->rank;
+  _Alignas(64) double computed[RUN];
   for (size_t i = slice; i + 1 < size; i += job->slices) {
     if (i / job->slices % 64 == 63) checkpoint();
-    for (size_t first = (i + 1) / PANEL * PANEL; first < size; first += RUN) {
-      const span columns = span_from(first, RUN, (span){0, size});
+    for (size_t j = 0; j < job->rank; j++) own[j] = job->x[i + j * size];
+    // Stored targets need no buffer, so a row is one run.
+    const size_t run = job->targets.stored ? size : RUN;
+    for (size_t first = (i + 1) / PANEL * PANEL; first < size; first += run) {
+      const span columns = span_from(first, run, (span){0, size});
       const size_t start = size_max(first, i + 1), count = span_end(columns) - start;
       const double *targets = computed + (start - first);
       if (job->targets.stored) {
@@ -43,15 +47,12 @@ static void stress_slice(void *context, size_t slice, int worker) {
       } else {
         pairwise_tile(&job->targets, run_of((span){i, 1}), columns, computed, 0);
       }
-      distance_tile(&job->map, run_of((span){i, 1}), &job->map, columns, pulls, 0);
-      double *own = pulls + (start - first);
-      sums[SUM_ERRORS] += kernels->stress_terms(targets, count, job->method == SCALING_SAMMON, own);
-      if (job->method == SCALING_SAMMON)
+      const pulled_point point = {own,   targets,   job->x + start, gradient + start,
+                                  count, job->rank, size,           job->method == SCALING_SAMMON};
+      sums[SUM_ERRORS] += kernels->pull_point(&point, pulls);
+      if (point.sammon)
         sums[SUM_TARGETS] += kernels->sum_deviations(targets, NULL, count, 0, 1, false);
-      for (size_t j = 0; j < job->rank * size; j += size) {
-        gradient[j + i] +=
-            kernels->add_pulls(own, job->x[j + i], job->x + j + start, count, gradient + j + start);
-      }
+      for (size_t j = 0; j < job->rank; j++) gradient[i + j * size] += pulls[j];
     }
   }
 }
@@ -73,10 +74,10 @@ static double spread_of(const stress_problem *job, double *half_gradient) {
 static const double *sum_pairs(stress_problem *job, const double *x) {
   const size_t size = job->targets.count;
   job->x = x;
-  for (size_t j = 0; j < job->rank; j++) {
-    for (size_t i = 0; i < size; i++) point_at(&job->map, i)[j * PANEL] = x[i + j * size];
-  }
   if (job->disparities) {
+    for (size_t j = 0; j < job->rank; j++) {
+      for (size_t i = 0; i < size; i++) point_at(&job->map, i)[j * PANEL] = x[i + j * size];
+    }
     store_triangle(&(pairwise){.count = size, .set = job->map}, job->disparities);
     fit_monotone(&job->ranking, job->disparities);
   }
@@ -110,7 +111,7 @@ static stress_problem new_problem(const pairwise *source, scaling_method method,
                         .method = method,
                         .rank = rank,
                         .slices = size_min(1 + size / 128, MAX_SLICES),
-                        .slice_size = round_up(size * rank + SUM_COUNT, 8),
+                        .slice_size = round_up((size + 9) * rank + SUM_COUNT, 8),
                         .map = new_points(plane, size)};
   job.results = scratch(job.slices * job.slice_size, sizeof(double));
   return job;

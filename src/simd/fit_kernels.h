@@ -47,42 +47,44 @@ KERNEL void shift_rows(double *values, size_t rows, size_t width, const double *
   }
 }
 
-INLINE vector stress_term(vector target, vector distance, bool sammon, vector *errors) {
+// The `count` pairs from `first`, at most LANES. Returns their errors.
+INLINE vector pull_lanes(pulled_point point, size_t rank, size_t first, size_t count,
+                         double *sums) {
+  static const double lanes[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  vector squares = splat(0);
+  for (size_t j = 0; j < rank; j++) {
+    const vector along = point.own[j] - load_some(point.others + j * point.stride + first, count);
+    squares += along * along;
+  }
+  const vector target = load_some(point.targets + first, count);
+  const vector distance = count == LANES ? vector_sqrt(squares)
+                                         : only(load(lanes) < (double)count, vector_sqrt(squares));
   const vector gap = distance - target;
-  const vector weighted = sammon ? only(target > 0, gap / target) : gap;
-  *errors += weighted * gap;
-  return only(distance > 0, weighted / distance);
+  const vector weighted = point.sammon ? only(target > 0, gap / target) : gap;
+  const vector strength = only(distance > 0, weighted / distance);
+  for (size_t j = 0; j < rank; j++) {
+    const size_t at = j * point.stride + first;
+    const vector pull = strength * (point.own[j] - load_some(point.others + at, count));
+    store_some(point.gradient + at, count, load_some(point.gradient + at, count) - pull);
+    store(sums + j * LANES, load(sums + j * LANES) + pull);
+  }
+  return weighted * gap;
 }
 
-KERNEL double stress_terms(const double *targets, size_t count, bool sammon, double *distances) {
+// One loop lets the sums and the reading of targets go on during each root and division.
+INLINE double pull_in_rank(pulled_point point, size_t rank, double *sums) {
+  for (size_t j = 0; j < rank; j++) store(sums + j * LANES, splat(0));
   vector errors = splat(0);
   size_t i = 0;
-  for (; i + LANES <= count; i += LANES) {
-    store(distances + i, stress_term(load(targets + i), load(distances + i), sammon, &errors));
-  }
-  const size_t rest = count - i;
-  store_some(
-      distances + i, rest,
-      stress_term(load_some(targets + i, rest), load_some(distances + i, rest), sammon, &errors));
+  for (; i + LANES <= point.count; i += LANES) errors += pull_lanes(point, rank, i, LANES, sums);
+  errors += pull_lanes(point, rank, i, point.count - i, sums);
+  for (size_t j = 0; j < rank; j++) sums[j] = lane_sum(load(sums + j * LANES));
   return lane_sum(errors);
 }
 
-KERNEL double add_pulls(const double *strengths, double own, const double *others, size_t count,
-                        double *gradient) {
-  vector sums = splat(0);
-  size_t i = 0;
-  for (; i + LANES <= count; i += LANES) {
-    const vector pull = load(strengths + i) * (own - load(others + i));
-    store(gradient + i, load(gradient + i) - pull);
-    sums += pull;
-  }
-  double sum = lane_sum(sums);
-  for (; i < count; i++) {
-    const double pull = strengths[i] * (own - others[i]);
-    gradient[i] -= pull;
-    sum += pull;
-  }
-  return sum;
+// The loops over the axes of a plane unroll.
+KERNEL double pull_point(const pulled_point *point, double *sums) {
+  return point->rank == 2 ? pull_in_rank(*point, 2, sums) : pull_in_rank(*point, point->rank, sums);
 }
 
 KERNEL void sweep_nonnegative(const double *gram, size_t rank, const double *products, double *x) {

@@ -139,6 +139,15 @@ typedef struct {
   double deviance, pearson;
 } misfit;
 
+// A point of a map, and the `targets` for its distances to `count` others.
+typedef struct {
+  const double *own, *targets;
+  const double *others; // by axis, `stride` apart, as is:
+  double *gradient;
+  size_t count, rank, stride;
+  bool sammon;
+} pulled_point;
+
 typedef struct {
   // Row i of `out`: from the i-th of `rows` in `from` to each point in those `panels` of `to`.
   void (*distances)(const geometry *shape, const double *from, selection rows, const double *to,
@@ -236,12 +245,9 @@ typedef struct {
   void (*shift_rows)(double *values, size_t rows, size_t width, const double *shift,
                      const double *before, const double *factors, const double *after,
                      double *sums);
-  // Returns the squared errors, for Sammon each over its target, and replaces each
-  // distance by the strength of its pair's pull.
-  double (*stress_terms)(const double *targets, size_t count, bool sammon, double *distances);
-  // Along one axis: takes each pull from `gradient`, and returns their sum.
-  double (*add_pulls)(const double *strengths, double own, const double *others, size_t count,
-                      double *gradient);
+  // Returns the squared errors, for Sammon each over its target. Takes each pair's pull from the
+  // `gradient`, and leaves their total on each axis in `sums`, which has room for 8 to an axis.
+  double (*pull_point)(const pulled_point *point, double *sums);
   // Each coefficient in turn goes to its best value of 0 or more, for a STRIP of rows.
   void (*sweep_nonnegative)(const double *gram, size_t rank, const double *products, double *x);
   // For each of `rows` rows, a multiple of 8, with its entries `rows` apart: inverts a positive

@@ -86,3 +86,16 @@ test_that("the Shepard plot draws the map's distances", {
   expect_equal(sort(pairs$map), sort(dist(fit$points)))
   expect_equal(sqrt(sum((pairs$map - pairs$target)^2) / sum(pairs$map^2)), fit$stress)
 })
+
+test_that("a map of any rank ends where the plain gradient of its stress is zero", {
+  x <- withr::with_seed(1, matrix(rnorm(37 * 5), 37))
+  given <- as.matrix(dist(x))
+  for (rank in 1:3) {
+    for (method in c("stress", "sammon")) {
+      points <- fit_mds(x, rank = rank, method = method, scale = FALSE)$points
+      pulls <- (1 - given / as.matrix(dist(points))) / if (method == "sammon") given else 1
+      diag(pulls) <- 0
+      expect_lt(max(abs(rowSums(pulls) * points - pulls %*% points)), 1e-3)
+    }
+  }
+})

@@ -43,3 +43,16 @@ benchmark(
   function(gaps, x) as.vector(gaps),
   tolerance = 0.02
 )
+
+benchmark(
+  "Plot of an agreement, 3,000 labels",
+  3,
+  list(a = rep(1:3000, 1:3000 %/% 50 + 1), b = rep(3000:1, 1:3000 %/% 50 + 1)),
+  function(x) withr::with_pdf(NULL, plot(cluster_agreement(x$a, x$b))$n),
+  list(image = function(x) {
+    counts <- table(x$a, x$b)
+    withr::with_pdf(NULL, image(counts, useRaster = TRUE))
+    counts
+  }),
+  function(counts, x) max(counts)
+)
