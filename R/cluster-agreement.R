@@ -27,7 +27,7 @@ cluster_agreement <- function(a, b, ...) {
   check_memory(cells, "This cross table", "Are the labels identifiers?")
   counts <- matrix(tabulate(as.integer(a) + nlevels(a) * (as.integer(b) - 1L), cells), nlevels(a))
   dimnames(counts) <- list(a = levels(a), b = levels(b))
-  pairs <- function(sizes) sum(choose(sizes, 2))
+  pairs <- function(sizes) sum(choose(sizes[sizes > 1], 2))
   margins <- c(pairs(rowSums(counts)), pairs(colSums(counts)))
   chance <- margins[1] * (margins[2] / max(pairs(length(a)), 1))
   # Both all in one group, or both all apart, agree fully.

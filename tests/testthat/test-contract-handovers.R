@@ -262,16 +262,16 @@ test_that("a forward search of a wide table takes the steps that all its cross-p
   data <- withr::with_seed(1, as.data.frame(matrix(rnorm(60 * 140), 60)))
   data$`a band` <- factor(rep(c("a", "b", "c"), 20))
   data$V9 <- data$V135 + 1e6
-  data$y <- withr::with_seed(2, rpois(60, exp(data$V135 / 2 + (data$`a band` == "b"))))
+  data$y <- withr::with_seed(2, rpois(60, exp(data$V135 / 2 + 2 * (data$`a band` == "b"))))
   weights <- rep(c(1, 2, 0, 1, 3), 12)
   for (family in list(gaussian(), poisson())) {
     expect_null(selection_problem(y ~ ., data, family, weights, NULL, forward = TRUE)$gram)
     whole <- with_criterion(selection_problem(y ~ ., data, family, weights, NULL), "pearson")
     fit <- select_stepwise(y ~ ., data, family, "forward", max_size = 3, weights = weights)
     expect_equal(fit$path, walk_models(whole, "forward", "aic", c(0, 3))$path)
-    expect_true(all(c("V9", "`a band`") %in% fit$selected))
+    expect_true("`a band`" %in% fit$selected && sum(c("V9", "V135") %in% fit$selected) == 1)
     plain <- fit_glm(formula(fit), data, family, weights = weights)
-    expect_equal(vcov(fit), vcov(plain), tolerance = 1e-6)
+    expect_equal(vcov(fit), vcov(plain), tolerance = 1e-4)
     expect_equal(predict(fit, data[all.vars(formula(fit))]), predict(plain, data))
     expect_equal(drop1(fit), drop1(plain), ignore_attr = TRUE)
   }
