@@ -2,9 +2,14 @@
 # an hclust object. hclust-cut.R cuts it.
 
 linkages <- c("single", "complete", "average", "centroid", "ward", "mcquitty", "median", "divisive")
+reducible <- c("complete", "average", "mcquitty")
 # Up to this many rows, a tree takes base R's very steps, and so rounds as it
 # does. Larger ones start from their distinct rows.
 small_tree <- 1000
+# In more columns than this, the centres of clusters say little about which are nearest.
+bounded_columns <- 10
+# Bounds or not, every pair of rows is measured once. This many take some minutes.
+bounded_rows <- 1e6
 
 #' Hierarchical clustering
 #'
@@ -163,18 +168,56 @@ link_distinct <- function(pairwise, linkage) {
     measure$centers <- TRUE
     pairwise$space$encoder <- center_roundly(pairwise$space$encoder)
   }
-  each_row <- switch(
+  rows <- pairwise$rows
+  task <- paste("This tree of", format_count(rows), "distinct rows")
+  fix <- "Use Ward or single linkage on the data, or build it on a sample and predict() the rest."
+  obstacle <- if (linkage %in% reducible) bounds_obstacle(pairwise, measure)
+  bounded <- route == "rounds" && is.null(obstacle)
+  linear <- rows * (4 * length(pairwise$data$sizes) + 24)
+  triangle <- rows * (rows - 1) / 2
+  needed <- switch(
     route,
     stored = ,
-    rounds = (pairwise$rows - 1) / 2,
-    centers = length(pairwise$space$encoder$scale) + 16,
-    length(pairwise$data$sizes) + 24
+    # Bounds leave a triangle of clusters, which have up to 64 rows on average.
+    rounds = if (bounded) linear + triangle / 64^2 else triangle,
+    centers = rows * (length(pairwise$space$encoder$scale) + 16),
+    rows * (length(pairwise$data$sizes) + 24)
   )
-  check_memory(
-    pairwise$rows * each_row,
-    paste("This tree of", format_count(pairwise$rows), "distinct rows"),
-    "Use Ward or single linkage on the data, or build it on a sample and predict() the rest."
-  )
-  steps <- .Call(C_link, pairwise_cells(pairwise), measure, linkage, route, pairwise$weights, job())
+  check_memory(needed, task, paste(c(obstacle, fix), collapse = " "))
+  fits <- 8 * triangle <= max_bytes()
+  room <- if (!bounded) {
+    0
+  } else if (fits) {
+    rows
+  } else {
+    floor(sqrt(2 * (max_bytes() / 8 - linear)))
+  }
+  if (fits && isTRUE(getOption("nob"))) {
+    room <- 0
+  }
+  cells <- pairwise_cells(pairwise)
+  steps <- .Call(C_link, cells, measure, linkage, route, pairwise$weights, room, job())
+  if (is.null(steps) && bounded) {
+    cause <- "Too many of its rows are about equally far apart, so every distance is stored."
+    check_memory(triangle, task, paste(cause, fix))
+  }
   steps %||% stop_unmeasurable()
+}
+
+# Why src/trees/pairing.c cannot serve these rows, or NULL if it can.
+bounds_obstacle <- function(pairwise, measure) {
+  cause <- if (is.null(measure)) {
+    "from a dist"
+  } else if (measure$missing) {
+    "with missing cells"
+  } else if (measure$flags > 0 || any(pairwise$data$sizes > 0)) {
+    "with categorical columns"
+  } else if (length(pairwise$data$sizes) > bounded_columns) {
+    paste("with over", bounded_columns, "columns")
+  } else if (measure$metric == "braycurtis" || (measure$metric == "minkowski" && measure$power < 1)) {
+    "under this metric"
+  } else if (pairwise$rows > bounded_rows) {
+    paste("past", format_count(bounded_rows), "rows")
+  }
+  if (!is.null(cause)) paste0("Every distance is stored ", cause, ".")
 }

@@ -28,7 +28,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(tweedie_series, 4),
     ROUTINE(drop_costs, 4),
     ROUTINE(best_subsets, 4),
-    ROUTINE(link, 6),
+    ROUTINE(link, 7),
     ROUTINE(describe_tree, 2),
     ROUTINE(cut_tree, 2),
     ROUTINE(tree_layout, 1),

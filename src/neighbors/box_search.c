@@ -124,17 +124,6 @@ static void visit_child(search *self, size_t level, const children *below, const
   }
 }
 
-static size_t nearest_lane(const double *keys, unsigned lanes) {
-  size_t nearest = __builtin_ctz(lanes);
-  double least = keys[nearest];
-  while (lanes &= lanes - 1) {
-    const size_t lane = __builtin_ctz(lanes);
-    nearest = keys[lane] < least ? lane : nearest;
-    least = real_min(keys[lane], least);
-  }
-  return nearest;
-}
-
 // Near children go first, since what they hold shortens the reach. Leaves that few
 // queries share are cheaper to scan query by query, in one call and in any order.
 static void visit_node(search *self, size_t level, size_t node, const group *active) {

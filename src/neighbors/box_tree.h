@@ -53,6 +53,18 @@ static inline bool next_hit(const box_tree *tree, hits *leaf, size_t *position, 
   return true;
 }
 
+// Of the marked lanes, the one with the least key.
+static inline size_t nearest_lane(const double *keys, unsigned lanes) {
+  size_t nearest = __builtin_ctz(lanes);
+  double least = keys[nearest];
+  while (lanes &= lanes - 1) {
+    const size_t lane = __builtin_ctz(lanes);
+    nearest = keys[lane] < least ? lane : nearest;
+    least = real_min(keys[lane], least);
+  }
+  return nearest;
+}
+
 typedef struct search search;
 struct search {
   const box_tree *tree;

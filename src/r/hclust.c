@@ -12,8 +12,9 @@ static const choice routes[] = {{"stored", ROUTE_STORED},     {"rounds", ROUTE_R
                                 {"centers", ROUTE_CENTERS},   {"spanning", ROUTE_SPANNING},
                                 {"divisive", ROUTE_DIVISIVE}, {0}};
 
-// NULL if some distance is not finite.
-SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, SEXP job) {
+// NULL if some distance is not finite, or the clusters do not fit in `room`.
+SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, SEXP room,
+               SEXP job) {
   begin_job(job);
   pairwise rows = as_pairwise(source, measure);
   require(rows.count > 0, "rows");
@@ -22,8 +23,9 @@ SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, S
   SEXP result = PROTECT(new_result((const char *[]){"low", "high", "height", ""}));
   const merges out = {put_integers(result, "low", steps), put_integers(result, "high", steps),
                       put_doubles(result, "height", steps)};
-  const bool linked = link_rows(&rows, (linkage)as_choice(method, "linkage", 0, linkages),
-                                (route)as_choice(way, "route", 0, routes), masses, out);
+  const bool linked =
+      link_rows(&rows, (linkage)as_choice(method, "linkage", 0, linkages),
+                (route)as_choice(way, "route", 0, routes), masses, as_size(room, "room"), out);
   if (linked) {
     count_from_one(out.low, steps);
     count_from_one(out.high, steps);

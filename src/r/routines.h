@@ -35,7 +35,7 @@ SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP request, SEXP jo
 SEXP call_drop_costs(SEXP inverse, SEXP coefficients, SEXP widths, SEXP job);
 SEXP call_best_subsets(SEXP problem, SEXP request, SEXP near, SEXP job);
 SEXP call_tweedie_series(SEXP y, SEXP weights, SEXP dispersion, SEXP power);
-SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, SEXP job);
+SEXP call_link(SEXP source, SEXP measure, SEXP method, SEXP way, SEXP weights, SEXP room, SEXP job);
 SEXP call_describe_tree(SEXP low, SEXP high);
 SEXP call_cut_tree(SEXP merge, SEXP k);
 SEXP call_tree_layout(SEXP merge);

@@ -1,9 +1,11 @@
 #include "trees/bundles.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/scratch.h"
 #include "base/sort.h"
+#include "base/threads.h"
 
 // A short cluster repeats its points, with no share.
 static void fill_lane(const points *set, const clustering *groups, const bundles *all,
@@ -41,13 +43,20 @@ void bundle_tile(const bundles *all, size_t a, size_t b, double *tile) {
   const bool singles = first[a + 1] - first[a] == 1 && first[b + 1] - first[b] == 1;
   _Alignas(64) double part[PANEL * PANEL];
   if (!singles) memset(tile, 0, sizeof part);
+  const size_t tiles = (first[a + 1] - first[a]) * (first[b + 1] - first[b]);
+  // The farthest pair has the largest square, so one root serves many tiles.
+  const bool squared = tiles >= 16 && !all->shares && all->members.shape.form == FORM_EUCLIDEAN;
+  points members = all->members;
+  if (squared) members.shape.form = FORM_EUCLIDEAN_SQUARED;
   for (size_t s = first[a] * PANEL; s < first[a + 1] * PANEL; s += PANEL) {
+    if (tiles >= 1024) checkpoint();
     for (size_t t = first[b] * PANEL; t < first[b + 1] * PANEL; t += PANEL) {
-      distance_tile(&all->members, run_of((span){s, PANEL}), &all->members, (span){t, PANEL},
+      distance_tile(&members, run_of((span){s, PANEL}), &members, (span){t, PANEL},
                     singles ? tile : part, PANEL);
       if (singles) return;
       kernels->fold_tile(part, all->shares ? all->shares + s : NULL,
                          all->shares ? all->shares + t : NULL, tile);
     }
   }
+  for (int i = 0; squared && i < PANEL * PANEL; i++) tile[i] = sqrt(tile[i]);
 }

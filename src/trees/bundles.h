@@ -4,15 +4,7 @@
 #ifndef OCCAM_BUNDLES_H
 #define OCCAM_BUNDLES_H
 
-#include "base/sets.h"
-#include "linalg/distances.h"
-
-typedef struct {
-  size_t count;
-  int *names; // by cluster, increasing: its lowest row
-  disjoint_sets rows;
-  double *shares; // by row: its weight in its cluster's mean; NULL for the farthest pair
-} clustering;
+#include "trees/clustering.h"
 
 typedef struct {
   size_t count, clusters;

@@ -2,13 +2,14 @@
 // merge, whatever happens elsewhere. Each round finds all such pairs without
 // storing a distance. Computing a distance again is far cheaper than updating a
 // stored one, so only the clusters that several rounds leave are stored.
+// In few columns, pairing.c first does the work of most rounds from bounds.
 #include <math.h>
 
 #include "base/progress.h"
 #include "base/scratch.h"
 #include "base/threads.h"
 #include "trees/bundles.h"
-#include "trees/links.h"
+#include "trees/pairing.h"
 
 // What a stored pair of clusters costs in all, in units of pair_work().
 static const double STORED_WORK = 80;
@@ -60,12 +61,14 @@ static void store_tile(const bundles *all, size_t a, size_t b, const double *til
   }
 }
 
-// A task takes several bundles, so that each later one is read once for all.
-enum { TASK_BUNDLES = 8 };
+// A task takes several bundles of small clusters, so that each later one is read once for all.
+static size_t task_bundles(const bundles *all) {
+  return blocks_of(8 * all->count, all->first_panel[all->count]);
+}
 
 static void visit_bundles(void *context, size_t index, int worker) {
   const pass *job = context;
-  const span own = nth_block(index, TASK_BUNDLES, job->all.count);
+  const span own = nth_block(index, task_bundles(&job->all), job->all.count);
   _Alignas(64) double tile[PANEL * PANEL];
   for (size_t b = own.first; b < job->all.count; b++) {
     if (b % 16 == 0) checkpoint();
@@ -78,13 +81,15 @@ static void visit_bundles(void *context, size_t index, int worker) {
       }
     }
   }
-  progress_advance(own.count * (2 * (job->all.count - own.first) - own.count));
+  const size_t *first = job->all.first_panel, panels = first[span_end(own)] - first[own.first];
+  progress_advance(panels * (2 * (first[job->all.count] - first[own.first]) - panels));
 }
 
 static void run_pass(pass *job, const char *stage) {
-  progress_begin(stage, job->all.count * job->all.count);
-  parallel_for(blocks_of(job->all.count, TASK_BUNDLES), pow((double)job->all.members.count, 2),
-               visit_bundles, job);
+  const size_t panels = job->all.first_panel[job->all.count];
+  progress_begin(stage, panels * panels);
+  parallel_for(blocks_of(job->all.count, task_bundles(&job->all)),
+               pow((double)job->all.members.count, 2), visit_bundles, job);
 }
 
 // Both by cluster. One with nothing in reach is its own nearest.
@@ -112,24 +117,7 @@ static void find_nearest_clusters(const points *set, const clustering *groups, n
   scratch_release(mark);
 }
 
-static void scale_shares(const clustering *groups, int name, double factor) {
-  int row = name;
-  for (int t = 0; t < groups->rows.size[name]; t++, row = groups->rows.next[row])
-    groups->shares[row] *= factor;
-}
-
-static void join(const clustering *groups, linkage method, double *masses, int a, int b) {
-  const double total = masses[a] + masses[b];
-  if (groups->shares) {
-    scale_shares(groups, a, method == LINKAGE_AVERAGE ? masses[a] / total : 0.5);
-    scale_shares(groups, b, method == LINKAGE_AVERAGE ? masses[b] / total : 0.5);
-  }
-  masses[a] = total;
-  unite(groups->rows, a, b);
-}
-
-static void merge_mutual(clustering *groups, nearest closest, linkage method, double *masses,
-                         merges out) {
+static void merge_mutual(clustering *groups, nearest closest, merges out) {
   size_t kept = 0;
   for (size_t c = 0, step = 0; c < groups->count; c++) {
     const size_t other = closest.cluster[c];
@@ -139,21 +127,21 @@ static void merge_mutual(clustering *groups, nearest closest, linkage method, do
       out.low[step] = groups->names[c];
       out.high[step] = groups->names[other];
       out.height[step++] = closest.distance[c];
-      join(groups, method, masses, groups->names[c], groups->names[other]);
+      join_clusters(groups, groups->names[c], groups->names[other]);
     }
     groups->names[kept++] = groups->names[c];
   }
   groups->count = kept;
 }
 
-static bool finish_stored(const points *set, const clustering *groups, linkage method,
-                          double *masses, merges out) {
+static bool finish_stored(const points *set, const clustering *groups, merges out) {
   const size_t count = groups->count;
+  double *masses = groups->masses;
   pass job = {.all = make_bundles(set, groups),
               .cells = scratch(triangle_row(count, count), sizeof(double))};
   run_pass(&job, "Distances");
   for (size_t c = 0; c < count; c++) masses[c] = masses[groups->names[c]];
-  if (!link_stored(job.cells, count, method, masses, out)) return false;
+  if (!link_stored(job.cells, count, groups->method, masses, out)) return false;
   for (size_t step = 0; step + 1 < count; step++) {
     out.low[step] = groups->names[out.low[step]];
     out.high[step] = groups->names[out.high[step]];
@@ -161,30 +149,23 @@ static bool finish_stored(const points *set, const clustering *groups, linkage m
   return true;
 }
 
-static clustering singletons(size_t count, linkage method) {
-  const clustering groups = {count, scratch(count, sizeof(int)), new_sets(count),
-                             method == LINKAGE_COMPLETE ? NULL : scratch(count, sizeof(double))};
-  for (size_t i = 0; i < count; i++) {
-    groups.names[i] = (int)i;
-    if (groups.shares) groups.shares[i] = 1;
-  }
-  return groups;
-}
-
-bool link_in_rounds(const points *set, linkage method, double *masses, merges out) {
+bool link_in_rounds(const points *set, linkage method, double *masses, size_t room, merges out) {
   const size_t rows = set->count;
-  clustering groups = singletons(rows, method);
+  clustering groups = singletons(rows, method, masses);
+  if (room > 0) {
+    pair_by_bounds(set, &groups, room, out);
+    if (groups.count > room) return false;
+  }
   const nearest closest = {scratch(rows, sizeof(double)), scratch(rows, sizeof(int))};
   const double round_work = pow((double)rows, 2) * pair_work(&(pairwise){.set = *set});
   // The share of pairs that a round removes: a guess, and then the last round's.
   for (double removed = 0.3; STORED_WORK * removed * pow((double)groups.count, 2) > round_work;) {
     const size_t before = groups.count;
     find_nearest_clusters(set, &groups, closest);
-    merge_mutual(&groups, closest, method, masses, merges_from(out, rows - before));
+    merge_mutual(&groups, closest, merges_from(out, rows - before));
     removed = 1 - pow((double)groups.count / (double)before, 2);
   }
-  if (!finish_stored(set, &groups, method, masses, merges_from(out, rows - groups.count)))
-    return false;
+  if (!finish_stored(set, &groups, merges_from(out, rows - groups.count))) return false;
   sort_merges(out, rows);
   return true;
 }

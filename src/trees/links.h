@@ -27,8 +27,9 @@ static inline double ward_factor(double a, double b) { return 2 * a * b / (a + b
 // Any agglomerative linkage, from a triangle of distances, which it overwrites.
 bool link_stored(double *cells, size_t size, linkage method, double *masses, merges out);
 
-// Complete, average and McQuitty linkage of points, in a fraction of a triangle.
-bool link_in_rounds(const points *set, linkage method, double *masses, merges out);
+// Complete, average and McQuitty linkage of points, in a fraction of a triangle. A positive
+// `room` lets it use bounds: it then stores at most that many clusters, or returns false.
+bool link_in_rounds(const points *set, linkage method, double *masses, size_t room, merges out);
 
 // Ward, centroid and median linkage of points in FORM_WARD, and single
 // linkage of any, in linear memory. They overwrite the points.

@@ -2,8 +2,9 @@
 
 #include "base/scratch.h"
 
-bool link_rows(pairwise *source, linkage method, route way, double *masses, merges out) {
-  if (way == ROUTE_ROUNDS) return link_in_rounds(&source->set, method, masses, out);
+bool link_rows(pairwise *source, linkage method, route way, double *masses, size_t room,
+               merges out) {
+  if (way == ROUTE_ROUNDS) return link_in_rounds(&source->set, method, masses, room, out);
   if (way == ROUTE_CENTERS) return link_centers(&source->set, method, masses, out);
   if (way == ROUTE_SPANNING) return link_single(&source->set, out);
   if (way == ROUTE_DIVISIVE) return divide_rows(source, masses, out);

@@ -7,6 +7,8 @@
 typedef enum { ROUTE_STORED, ROUTE_ROUNDS, ROUTE_CENTERS, ROUTE_SPANNING, ROUTE_DIVISIVE } route;
 
 // False if some distance is not finite. The masses and the points are overwritten.
-bool link_rows(pairwise *source, linkage method, route way, double *masses, merges out);
+// `room` is for link_in_rounds().
+bool link_rows(pairwise *source, linkage method, route way, double *masses, size_t room,
+               merges out);
 
 #endif
