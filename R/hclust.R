@@ -44,9 +44,15 @@ bounded_rows <- 1e6
 #'
 #' @section Size:
 #' From data, single and divisive trees take memory in proportion to the rows, and
-#' so do Ward, centroid and median trees under the Euclidean metric. The others,
-#' tables with missing cells, and Gower's distance with logical columns may store every distance:
-#' `occam.max_bytes` allows 46,341 distinct rows by default.
+#' so do Ward, centroid and median trees under the Euclidean metric.
+#'
+#' Complete, average and McQuitty trees of up to 10 numeric columns store only the distances
+#' between their last few thousand clusters, and take up to a million distinct rows. They are exact,
+#' and their time grows with the square of the rows. This needs a metric other than Bray-Curtis or
+#' Minkowski with `p < 1`, and rows that are not mostly equally far apart.
+#'
+#' Other trees, those from a `dist` or with missing cells, and Gower's distance with logical columns
+#' may store every distance: `occam.max_bytes` allows 46,341 distinct rows by default.
 #'
 #' @inheritParams fit_pca
 #' @param x A data frame, matrix or vector, or a `dist`. See [occam] for the
@@ -192,10 +198,7 @@ link_distinct <- function(pairwise, linkage) {
   } else {
     floor(sqrt(2 * (max_bytes() / 8 - linear)))
   }
-  if (fits && isTRUE(getOption("nob"))) {
-    room <- 0
-  }
-  cells <- pairwise_cells(pairwise)
+    cells <- pairwise_cells(pairwise)
   steps <- .Call(C_link, cells, measure, linkage, route, pairwise$weights, room, job())
   if (is.null(steps) && bounded) {
     cause <- "Too many of its rows are about equally far apart, so every distance is stored."

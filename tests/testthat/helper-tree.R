@@ -32,3 +32,10 @@ merge_by_rule <- function(d, combine) {
     if (all(merged < 0)) merged else sort(merged)
   }))
 }
+
+# Few distinct values, far from the origin.
+awkward <- function(rows, columns, values = 4) {
+  tied_rows(rows, columns, values, rows) + rep(c(1e9, numeric(columns - 1)), each = rows)
+}
+
+uneven <- function(rows) withr::with_seed(rows, rexp(rows)^2)

@@ -1,13 +1,6 @@
 # Where one algorithm hands over to another, both sides give the plain one's answer.
 # CONTRIBUTING.md lists the sizes.
 
-# Few distinct values, far from the origin.
-awkward <- function(rows, columns, values = 4) {
-  tied_rows(rows, columns, values, rows) + rep(c(1e9, numeric(columns - 1)), each = rows)
-}
-
-uneven <- function(rows) withr::with_seed(rows, rexp(rows)^2)
-
 votes_by_hand <- function(x, y, weights, query, k) {
   apply(query, 1, function(row) {
     squares <- colSums((t(x) - row)^2)

@@ -65,7 +65,7 @@ test_that("four linkages need no triangle", {
   for (linkage in c("single", "ward", "centroid", "median", "divisive")) {
     expect_length(fit_hclust(x, linkage)$height, 2999)
   }
-  expect_refusal(fit_hclust(x, "average"), "Ward")
+  expect_refusal(fit_hclust(abs(x), "average", "braycurtis"), "Ward")
 })
 
 test_that("the exam's linkages on 13, 40, 60, 71 come out", {

@@ -50,6 +50,7 @@ test_that("arguments and objects", {
     fit_hclust(cars, "wards"),
     tidy(fit_kmeans(cars, 2), 1),
     withr::with_options(list(occam.max_bytes = 100), distance_matrix(cars)),
+    withr::with_options(list(occam.max_bytes = 100), fit_hclust(iris)),
     predict(replace(pca, "occam", list(NULL))),
     predict(replace(pca, "rotation", list(diag(3))), cars),
     predict(replace(pca, "occam", list(list(version = 99)))),

@@ -23,6 +23,9 @@ for (linkage in c("complete", "average")) {
     tolerance = 0.01
   )
 }
+for (linkage in c("complete", "average")) {
+  against_fastcluster(paste("Tree 20,000 x 4,", linkage), 10, blobs(2e4, 4), linkage)
+}
 for (linkage in c("ward", "centroid")) {
   against_fastcluster(paste("Tree 20,000 x 10,", linkage), 10, blobs(2e4, 10), linkage)
 }
