@@ -9,7 +9,7 @@ small_tree <- 1000
 # In more columns than this, the centres of clusters say little about which are nearest.
 bounded_columns <- 10
 # Bounds or not, every pair of rows is measured once. This many take some minutes.
-bounded_rows <- 1e6
+bounded_rows <- function(metric) if (metric == "minkowski") 2e5 else 1e6
 
 #' Hierarchical clustering
 #'
@@ -47,9 +47,10 @@ bounded_rows <- 1e6
 #' so do Ward, centroid and median trees under the Euclidean metric.
 #'
 #' Complete, average and McQuitty trees of up to 10 numeric columns store only the distances
-#' between their last few thousand clusters, and take up to a million distinct rows. They are exact,
-#' and their time grows with the square of the rows. This needs a metric other than Bray-Curtis or
-#' Minkowski with `p < 1`, and rows that are not mostly equally far apart.
+#' between their last few thousand clusters, and take up to a million distinct rows (200,000 under
+#' Minkowski's distance). They are exact, and their time grows with the square of the rows. This
+#' needs a metric other than Bray-Curtis or Minkowski with `p < 1`, and rows that are not mostly
+#' equally far apart.
 #'
 #' Other trees, those from a `dist` or with missing cells, and Gower's distance with logical columns
 #' may store every distance: `occam.max_bytes` allows 46,341 distinct rows by default.
@@ -190,15 +191,8 @@ link_distinct <- function(pairwise, linkage) {
     rows * (length(pairwise$data$sizes) + 24)
   )
   check_memory(needed, task, paste(c(obstacle, fix), collapse = " "))
-  fits <- 8 * triangle <= max_bytes()
-  room <- if (!bounded) {
-    0
-  } else if (fits) {
-    rows
-  } else {
-    floor(sqrt(2 * (max_bytes() / 8 - linear)))
-  }
-    cells <- pairwise_cells(pairwise)
+  room <- if (bounded) min(rows, triangle_room(linear)) else 0
+  cells <- pairwise_cells(pairwise)
   steps <- .Call(C_link, cells, measure, linkage, route, pairwise$weights, room, job())
   if (is.null(steps) && bounded) {
     cause <- "Too many of its rows are about equally far apart, so every distance is stored."
@@ -206,6 +200,9 @@ link_distinct <- function(pairwise, linkage) {
   }
   steps %||% stop_unmeasurable()
 }
+
+# How many clusters may be stored, once `spare` numbers are set aside.
+triangle_room <- function(spare) floor(sqrt(2 * (max_bytes() / 8 - spare)))
 
 # Why src/trees/pairing.c cannot serve these rows, or NULL if it can.
 bounds_obstacle <- function(pairwise, measure) {
@@ -217,10 +214,12 @@ bounds_obstacle <- function(pairwise, measure) {
     "with categorical columns"
   } else if (length(pairwise$data$sizes) > bounded_columns) {
     paste("with over", bounded_columns, "columns")
-  } else if (measure$metric == "braycurtis" || (measure$metric == "minkowski" && measure$power < 1)) {
+  } else if (
+    measure$metric == "braycurtis" || (measure$metric == "minkowski" && measure$power < 1)
+  ) {
     "under this metric"
-  } else if (pairwise$rows > bounded_rows) {
-    paste("past", format_count(bounded_rows), "rows")
+  } else if (pairwise$rows > bounded_rows(measure$metric)) {
+    paste("past", format_count(bounded_rows(measure$metric)), "rows")
   }
   if (!is.null(cause)) paste0("Every distance is stored ", cause, ".")
 }

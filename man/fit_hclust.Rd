@@ -74,9 +74,16 @@ zero joins its nearest row at height 0. An empty row is not in the tree, and
 \section{Size}{
 
 From data, single and divisive trees take memory in proportion to the rows, and
-so do Ward, centroid and median trees under the Euclidean metric. The others,
-tables with missing cells, and Gower's distance with logical columns may store every distance:
-\code{occam.max_bytes} allows 46,341 distinct rows by default.
+so do Ward, centroid and median trees under the Euclidean metric.
+
+Complete, average and McQuitty trees of up to 10 numeric columns store only the distances
+between their last few thousand clusters, and take up to a million distinct rows (200,000 under
+Minkowski's distance). They are exact, and their time grows with the square of the rows. This
+needs a metric other than Bray-Curtis or Minkowski with \code{p < 1}, and rows that are not mostly
+equally far apart.
+
+Other trees, those from a \code{dist} or with missing cells, and Gower's distance with logical columns
+may store every distance: \code{occam.max_bytes} allows 46,341 distinct rows by default.
 }
 
 \examples{

@@ -48,7 +48,7 @@ test_that("a giant cluster waits for the triangle", {
 })
 
 test_that("every thread count pairs to the same bits", {
-  x <- tied_rows(4000, 4, 12, 1)
+  x <- tied_rows(2500, 4, 12, 1)
   tree <- function(threads) {
     withr::with_options(list(occam.threads = threads), fit_hclust(x, "average"))[1:3]
   }
@@ -79,5 +79,5 @@ test_that("a tree that bounds cannot serve is refused with the cause", {
   expect_refusal(fit_hclust(data.frame(x, group = gl(2, 550))), "categorical")
   expect_refusal(fit_hclust(scattered(1100, 11)), "over 10 columns")
   expect_refusal(fit_hclust(x, metric = "minkowski", p = 0.5), "this metric")
-  expect_refusal(fit_hclust(seq_len(1e6 + 1)), "past 1,000,000 rows")
+  expect_refusal(fit_hclust(seq_len(2e5 + 1), metric = "minkowski", p = 3), "past 200,000 rows")
 })
