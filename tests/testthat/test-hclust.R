@@ -166,6 +166,6 @@ test_that("bad distances and sizes are refused", {
   expect_refusal(fit_hclust(replace(d, 10, -1)), "rows 4 and 5", "-1")
   expect_refusal(fit_hclust(d, metric = "gower"), "metric")
   expect_refusal(fit_hclust(1), "2 rows")
-  expect_refusal(fit_hclust(1:1e5), "37.3 GiB", "sample")
+  expect_refusal(fit_hclust(1:1e5, metric = "braycurtis"), "37.3 GiB", "sample")
   expect_refusal(predict(fit_hclust(d), matrix(1, 2, 3), k = 2), "5 training rows")
 })
