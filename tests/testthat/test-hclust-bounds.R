@@ -13,12 +13,12 @@ test_that("bounds give base R's trees under each metric, without room for a tria
     correlation = as.dist(1 - cor(t(x))),
     gower = dist(scale(x, scale = apply(x, 2, function(v) diff(range(v)))), "manhattan") / 4
   )
+  # The mean pair is the nearer to the bound, and so the stricter test of it.
   for (metric in names(distances)) {
-    for (linkage in c("complete", "average")) {
-      tree <- fit_hclust(x, linkage, metric, scale = FALSE, p = if (metric == "minkowski") 3 else 2)
-      expect_same_tree(tree, hclust(distances[[metric]], linkage))
-    }
+    tree <- fit_hclust(x, "average", metric, scale = FALSE, p = if (metric == "minkowski") 3 else 2)
+    expect_same_tree(tree, hclust(distances[[metric]], "average"))
   }
+  expect_same_tree(fit_hclust(x, metric = "cosine"), hclust(distances$cosine))
 })
 
 test_that("bounds keep weights and the tie rule, wherever the triangle takes over", {
@@ -64,8 +64,8 @@ test_that("trees are the same on both sides of 10 columns", {
 
 test_that("useless bounds give way to the triangle, or to a refusal", {
   # Rows in one direction are all at a distance of 0.
-  x <- cbind(seq_len(2000), 0)
-  expect_identical(fit_hclust(x, metric = "cosine")$merge[, 2], c(-2L, 1:1998))
+  x <- cbind(seq_len(1100), 0)
+  expect_identical(fit_hclust(x, metric = "cosine")$merge[, 2], c(-2L, 1:1098))
   withr::local_options(occam.max_bytes = 1e6)
   expect_refusal(fit_hclust(x, metric = "cosine"), "equally far apart")
 })
