@@ -20,7 +20,7 @@ enum {
   ROWS_PER_CLUSTER = 12, // past this, searching costs more than the triangle that it saves
   MOST_STORED = 8192, // a triangle of 256 MiB
   CALL_WORK = 32, // what it costs to start on a panel, in distances
-  FREE_WORK = 1 << 30 // about a second
+  FREE_WORK = 1 << 27 // too little to be worth a refusal
 };
 
 typedef struct {
