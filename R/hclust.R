@@ -2,9 +2,14 @@
 # an hclust object. hclust-cut.R cuts it.
 
 linkages <- c("single", "complete", "average", "centroid", "ward", "mcquitty", "median", "divisive")
+reducible <- c("complete", "average", "mcquitty")
 # Up to this many rows, a tree takes base R's very steps, and so rounds as it
 # does. Larger ones start from their distinct rows.
 small_tree <- 1000
+# In more columns than this, the centres of clusters say little about which are nearest.
+bounded_columns <- 10
+# Bounds or not, every pair of rows is measured once. This many take some minutes.
+bounded_rows <- function(metric) if (metric == "minkowski") 2e5 else 1e6
 
 #' Hierarchical clustering
 #'
@@ -39,9 +44,16 @@ small_tree <- 1000
 #'
 #' @section Size:
 #' From data, single and divisive trees take memory in proportion to the rows, and
-#' so do Ward, centroid and median trees under the Euclidean metric. The others,
-#' tables with missing cells, and Gower's distance with logical columns may store every distance:
-#' `occam.max_bytes` allows 46,341 distinct rows by default.
+#' so do Ward, centroid and median trees under the Euclidean metric.
+#'
+#' Complete, average and McQuitty trees of up to 10 numeric columns store only the distances
+#' between their last few thousand clusters, and take up to a million distinct rows (200,000 under
+#' Minkowski's distance). They are exact, and their time grows with the square of the rows. This
+#' needs a metric other than Bray-Curtis or Minkowski with `p < 1`, and rows that are not mostly
+#' equally far apart.
+#'
+#' Other trees, those from a `dist` or with missing cells, and Gower's distance with logical columns
+#' may store every distance: `occam.max_bytes` allows 46,341 distinct rows by default.
 #'
 #' @inheritParams fit_pca
 #' @param x A data frame, matrix or vector, or a `dist`. See [occam] for the
@@ -163,18 +175,51 @@ link_distinct <- function(pairwise, linkage) {
     measure$centers <- TRUE
     pairwise$space$encoder <- center_roundly(pairwise$space$encoder)
   }
-  each_row <- switch(
+  rows <- pairwise$rows
+  task <- paste("This tree of", format_count(rows), "distinct rows")
+  fix <- "Use Ward or single linkage on the data, or build it on a sample and predict() the rest."
+  obstacle <- if (linkage %in% reducible) bounds_obstacle(pairwise, measure)
+  bounded <- route == "rounds" && is.null(obstacle)
+  linear <- rows * (4 * length(pairwise$data$sizes) + 24)
+  triangle <- rows * (rows - 1) / 2
+  needed <- switch(
     route,
     stored = ,
-    rounds = (pairwise$rows - 1) / 2,
-    centers = length(pairwise$space$encoder$scale) + 16,
-    length(pairwise$data$sizes) + 24
+    # Bounds leave a triangle of clusters, which have up to 64 rows on average.
+    rounds = if (bounded) linear + triangle / 64^2 else triangle,
+    centers = rows * (length(pairwise$space$encoder$scale) + 16),
+    rows * (length(pairwise$data$sizes) + 24)
   )
-  check_memory(
-    pairwise$rows * each_row,
-    paste("This tree of", format_count(pairwise$rows), "distinct rows"),
-    "Use Ward or single linkage on the data, or build it on a sample and predict() the rest."
-  )
-  steps <- .Call(C_link, pairwise_cells(pairwise), measure, linkage, route, pairwise$weights, job())
+  check_memory(needed, task, paste(c(obstacle, fix), collapse = " "))
+  room <- if (bounded) min(rows, triangle_room(linear)) else 0
+  cells <- pairwise_cells(pairwise)
+  steps <- .Call(C_link, cells, measure, linkage, route, pairwise$weights, room, job())
+  if (is.null(steps) && bounded) {
+    cause <- "Too many of its rows are about equally far apart, so every distance is stored."
+    check_memory(triangle, task, paste(cause, fix))
+  }
   steps %||% stop_unmeasurable()
+}
+
+# How many clusters may be stored, once `spare` numbers are set aside.
+triangle_room <- function(spare) floor(sqrt(2 * (max_bytes() / 8 - spare)))
+
+# Why src/trees/pairing.c cannot serve these rows, or NULL if it can.
+bounds_obstacle <- function(pairwise, measure) {
+  cause <- if (is.null(measure)) {
+    "from a dist"
+  } else if (measure$missing) {
+    "with missing cells"
+  } else if (measure$flags > 0 || any(pairwise$data$sizes > 0)) {
+    "with categorical columns"
+  } else if (length(pairwise$data$sizes) > bounded_columns) {
+    paste("with over", bounded_columns, "columns")
+  } else if (
+    measure$metric == "braycurtis" || (measure$metric == "minkowski" && measure$power < 1)
+  ) {
+    "under this metric"
+  } else if (pairwise$rows > bounded_rows(measure$metric)) {
+    paste("past", format_count(bounded_rows(measure$metric)), "rows")
+  }
+  if (!is.null(cause)) paste0("Every distance is stored ", cause, ".")
 }
