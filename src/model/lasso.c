@@ -193,6 +193,15 @@ static void extrapolate_path(const path_fit *fit, double reach) {
   }
 }
 
+// A term of many columns enters late, and may do so after the others have stopped gaining.
+static bool awaits_group(const lasso_problem *problem, const double *point) {
+  for (const span *at = problem->groups; at < problem->groups + problem->group_count; at++) {
+    if (at->count > 1 && kernels->dot(point + at->first, point + at->first, at->count) == 0)
+      return true;
+  }
+  return false;
+}
+
 static path_fit new_path_fit(const lasso_problem *problem) {
   const size_t size = problem->data.size, count = problem->data.count + 1;
   const path_fit fit = {problem,
@@ -259,7 +268,8 @@ size_t fit_lasso(const lasso_problem *problem, lasso_path out) {
     memcpy(out.coefficients + done * fit.size, whole->point, fit.size * sizeof(double));
     for (size_t m = 1; m < fit.count; m++)
       out.held_out[m - 1 + done * (fit.count - 1)] = fit.models[m].held_out;
-    const bool gains = before - whole->deviance > 1e-5 * (null - whole->deviance);
+    const bool gains = before - whole->deviance > 1e-5 * (null - whole->deviance) ||
+                       awaits_group(problem, whole->point);
     improving = !problem->relative || done < LEAST_PATH || (gains && whole->deviance > 1e-3 * null);
   }
   return done;

@@ -128,7 +128,7 @@ test_that("a call past a limit is refused before it takes the memory or the time
     mem.maxVSize(200)
     calls <- alist(
       distance_matrix(x),
-      fit_hclust(x),
+      fit_hclust(x, metric = "braycurtis"),
       fit_mds(x),
       fit_pam(x, 4e4),
       fit_kmeans(x, 4e5, starts = 1e4),

@@ -122,3 +122,10 @@ test_that("skewed amounts converge, and one penalty is a path", {
   }
   expect_identical(nrow(select_lasso(mpg ~ ., mtcars, lambda = 1)$path), 1L)
 })
+
+test_that("a weak factor of many levels is found beside a strong number", {
+  withr::local_seed(1)
+  rows <- data.frame(x = rnorm(4000), zone = factor(sample(40, 4000, TRUE)))
+  rows$y <- 15 * rows$x + rnorm(40, sd = 0.2)[rows$zone] + rnorm(4000)
+  expect_identical(select_lasso(y ~ ., rows)$selected, c("x", "zone"))
+})
