@@ -329,8 +329,8 @@ extern const kernel_set *kernels;
 // Or the best that the processor has, if that is less.
 void use_instruction_set(instruction_set wanted);
 
-// gcc on Windows misaligns the wide vectors that it spills.
-#if defined(__x86_64__) && !defined(_WIN32)
+// gcc on Windows misaligns the wide vectors that it spills: see Makevars.win.
+#if defined(__x86_64__) && (!defined(_WIN32) || defined(OCCAM_UNALIGNED_MOVES))
 #define OCCAM_WIDE_VECTORS
 #endif
 
