@@ -1,6 +1,6 @@
 # Under CI, a skipped test counts as a failure.
 arguments <- commandArgs(trailingOnly = TRUE)
-filter <- setdiff(arguments, c("--all", "--memory"))
+filter <- setdiff(arguments, c("--all", "--memory", "--interface"))
 settings <- if ("--all" %in% arguments) {
   # Without AVX-512, the default run is already on AVX2.
   widest <- !file.exists("/proc/cpuinfo") || any(grepl("avx512f", readLines("/proc/cpuinfo")))
@@ -8,17 +8,26 @@ settings <- if ("--all" %in% arguments) {
 } else {
   data.frame(simd = "auto", threads = 2)
 }
-# Words, pictures, SQL, study and what R refuses are the same under any build.
+# These test R code, which is the same under any build of the C.
+interface <- c(
+  c("arguments", "compatibility", "contract-saving", "feat-contract", "figures", "formula"),
+  c("frozen-terms", "labs", "lazy", "plot", "practice", "rating-table", "reports", "saved-objects"),
+  c("select-shrunk", "snapshot-.*", "statements", "validation.*", "work.*")
+)
+# These are long, and depend on neither. The properties compare the instruction sets themselves.
+long <- c("calibration", "contract-properties", "contract-refusals", "practice-keys")
 # Bad input is the same on any instruction set, but it is where a memory fault is likeliest.
-shown <- c("calibration", "figures", "lazy", "plot", "rating-table", "reports", "snapshot-.*")
-shown <- c(shown, "practice.*", "statements", "work.*", "contract-refusals", "contract-saving")
-bad_input <- c("arguments", "damaged-fits", "empty-rows", "odd-tables")
-skips <- length(arguments) > 0 && length(filter) == 0
-if (skips) {
-  filter <- sprintf(
-    "^(%s)$",
-    paste(c(shown, if ("--all" %in% arguments) bad_input), collapse = "|")
-  )
+bad_input <- c("damaged-fits", "empty-rows", "odd-tables")
+files <- switch(
+  c(setdiff(arguments, filter), "")[1],
+  "--all" = c(interface, long, bad_input),
+  "--memory" = c(interface, long),
+  "--interface" = c(interface, bad_input, "as-written", "feat-steps", "input", "matching")
+)
+listed <- length(files) > 0 && length(filter) == 0
+skips <- listed && !"--interface" %in% arguments
+if (listed) {
+  filter <- sprintf("^(%s)$", paste(files, collapse = "|"))
 }
 Sys.setenv(NOT_CRAN = "true")
 

@@ -60,3 +60,10 @@ sorted_terms <- function(labels) {
     ""
   ))
 }
+
+# By default glmnet stops well short of the minimum. Its newer versions take the limit in a list.
+converged_glmnet <- function(...) {
+  limit <- list(thresh = 1e-14)
+  listed <- "control" %in% names(formals(glmnet::glmnet))
+  do.call(glmnet::cv.glmnet, c(list(...), if (listed) list(control = limit) else limit))
+}

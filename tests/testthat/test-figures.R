@@ -92,13 +92,7 @@ test_that("figures show the numbers that made the choice", {
   folds <- rep(1:4, 8)
   lasso <- figure_of(select_lasso(mpg ~ ., mtcars, foldid = folds))
   lambda <- lasso$data$lambda
-  same <- glmnet::cv.glmnet(
-    as.matrix(mtcars[-1]),
-    mtcars$mpg,
-    foldid = folds,
-    lambda = lambda,
-    thresh = 1e-14
-  )
+  same <- converged_glmnet(as.matrix(mtcars[-1]), mtcars$mpg, foldid = folds, lambda = lambda)
   expect_equal(marks_of(lasso, "line")$y[-1], same$cvm[-1], tolerance = 1e-3)
 })
 

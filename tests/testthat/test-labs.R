@@ -93,7 +93,7 @@ test_that("6.5.2: ridge regression and the lasso", {
     withr::with_seed(1, select_lasso(Salary ~ ., hitters[rows, ], ..., penalty = "best"))
   }
   # The book's last digits are where glmnet stops, and this argument hands the fit to it.
-  shrink <- function(...) own(..., thresh = 1e-7)
+  shrink <- function(...) own(..., standardize = TRUE)
   # The book fits a grid of penalties, and interpolates between them.
   grid <- 10^seq(10, -2, length.out = 100)
   on_grid <- function(rows, ...) shrink(rows, ..., lambda = grid, nfolds = 3)$path

@@ -16,13 +16,12 @@ test_that("the shrunk path and its predictions are glmnet's, in original units",
       !!!settings
     )
     same <- rlang::exec(
-      glmnet::cv.glmnet,
+      converged_glmnet,
       x,
       book$claims,
       family = "poisson",
       offset = log(book$years),
       alpha = alpha,
-      thresh = 1e-14,
       !!!settings
     )
     expect_equal(fit$path$lambda[1:8], same$lambda[1:8], tolerance = 1e-6)

@@ -181,7 +181,7 @@ test_that("models", {
     select_lasso(mpg ~ wt, cars),
     select_lasso(mpg ~ ., cars, folds = 3),
     select_lasso(mpg ~ ., cars, nfolds = 2),
-    select_lasso(mpg ~ ., cars, nfolds = 2, thresh = 1e-8),
+    select_lasso(mpg ~ ., cars, nfolds = 2, standardize = TRUE),
     select_lasso(mpg ~ ., cars, foldid = 1:3),
     select_lasso(mpg ~ ., cars, lambda = -1),
     select_lasso(I(cyl - 4) ~ wt + hp, cars, poisson("identity"), lambda = 0),
