@@ -48,7 +48,6 @@ spelled <- function(expression, scope, place) {
     "(" = paste0("(", part(2, "alone"), ")"),
     abs = paste0("|", part(2, "alone"), "|"),
     log = paste0("ln(", part(2, "alone"), ")"),
-    log2 = ,
     exp = ,
     sqrt = paste0(operator, "(", part(2, "alone"), ")"),
     min = ,

@@ -32,9 +32,9 @@ draw_distances <- function(rows) {
   d + t(d)
 }
 
-# Each cluster has two rows or more.
-draw_clusters <- function(rows, k = 2) {
-  sample(rep_len(seq_len(k), rows))
+# Two clusters, as near in size as they can be.
+draw_clusters <- function(rows) {
+  sample(rep_len(1:2, rows))
 }
 
 # Falling eigenvalues, to one decimal.
@@ -51,8 +51,8 @@ distances_to <- function(x, place, power = 2) {
   colSums(abs(t(x) - place)^power)^(1 / power)
 }
 
-centers_of <- function(x, labels, middle = mean) {
-  apply(x, 2, tapply, labels, middle)
+centers_of <- function(x, labels) {
+  apply(x, 2, tapply, labels, mean)
 }
 
 # The label of the nearest of some `centers` to each row.

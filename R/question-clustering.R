@@ -33,9 +33,6 @@ draw_moving <- function(columns = 2) {
   }
 }
 
-within_squares <- function(x, labels) {
-  sum((x - centers_of(x, labels)[labels, ])^2)
-}
 
 medoid_cost <- function(d, medoids, power = 1) {
   sum(apply(d[, medoids, drop = FALSE], 1, min)^power)
