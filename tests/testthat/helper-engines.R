@@ -3,7 +3,7 @@ connect_engine <- function(envir = parent.frame()) {
   skip_if_not_installed("dbplyr")
   engine <- Sys.getenv("OCCAM_ENGINE", "sqlite")
   if (engine == "spark") {
-    con <- getExportedValue("sparklyr", "spark_connect")("local[2]")
+    con <- local_spark()
     withr::defer(getExportedValue("sparklyr", "spark_disconnect")(con), envir)
     return(con)
   }
@@ -19,6 +19,17 @@ connect_engine <- function(envir = parent.frame()) {
   )
   withr::defer(DBI::dbDisconnect(con), envir)
   con
+}
+
+# sparklyr's server tests its port by opening and closing it. A client that calls in that instant is
+# cut off, and sparklyr then retries on the dead socket. So each attempt starts a server of its own.
+local_spark <- function(attempts = 3) {
+  config <- getExportedValue("sparklyr", "spark_config")()
+  config$sparklyr.gateway.port <- parallelly::freePort()
+  tryCatch(
+    suppressWarnings(getExportedValue("sparklyr", "spark_connect")("local[2]", config = config)),
+    error = function(e) if (attempts > 1) local_spark(attempts - 1) else stop(e)
+  )
 }
 
 # Starts a server of its own on loopback, until `envir` ends, and gives what it takes to connect.
