@@ -6,7 +6,7 @@
 #include "base/threads.h"
 #include "simd/kernels.h"
 
-enum { BLOCK = 1024, COPIES = 4, MIN_ROOM = 4096 };
+enum { BLOCK = 1024, MIN_ROOM = 4096 };
 
 // Each factor of `a` against each column of `b`.
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
   size_t b_columns;
   double *out;
   size_t down, across; // the steps in `out` for a feature of a, and of b
+  const double *masses; // by row: the product of the tables' row scales, or NULL
 } tabulation;
 
 // Turns sums over plain indicators into sums over centred and scaled ones,
@@ -28,37 +29,32 @@ static void encode_sums(const table *x, const column *factor, double *sums, size
   }
 }
 
-static void read_terms(const tabulation *job, const column *other, span rows, double *terms) {
-  if (other->levels) {
-    const double *scale = job->b->row_scale;
-    for (size_t i = 0; i < rows.count; i++) terms[i] = scale ? scale[rows.first + i] : 1;
-  } else {
-    table_read(job->b, other->feature, rows, terms);
-  }
-  if (!job->a->row_scale) return;
-  for (size_t i = 0; i < rows.count; i++) terms[i] *= job->a->row_scale[rows.first + i];
+static void read_terms(const tabulation *job, const column *other, span rows, double *buffer) {
+  table_read(job->b, other->feature, rows, buffer);
+  if (job->a->row_scale)
+    kernels->multiply_each(buffer, job->a->row_scale + rows.first, rows.count, buffer);
 }
 
-// Neighbouring rows often share a level, so they add to different copies of
-// `sums`, if there is `capacity`, and need not wait for each other.
+// Uses several copies of `sums`, if there is `capacity` for them.
 static void sum_by_level(const tabulation *job, const column *factor, const column *other,
                          double *sums, size_t capacity) {
   const size_t height = factor->levels, cells = height * size_max(other->levels, 1);
-  const size_t copies = COPIES * cells <= capacity ? COPIES : 1;
-  double terms[BLOCK];
-  memset(sums, 0, copies * cells * sizeof *sums);
+  const size_t apart = COPIES * cells <= capacity ? cells : 0;
+  double buffer[BLOCK];
+  for (size_t i = 0; i < size_min(BLOCK, job->a->rows); i++) buffer[i] = 1;
+  memset(sums, 0, (cells + (COPIES - 1) * apart) * sizeof *sums);
   for (size_t first = 0; first < job->a->rows; first += BLOCK) {
     const span rows = span_from(first, BLOCK, (span){0, job->a->rows});
-    const int *down = factor->integers + first,
-              *across = other->levels ? other->integers + first : NULL;
-    read_terms(job, other, rows, terms);
-    for (size_t i = 0; i < rows.count; i++) {
-      const size_t cell = down[i] - 1 + (across ? (across[i] - 1) * height : 0);
-      sums[cell + (i & (copies - 1)) * cells] += terms[i];
+    const int *down = factor->integers + first;
+    if (other->levels) {
+      add_by_level(down, other->integers + first, height, job->masses ? job->masses + first : buffer, rows.count, sums, apart);
+    } else {
+      read_terms(job, other, rows, buffer);
+      add_by_level(down, NULL, 0, buffer, rows.count, sums, apart);
     }
   }
-  for (size_t copy = 1; copy < copies; copy++)
-    kernels->add_scaled(1, sums + copy * cells, cells, sums);
+  for (size_t copy = 1; apart && copy < COPIES; copy++)
+    kernels->add_scaled(1, sums + copy * apart, cells, sums);
 }
 
 typedef struct {
@@ -103,9 +99,19 @@ static void tabulate(tabulation tables) {
   scratch_release(mark);
 }
 
+static const double *row_masses(const table *a, const table *b) {
+  if (!a->row_scale || !b->row_scale) return a->row_scale ? a->row_scale : b->row_scale;
+  double *masses = scratch(a->rows, sizeof *masses);
+  kernels->multiply_each(a->row_scale, b->row_scale, a->rows, masses);
+  return masses;
+}
+
 void cross_indicators(const table *a, const table *b, double *out) {
-  tabulate((tabulation){a, b, b->numbers + b->factors, out, 1, a->width});
-  if (a != b) tabulate((tabulation){b, a, a->numbers, out, a->width, 1});
+  const void *mark = scratch_mark();
+  const double *masses = a->factors && b->factors ? row_masses(a, b) : NULL;
+  tabulate((tabulation){a, b, b->numbers + b->factors, out, 1, a->width, masses});
+  if (a != b) tabulate((tabulation){b, a, a->numbers, out, a->width, 1, NULL});
+  scratch_release(mark);
 }
 
 lookup *level_effects(const table *x, const double *right, size_t columns) {

@@ -5,6 +5,7 @@
 #include "base/scratch.h"
 #include "base/threads.h"
 #include "linalg/products.h"
+#include "linalg/skinny.h"
 
 enum { BLOCK = 512, MAX_WIDTH = 64 };
 
@@ -131,6 +132,10 @@ double *new_product(const operand *a, bool transposed, const double *by, size_t 
 void multiply_short_cross(const operand *a, const double *by, size_t columns, double *out) {
   if (a->is_sparse) {
     multiply_sparse(a, is_wide(a), true, by, columns, out);
+    return;
+  }
+  if (!is_wide(a) && reads_in_place(&a->x, columns)) {
+    cross_times(&a->x, by, columns, out);
     return;
   }
   const void *mark = scratch_mark();

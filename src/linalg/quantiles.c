@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "base/scratch.h"
 #include "linalg/moments.h"
 #include "simd/kernels.h"
@@ -12,12 +13,18 @@ enum { BLOCK = 512, BUCKETS = 4096 };
 
 // In order, if there are at most `most`. Otherwise returns one more.
 static size_t few_distinct(const column *from, size_t rows, size_t most, double *distinct) {
-  double buffer[BLOCK];
+  double buffer[BLOCK], recent[BLOCK]; // a value that was met lately needs no search
+  for (size_t slot = 0; slot < BLOCK; slot++) recent[slot] = NAN;
   size_t count = 0;
   for (size_t first = 0; first < rows; first += BLOCK) {
     const span run = span_from(first, BLOCK, (span){0, rows});
     const double *values = column_values(from, run, buffer);
     for (size_t i = 0; i < run.count; i++) {
+      uint64_t bits;
+      memcpy(&bits, values + i, sizeof bits);
+      double *met = recent + scramble(bits) % BLOCK;
+      if (*met == values[i]) continue;
+      *met = values[i];
       size_t place = 0;
       for (size_t d = 0; d < count; d++) place += distinct[d] < values[i];
       if (place < count && distinct[place] == values[i]) continue;

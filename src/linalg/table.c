@@ -86,6 +86,5 @@ void table_read(const table *x, size_t feature, span rows, double *out) {
     values = column_values(from, rows, out);
   }
   kernels->standardize(values, rows.count, table_center(x, feature), table_scale(x, feature), out);
-  if (!x->row_scale) return;
-  for (size_t i = 0; i < rows.count; i++) out[i] *= x->row_scale[rows.first + i];
+  if (x->row_scale) kernels->multiply_each(out, x->row_scale + rows.first, rows.count, out);
 }

@@ -83,7 +83,7 @@ bool is_medoid(const solution *state, size_t row) {
 typedef struct {
   const swap_problem *problem;
   const solution *state;
-  size_t count;
+  size_t count, block; // of rows, and of the candidates in a task
   bool fresh; // the rows have no terms to take out
 } update;
 
@@ -98,7 +98,7 @@ static void update_block(void *context, size_t index, int worker) {
   (void)worker;
   const update *job = context;
   const swap_problem *problem = job->problem;
-  const span columns = nth_block(index, TILE_WIDTH, problem->width);
+  const span columns = nth_block(index, job->block, problem->width);
   _Alignas(64) double tile[TILE_HEIGHT * TILE_WIDTH];
   for (size_t first = 0; first < job->count; first += TILE_HEIGHT) {
     const selection rows =
@@ -124,11 +124,13 @@ static void update_block(void *context, size_t index, int worker) {
 
 static void update_terms(swap_problem *problem, solution *state, size_t count, bool fresh) {
   problem->affected = count;
-  update job = {problem, state, count, fresh};
+  // A shortlist is cut in four, so that the threads have equal shares.
+  const size_t quarter = round_up(blocks_of(problem->width, 4), PANEL);
+  update job = {problem, state, count, problem->kept ? TILE_WIDTH : size_min(quarter, TILE_WIDTH), fresh};
   const double work =
       (double)(count * problem->width) * (problem->kept ? 1 : pair_work(&problem->source));
   // A small table stays in one core's cache.
-  parallel_for(blocks_of(problem->width, TILE_WIDTH), problem->kept ? 0 : work, update_block, &job);
+  parallel_for(blocks_of(problem->width, job.block), problem->kept ? 0 : work, update_block, &job);
   problem->work += work + (double)(40 * count + 12 * problem->source.count);
   state->loss = 0;
   for (size_t i = 0; i < problem->source.count; i++)

@@ -4,11 +4,11 @@
 
 #include "base/scratch.h"
 #include "base/threads.h"
+#include "linalg/indicators.h"
 
-enum { BLOCK = 256, MAX_SLICES = 16, COPIES = 4 };
+enum { BLOCK = 256, MAX_SLICES = 16 };
 
-// A slice sums levels into several copies of the gradient, since neighbouring rows
-// often share one.
+// A slice has several copies of the gradient, for add_by_level().
 glm_workspace new_glm_workspace(const glm_data *data) {
   const size_t rows = data->x.rows, slices = size_min(blocks_of(rows, 4096), MAX_SLICES);
   const size_t size = round_up(COPIES * data->x.width + 2, 16);
@@ -34,10 +34,13 @@ static void predict_block(const pass *job, span rows, const double *block, doubl
   for (size_t c = 0; c < job->count; c++) {
     const column *from = job->data->x.columns + job->columns[c];
     const double *effects = job->coefficients + from->feature;
-    if (!from->levels)
+    if (!from->levels) {
       kernels->add_scaled(*effects, block + job->columns[c] * BLOCK, rows.count, eta);
-    for (size_t i = 0; from->levels && i < rows.count; i++)
-      eta[i] += effects[from->integers[rows.first + i] - 1];
+      continue;
+    }
+    const int *codes = from->integers + rows.first;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < rows.count; i++) eta[i] += effects[(size_t)codes[i] - 1];
   }
 }
 
@@ -47,9 +50,10 @@ static void add_gradient(const pass *job, span rows, const double *block, const 
   for (size_t c = 0; c < job->count; c++) {
     const column *from = job->data->x.columns + job->columns[c];
     double *sums = gradient + from->feature;
-    if (!from->levels) *sums += kernels->dot(block + job->columns[c] * BLOCK, scores, rows.count);
-    for (size_t i = 0; from->levels && i < rows.count; i++) {
-      sums[i % COPIES * width + from->integers[rows.first + i] - 1] += scores[i];
+    if (from->levels) {
+      add_by_level(from->integers + rows.first, NULL, 0, scores, rows.count, sums, width);
+    } else {
+      *sums += kernels->dot(block + job->columns[c] * BLOCK, scores, rows.count);
     }
   }
 }

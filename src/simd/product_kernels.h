@@ -10,19 +10,36 @@ enum {
   PRODUCT_COLUMNS = 6
 };
 
+// The left-hand side: a packed block, or else `runs`. The flags are constants where a tile is inlined.
+typedef struct {
+  const double *packed;
+  const column_run *runs;
+  bool in_place, fetches;
+} left_side;
+
+INLINE column_run left_column(left_side a, size_t index, size_t stride) {
+  return a.in_place ? a.runs[index] : (column_run){a.packed + index * stride, NULL, 0};
+}
+
+INLINE vector load_left(left_side a, column_run from, size_t row, bool starts_line) {
+  if (a.fetches && starts_line) __builtin_prefetch(from.ahead + row, 0, 2);
+  return a.in_place ? load(from.values + row) - from.center : load(from.values + row);
+}
+
 // A tile at the edge repeats its last column, and stores only the real ones.
-INLINE void cross_tile(const double *a, size_t a_left, const double *b, size_t b_left, size_t rows,
+INLINE void cross_tile(left_side a, size_t a_left, const double *b, size_t b_left, size_t rows,
                        size_t stride, double *out) {
-  const double *a_column[CROSS_A], *b_column[CROSS_B];
+  column_run a_column[CROSS_A];
+  const double *b_column[CROSS_B];
   vector sums[CROSS_B][CROSS_A];
-  UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) a_column[i] = a + size_min(i, a_left - 1) * stride;
+  UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) a_column[i] = left_column(a, size_min(i, a_left - 1), stride);
   UNROLLED_FOR (size_t j = 0; j < CROSS_B; j++) {
     b_column[j] = b + size_min(j, b_left - 1) * stride;
     UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) sums[j][i] = splat(0);
   }
   for (size_t row = 0; row < rows; row += LANES) {
     vector left[CROSS_A];
-    UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) left[i] = load(a_column[i] + row);
+    UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) left[i] = load_left(a, a_column[i], row, true);
     UNROLLED_FOR (size_t j = 0; j < CROSS_B; j++) {
       const vector right = rounded(load(b_column[j] + row)); // one load, not one for each use
       UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) sums[j][i] += left[i] * right;
@@ -39,13 +56,22 @@ KERNEL void add_cross(const double *a, size_t a_columns, const double *b, size_t
                       size_t rows, size_t stride, bool lower, double *out) {
   for (size_t j = 0; j < b_columns; j += CROSS_B) {
     for (size_t i = lower ? j : 0; i < a_columns; i += CROSS_A) {
-      cross_tile(a + i * stride, a_columns - i, b + j * stride, b_columns - j, rows, stride,
+      cross_tile((left_side){.packed = a + i * stride}, a_columns - i, b + j * stride, b_columns - j, rows, stride,
                  out + i + j * stride);
     }
   }
 }
 
-INLINE void product_tile(const double *a, size_t depth, strided b, size_t left, size_t stride,
+KERNEL void add_cross_in_place(const column_run *a, size_t a_columns, const double *b, size_t b_columns, size_t rows, size_t stride, double *out) {
+  for (size_t i = 0; i < a_columns; i += CROSS_A) {
+    cross_tile((left_side){NULL, a + i, true, true}, a_columns - i, b, b_columns, rows, stride, out + i);
+    for (size_t j = CROSS_B; j < b_columns; j += CROSS_B) {
+      cross_tile((left_side){NULL, a + i, true, false}, a_columns - i, b + j * stride, b_columns - j, rows, stride, out + i + j * stride);
+    }
+  }
+}
+
+INLINE void product_tile(left_side a, size_t row, size_t depth, strided b, size_t left, size_t stride,
                          double *out) {
   const double *b_column[PRODUCT_COLUMNS];
   vector sums[PRODUCT_COLUMNS][PRODUCT_VECTORS];
@@ -58,7 +84,7 @@ INLINE void product_tile(const double *a, size_t depth, strided b, size_t left, 
   for (size_t inner = 0; inner < depth; inner++) {
     vector column[PRODUCT_VECTORS];
     UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) {
-      column[i] = load(a + inner * stride + i * LANES);
+      column[i] = load_left(a, left_column(a, inner, stride), row + i * LANES, i * LANES % 8 == 0);
     }
     UNROLLED_FOR (size_t j = 0; j < PRODUCT_COLUMNS; j++) {
       const vector factor = splat(b_column[j][inner * b.down]);
@@ -78,7 +104,17 @@ KERNEL void add_product(const double *a, size_t rows, size_t depth, strided b, s
     const size_t needed = lower ? size_min(columns, i + PRODUCT_ROWS) : columns;
     for (size_t j = 0; j < needed; j += PRODUCT_COLUMNS) {
       const strided part = {b.values + j * b.across, b.down, b.across};
-      product_tile(a + i, depth, part, columns - j, stride, out + i + j * stride);
+      product_tile((left_side){.packed = a}, i, depth, part, columns - j, stride, out + i + j * stride);
+    }
+  }
+}
+
+KERNEL void add_product_in_place(const column_run *a, size_t rows, size_t depth, strided b, size_t columns, size_t stride, double *out) {
+  for (size_t i = 0; i < rows; i += PRODUCT_ROWS) {
+    product_tile((left_side){NULL, a, true, true}, i, depth, b, columns, stride, out + i);
+    for (size_t j = PRODUCT_COLUMNS; j < columns; j += PRODUCT_COLUMNS) {
+      const strided part = {b.values + j * b.across, b.down, b.across};
+      product_tile((left_side){NULL, a, true, false}, i, depth, part, columns - j, stride, out + i + j * stride);
     }
   }
 }

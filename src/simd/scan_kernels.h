@@ -224,22 +224,27 @@ INLINE void sort_padded(keyed *entries, size_t count, size_t size) {
 KERNEL void sort_few(keyed *entries, size_t count) {
   if (count <= MAX_RANKED / 2) {
     sort_padded(entries, count, MAX_RANKED / 2);
+  } else if (count <= 3 * MAX_RANKED / 4) {
+    sort_padded(entries, count, 3 * MAX_RANKED / 4);
   } else {
     sort_padded(entries, count, MAX_RANKED);
   }
 }
 
+// Halving with no branch beats comparing with every cut, once there are a few vectors of them.
 KERNEL void find_bins(const double *x, size_t count, const double *cuts, size_t cut_count,
                       int *bins) {
   size_t i = 0;
-  for (; i + LANES <= count; i += LANES) {
+  for (; cut_count <= 8 * LANES && i + LANES <= count; i += LANES) {
     const vector values = load(x + i);
     vector bin = splat(1);
     for (size_t c = 0; c < cut_count; c++) bin += only(values > cuts[c], splat(1));
     *(lane_integers *)(bins + i) = __builtin_convertvector(bin, lane_integers);
   }
   for (; i < count; i++) {
-    bins[i] = 1;
-    for (size_t c = 0; c < cut_count; c++) bins[i] += x[i] > cuts[c];
+    size_t below = 0;
+    for (size_t left = cut_count; left > 0; left /= 2)
+      below += (size_t)(x[i] > cuts[below + (left - 1) / 2]) * ((left + 1) / 2);
+    bins[i] = (int)below + 1;
   }
 }

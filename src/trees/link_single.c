@@ -27,12 +27,17 @@ typedef struct {
   standing *standings; // by slot
   tournament queue; // the reached ones come first, by name
   int scanned, wanted; // see scan_cluster()
+  int *labels; // see label_sought()
 } linking;
 
-static void reach(linking *state, int name) {
+static bool is_unseen(const linking *state, int name) {
   const size_t slot = state->slots[name];
-  if (slot >= state->count || state->members[slot] != name || state->standings[slot] != UNSEEN)
-    return;
+  return slot < state->count && state->members[slot] == name && state->standings[slot] == UNSEEN;
+}
+
+static void reach(linking *state, int name) {
+  if (!is_unseen(state, name)) return;
+  const size_t slot = state->slots[name];
   state->standings[slot] = REACHED;
   state->unseen--;
   state->queue.keys[slot].value = name;
@@ -52,6 +57,20 @@ static void note_neighbors(search *self, size_t query, hits leaf) {
   }
 }
 
+// Labels 0 what the scan has no use for, so that it skips those boxes.
+static const int *label_sought(const linking *state) {
+  for (size_t i = 0; i < state->tree.set.count; i++) {
+    const int name = set_of(state->clusters, state->tree.rows[i]);
+    state->labels[i] = state->wanted < 0 ? is_unseen(state, name) : name == state->wanted;
+  }
+  label_boxes(&state->tree, state->labels);
+  return state->labels;
+}
+
+static bool scan_is_done(const linking *state) {
+  return state->wanted < 0 ? state->unseen == 0 : !is_unseen(state, state->scanned);
+}
+
 // Reaches the cluster's neighbours; or, given a `wanted` one, reaches the
 // cluster itself if that is among them.
 static void scan_cluster(linking *state, int name, int wanted) {
@@ -60,7 +79,7 @@ static void scan_cluster(linking *state, int name, int wanted) {
   state->scanned = name;
   state->wanted = wanted;
   int row = name;
-  for (int left = state->clusters.size[name]; left > 0 && state->unseen > 0;) {
+  for (int left = state->clusters.size[name]; left > 0 && !scan_is_done(state);) {
     for (query.count = 0; query.count < PANEL && left > 0;
          left--, row = state->clusters.next[row]) {
       query.rows[query.count] = state->positions[row];
@@ -68,6 +87,11 @@ static void scan_cluster(linking *state, int name, int wanted) {
     }
     run_search(&query);
     checkpoint();
+    // New labels cost less than scanning this many leaves did.
+    if (query.scanned > state->tree.set.count / 2) {
+      query.labels = label_sought(state);
+      query.scanned = 0;
+    }
   }
 }
 
@@ -144,6 +168,7 @@ bool link_single(points *set, merges out) {
   state.positions = scratch(rows, sizeof(int));
   for (size_t i = 0; i < rows; i++) state.positions[state.tree.rows[i]] = (int)i;
   state.clusters = new_sets(rows);
+  state.labels = scratch_zeroed(label_count(&state.tree), sizeof(int));
   state.members = scratch(rows, sizeof(int));
   state.slots = scratch_zeroed(rows, sizeof(int));
   state.standings = scratch(rows, sizeof(standing));
