@@ -46,17 +46,20 @@ double block_drop_cost(const droppable *model, span columns, double *workspace) 
   return kernels->dot(scaled, scaled, size);
 }
 
-// Eigenvalues that average 1 and have this sum of squares lie within that of 1.
-double coupling_bound(const droppable *model, double *workspace) {
-  double squares = 0;
-  for (size_t j = 0; j < model->count; j++) {
+// A symmetric matrix is at most the diagonal of its rows' absolute sums (Gershgorin). It is scaled
+// to a unit diagonal first.
+void least_costs(const droppable *model, double *costs, double *workspace) {
+  const size_t count = model->count;
+  for (size_t j = 0; j < count; j++) workspace[j] = 1 / model->inverse[j * (model->stride + 1)];
+  kernels->take_roots(workspace, count);
+  for (size_t j = 0; j < count; j++) {
     const double *column = model->inverse + j * model->stride;
-    workspace[j] = 1 / column[j];
-    double sum = 0;
-    for (size_t i = 0; i < j; i++) sum += column[i] * column[i] * workspace[i];
-    squares += workspace[j] * sum;
+    double sums[2] = {0, 0};
+    size_t i = 0;
+    for (; i + 2 <= count; i += 2) { sums[0] += fabs(column[i]) * workspace[i]; sums[1] += fabs(column[i+1]) * workspace[i+1]; }
+    if (i < count) sums[0] += fabs(column[i]) * workspace[i];
+    costs[j] = model->coefficients[j] * model->coefficients[j] * workspace[j] / (sums[0] + sums[1]);
   }
-  return 1 + sqrt(2 * squares);
 }
 
 // Copies the rows and columns `kept`, less what column `pivot` explains of them.

@@ -24,9 +24,8 @@ static inline double drop_cost(const droppable *model, span columns, double *wor
   return coefficient * coefficient / model->inverse[columns.first * (model->stride + 1)];
 }
 
-// A bound on the largest eigenvalue of the inverse, scaled to a unit diagonal.
-// Dropping several columns costs at least the sum of their costs over that.
-double coupling_bound(const droppable *model, double *workspace);
+// By column. Dropping several costs at least the sum of theirs.
+void least_costs(const droppable *model, double *costs, double *workspace);
 
 // Drops the columns `dropped`, and holds on to those listed in `kept`.
 void drop_columns(const droppable *from, span dropped, int *kept, size_t count, droppable *to);

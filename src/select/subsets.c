@@ -124,21 +124,20 @@ static void weigh_options(search *state, node *own) {
   }
 }
 
-// Whether a model below child i, not the child itself, could be the best. With j
-// more terms dropped it costs at least that `share` of the cheapest j more. Those
-// from i on have `lost` coefficients.
+// Whether a model below child i, not the child itself, could be the best. Those from i on have
+// `lost` coefficients. `floors`, if known, are the least costs of the terms after i, in increasing
+// order, and `costs` is that of i.
 static bool is_promising(const search *state, const node *own, size_t i, size_t lost,
-                         double share) {
+                         const double *floors, double costs) {
   const size_t least_rank = own->rank > lost ? own->rank - lost : 1;
   const double loosest =
       state->goal.every_size ? state->out->deviances[own->size - own->free + i] : 0;
   if (own->options[i].deviance * (1 - 1e-10) >= real_max(loosest, state->limits[least_rank]))
     return false;
-  double costs = own->options[i].deviance - own->deviance;
   for (size_t j = 1; i + j < own->free; j++) {
-    costs += own->options[own->free - j].deviance - own->deviance;
+    if (floors) costs += floors[j - 1];
     const double bound =
-        real_max(own->options[i].deviance, own->deviance + costs * share) * (1 - 1e-10);
+        real_max(own->options[i].deviance, own->deviance + costs) * (1 - 1e-10);
     const size_t size = own->size - 1 - j;
     if (size > state->goal.max_size) continue;
     if (state->goal.every_size && bound < state->out->deviances[size]) return true;
@@ -168,6 +167,11 @@ static void make_child(search *state, const node *own, size_t i, node *child) {
   state->work += 2000 + 8 * (double)(count * count);
 }
 
+static void insert_sorted(double *values, size_t count, double value) {
+  for (; count > 0 && values[count - 1] > value; count--) values[count] = values[count - 1];
+  values[count] = value;
+}
+
 // The cheapest drops go first: they lead to good models, and so to tight bounds.
 static bool visit(search *state, size_t depth) {
   node *own = state->nodes + depth;
@@ -177,17 +181,18 @@ static bool visit(search *state, size_t depth) {
   }
   if (state->work > state->goal.max_work) return false;
   weigh_options(state, own);
-  // The bound is worked out only for a node that plain ones leave open.
-  bool bounded = !all_singles(state, own) || own->free <= 4;
-  double share = 0;
-  size_t lost = own->options[own->free - 1].columns.count;
+  // The floors are worked out only for a node that plain bounds leave open.
+  const bool has_floors = all_singles(state, own) && own->free > 2;
+  double costs[MAX_TERMS], floors[MAX_TERMS];
+  size_t lost = own->options[own->free - 1].columns.count, sorted = 0;
   for (size_t i = own->free - 1; i-- > 0;) {
     lost += own->options[i].columns.count;
-    if (!is_promising(state, own, i, lost, share)) continue;
-    if (!bounded) {
-      bounded = true;
-      share = 1 / coupling_bound(&own->inverse, state->workspace);
-      if (!is_promising(state, own, i, lost, share)) continue;
+    if (!sorted && !is_promising(state, own, i, lost, NULL, 0)) continue;
+    if (has_floors) {
+      if (!sorted) least_costs(&own->inverse, costs, state->workspace);
+      for (; sorted < own->free - 1 - i; sorted++)
+        insert_sorted(floors, sorted, costs[own->options[own->free - 1 - sorted].columns.first]);
+      if (!is_promising(state, own, i, lost, floors, costs[own->options[i].columns.first])) continue;
     }
     make_child(state, own, i, own + 1);
     if (!visit(state, depth + 1)) return false;
