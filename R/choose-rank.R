@@ -198,8 +198,9 @@ rank_deviances <- function(training, scaling, outcome, folds, most) {
 # For each rank up to `most`. Past the fold's own rank, the model stays the same.
 held_out_deviances <- function(scores, outcome, held, most) {
   rows <- function(chosen) {
-    values <- c(list(rep(1, sum(chosen))), matrix_columns(scores[chosen, , drop = FALSE], NULL))
-    table <- list(values = values, sizes = integer(length(values)), rows = sum(chosen))
+    chosen <- which(chosen)
+    values <- c(list(rep(1, length(chosen))), lapply(ranks, function(j) scores[chosen, j]))
+    table <- list(values = values, sizes = integer(length(values)), rows = length(chosen))
     c(lapply(outcome[c("y", "weights", "offset")], `[`, chosen), list(table = table))
   }
   ranks <- seq_len(ncol(scores))
@@ -212,7 +213,7 @@ held_out_deviances <- function(scores, outcome, held, most) {
   features <- c(1, ranks + 1)
   scored$table[c("center", "scale")] <- lapply(problem$table[c("center", "scale")], `[`, features)
 
-  fit <- function(models, near) fit_models(problem, models, near, precise = TRUE)$coefficients
+  fit <- function(models, near) fit_models(problem, models, near)$coefficients
   nested <- fit(outer(ranks, ranks, "<="), fit(as.matrix(ranks > 0), problem$start))
   predictors <- .Call(C_project, scored$table, nested, job()) +
     outcome_center(problem) +

@@ -27,6 +27,9 @@ has_blanks <- function(values) {
 has_full_column <- function(x) {
   if (is.data.frame(x)) {
     numbers <- Find(is.numeric, x)
+    if (is.null(numbers) && length(x) && is.factor(.subset2(x, 1))) {
+      return(!has_blanks(.subset2(x, 1)))
+    }
   } else if (is.atomic(x) && length(dim(x)) <= 2 && NCOL(x) > 0 && !inherits(x, "dist")) {
     numbers <- if (is.matrix(x)) x[, 1] else x
   } else {

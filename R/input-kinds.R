@@ -58,6 +58,9 @@ column_kind <- function(values, rows) {
 }
 
 class_kind <- function(values) {
+  if (identical(class(values), "factor")) {
+    return("factor")
+  }
   kinds <- c(
     integer64 = "!integer64",
     ordered = "ordered",

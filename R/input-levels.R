@@ -53,12 +53,28 @@ clean_labels <- function(labels, column) {
   labels
 }
 
-learn_levels <- function(values, column) {
+# The columns that are factors whose levels need no cleaning, and could fail no check. Compiling a
+# pattern costs more than matching it, so all their levels are tried at once.
+are_plain_factors <- function(columns) {
+  levels <- lapply(columns, function(values) if (is.factor(values)) levels(values))
+  owners <- rep.int(seq_along(levels), lengths(levels))
+  labels <- as.character(unlist(levels, use.names = FALSE))
+  labels[grepl("[^ -~]", labels, perl = TRUE, useBytes = TRUE)] <- NA
+  plain <- clean_labels(labels) == labels &
+    !(looks_like(labels, "unsplit") | looks_like(labels, "date") | looks_like(labels, "number")) &
+    !vctrs::vec_duplicate_detect(new_frame(owners = owners, folded = folded_spellings(labels)))
+  lengths(levels) > 0 & !seq_along(levels) %in% owners[!plain %in% TRUE]
+}
+
+# `plain` is what are_plain_factors() found.
+learn_levels <- function(values, column, plain = FALSE) {
   found <- distinct_labels(values, column)
-  used <- occurring(found)
-  labels <- clean_labels(replace(found$labels, !used, NA), column)
-  check_not_numbers(labels, found$codes, column, is.factor(values), values)
-  check_spellings(found$labels, labels, column)
+  labels <- replace(found$labels, !occurring(found), NA)
+  if (!plain) {
+    labels <- clean_labels(labels, column)
+    check_not_numbers(labels, found$codes, column, is.factor(values), values)
+    check_spellings(found$labels, labels, column)
+  }
   levels <- unique(labels[!is.na(labels)])
   if (length(levels) == 0) {
     stop_empty_column(column)
@@ -103,10 +119,14 @@ is_meant <- function(values, labels) {
 
 typed_initials <- list(c("m", "f", "u", "x"), c("y", "n", "u"), c("t", "f"))
 
+folded_spellings <- function(labels) {
+  folded <- utf8::utf8_normalize(labels, map_case = TRUE, map_compat = TRUE)
+  sub("(?<=\\p{L})[.]$", "", folded, perl = TRUE)
+}
+
 # The first set of spellings that differ only by case, spaces, a full stop or the width of letters.
 clashing_spellings <- function(spellings, labels) {
-  folded <- utf8::utf8_normalize(labels[!is.na(labels)], map_case = TRUE, map_compat = TRUE)
-  folded <- sub("(?<=\\p{L})[.]$", "", folded, perl = TRUE)
+  folded <- folded_spellings(labels[!is.na(labels)])
   if (!anyDuplicated(folded)) {
     return(character())
   }

@@ -20,8 +20,10 @@ checked_table <- function(data, arg, ranks = FALSE) {
     data$levels[[j]] <- structure(character(), ranked = ranked$levels)
     data$kinds[j] <- "rank"
   }
-  for (j in which(is_categorical(data$kinds))) {
-    factor <- learn_levels(data$values[[j]], column_label(data, j))
+  text <- which(is_categorical(data$kinds))
+  plain <- if (length(text) > 1) text[are_plain_factors(data$values[text])]
+  for (j in text) {
+    factor <- learn_levels(data$values[[j]], column_label(data, j), j %in% plain)
     data$values[[j]] <- factor$codes
     data$levels[[j]] <- factor$levels
   }

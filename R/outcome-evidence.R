@@ -38,7 +38,7 @@ varies_as_counts <- function(y, dispersion, exposure) {
 # The sums of the `squares` and `cubes` of the totals' gaps from `rates` times their `mass`.
 gap_sums <- function(totals, mass, rates, codes = NULL, unit = 1) {
   groups <- if (!is.null(codes)) code_table(codes, length(rates))
-  .Call(C_gap_sums, as.double(totals), groups, mass, as.double(rates), unit)
+  .Call(C_gap_sums, as.double(totals), groups, mass, as.double(rates), unit, job())
 }
 
 # For an outcome of numbers or two classes. By row: the `totals`, their `mass`, and their relative

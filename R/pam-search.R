@@ -6,10 +6,11 @@ max_pairwise_rows <- function() {
   floor(0.5 + sqrt(0.25 + max_bytes() / 4))
 }
 
-# `start` and the result's `chosen` count the rows of `distinct`.
-solve_pam <- function(pairwise, distinct, k, start = NULL) {
+# `start` and the result's `chosen` count the rows of `distinct`. Unless `refined`, the medoids of
+# a sample stand.
+solve_pam <- function(pairwise, distinct, k, start = NULL, refined = TRUE) {
   exact <- !is.null(pairwise$dist) || distinct$rows <= max_pairwise_rows()
-  search <- if (exact) swap_medoids else sample_medoids
+  search <- if (exact) swap_medoids else function(...) sample_medoids(..., refined)
   distinct$barred <- sparse_rows(distinct$data)
   found <- search(distinct, k, start)
   thin <- thin_rows(distinct, found$medoids)
@@ -87,7 +88,7 @@ max_pam_samples <- 8
 
 # Each sample is drawn by weight, and also by what the best medoids so far leave
 # unexplained. So a heavy row or a small, far cluster is sure to be in it.
-sample_medoids <- function(pairwise, k, start) {
+sample_medoids <- function(pairwise, k, start, refined) {
   size <- min(max_pairwise_rows(), max(3000, 30 * k))
   if (size < 2 * k) {
     check_memory(2 * k^2, "This k-medoids", "Use fewer clusters.")
@@ -113,7 +114,8 @@ sample_medoids <- function(pairwise, k, start) {
       break
     }
   }
-  list(medoids = refine_medoids(pairwise, best$medoids), built = best$loss, sampled = size)
+  medoids <- if (refined) refine_medoids(pairwise, best$medoids) else best$medoids
+  list(medoids = medoids, built = best$loss, sampled = size)
 }
 
 # The best medoid for all rows is near the best for a sample. So the candidates are
@@ -140,14 +142,14 @@ refine_medoids <- function(pairwise, medoids) {
 }
 
 # Solutions for increasing `k`, each passed through `keep`. One that is worse
-# than the last starts again from the last.
+# than the last starts again from the last. None is refined, since choose_k() judges them on a sample.
 pam_path <- function(pairwise, k, keep) {
   distinct <- pam_rows(pairwise)
   previous <- NULL
   map_steps(k, "Fit", function(k) {
-    fit <- solve_pam(pairwise, distinct, k, if (distinct$rows > small_tree) previous$chosen)
+    fit <- solve_pam(pairwise, distinct, k, if (distinct$rows > small_tree) previous$chosen, FALSE)
     if (fit$mean_distance > previous$mean_distance %||% Inf) {
-      fit <- solve_pam(pairwise, distinct, k, previous$chosen)
+      fit <- solve_pam(pairwise, distinct, k, previous$chosen, FALSE)
     }
     previous <<- fit
     keep(fit)

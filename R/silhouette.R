@@ -1,6 +1,9 @@
 # Where silhouettes are a by-product, they come from at most this many rows.
 silhouette_sample <- 10000
 
+# All pairs of more rows than this would take minutes.
+max_exact_silhouettes <- 100000
+
 #' Silhouettes
 #'
 #' Tells how well each row sits in its cluster. With `a` its mean distance to the
@@ -10,7 +13,8 @@ silhouette_sample <- 10000
 #'
 #' A row alone in its cluster has width 0, and so has every row when there is only
 #' one cluster. Means are weighted by the fit's weights. No distances are stored,
-#' but the time grows with the square of the rows: past 100,000 or so, use `sample`.
+#' but the time grows with the square of the rows. So past 100,000 rows, each is measured
+#' against a sample of 10,000, and the print says so.
 #'
 #' @param x A result of [fit_kmeans()], [fit_pam()] or [fit_hclust()], whose
 #'   metric, scaling and weights then apply. Or data or a `dist`, taken as given.
@@ -19,7 +23,7 @@ silhouette_sample <- 10000
 #' @param metric,p,weights With data: as in [fit_hclust()]. `weights` also goes with
 #'   a `dist`.
 #' @param sample A whole number: measure every row against only about this many,
-#'   taken from all clusters. `NULL` measures against all.
+#'   taken from all clusters. `Inf` measures against all, and `NULL` chooses by the size.
 #' @param ... Must be empty.
 #' @return A [`silhouette`][cluster::silhouette] matrix of class `occam_silhouette`,
 #'   in row order, with the columns `cluster`, `neighbor` and `sil_width`. `tidy()`
@@ -58,12 +62,21 @@ cluster_silhouette <- function(
     clusters <- as_labels(labels, "labels", pairwise$rows, k, h, pairwise$empty)
     names(clusters) <- pairwise$row_names
   }
+  sample <- silhouette_sample_size(sample, pairwise$rows)
   against <- pairwise
   if (!is.null(sample)) {
-    against$weights <- sampled_weights(clusters, pairwise$weights, check_count(sample, "sample"))
+    against$weights <- sampled_weights(clusters, pairwise$weights, sample)
   }
   gaps <- cluster_gaps(against, as.integer(clusters), nlevels(clusters))
   new_silhouette(gaps, clusters, pairwise, match.call(), sample)
+}
+
+# NULL for all the rows.
+silhouette_sample_size <- function(sample, rows) {
+  if (is.null(sample)) {
+    return(if (rows > max_exact_silhouettes) silhouette_sample)
+  }
+  if (!identical(sample, Inf)) check_count(sample, "sample")
 }
 
 # The weights of a sample that has at least 50 rows of each cluster, or all of them. Zero outside

@@ -21,7 +21,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(bins, 3),
     ROUTINE(quartiles, 1),
     ROUTINE(experience, 4),
-    ROUTINE(gap_sums, 5),
+    ROUTINE(gap_sums, 6),
     ROUTINE(indicators, 3),
     ROUTINE(class_moments, 6),
     ROUTINE(posteriors, 3),

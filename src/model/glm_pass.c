@@ -6,7 +6,7 @@
 #include "base/threads.h"
 #include "linalg/indicators.h"
 
-enum { BLOCK = 256, MAX_SLICES = 16 };
+enum { BLOCK = 512, MAX_SLICES = 16 };
 
 // A slice has several copies of the gradient, for add_by_level().
 glm_workspace new_glm_workspace(const glm_data *data) {

@@ -1,7 +1,9 @@
 // R objects as C arguments.
+#include <stdatomic.h>
 #include <string.h>
 
 #include "base/scratch.h"
+#include "base/threads.h"
 #include "r/bridge.h"
 
 void require(bool condition, const char *name) {
@@ -80,6 +82,19 @@ static column as_column(SEXP values, size_t length, size_t offset) {
   return (column){.integers = as_integers(values, "values", length) + offset};
 }
 
+typedef struct {
+  const table *x;
+  bool complete;
+  atomic_bool valid;
+} code_check;
+
+static void check_codes(void *context, size_t index, int worker) {
+  (void)worker;
+  code_check *job = context;
+  const column *factor = table_factor(job->x, index);
+  if (!are_codes(factor->integers, job->x->rows, factor->levels, job->complete)) job->valid = false;
+}
+
 static table read_table(SEXP encoded, bool complete) {
   SEXP values = field(encoded, "values"), sizes = field(encoded, "sizes");
   const size_t rows = size_field(encoded, "rows"), count = Rf_xlength(sizes);
@@ -92,9 +107,11 @@ static table read_table(SEXP encoded, bool complete) {
                         : as_column(values, rows * count, j * rows);
     require(levels[j] == 0 || (levels[j] > 0 && columns[j].integers), "levels");
     columns[j].levels = levels[j];
-    require(!levels[j] || are_codes(columns[j].integers, rows, levels[j], complete), "levels");
   }
   table x = table_of_columns(columns, count, rows);
+  code_check check = {&x, complete, true};
+  parallel_for(x.factors, (double)(rows * x.factors) / 16, check_codes, &check);
+  require(check.valid, "levels");
   x.center = optional_doubles_field(encoded, "center", x.width);
   x.scale = optional_doubles_field(encoded, "scale", x.width);
   return x;

@@ -177,7 +177,8 @@ SEXP call_experience(SEXP y, SEXP groups, SEXP exposure, SEXP job) {
 }
 
 // `groups` is NULL if there is one rate.
-SEXP call_gap_sums(SEXP y, SEXP groups, SEXP exposure, SEXP rates, SEXP unit) {
+SEXP call_gap_sums(SEXP y, SEXP groups, SEXP exposure, SEXP rates, SEXP unit, SEXP job) {
+  begin_job(job);
   const grouped_rows by = as_grouped_rows(groups, exposure, Rf_xlength(y));
   double sums[2];
   sum_gaps(by, as_doubles(y, "y", by.rows), as_doubles(rates, "rates", by.groups), Rf_asReal(unit),

@@ -26,7 +26,7 @@ SEXP call_number_keys(SEXP keys);
 SEXP call_cuts(SEXP encoded, SEXP weights, SEXP bins, SEXP job);
 SEXP call_bins(SEXP values, SEXP cuts, SEXP job);
 SEXP call_quartiles(SEXP values);
-SEXP call_gap_sums(SEXP y, SEXP groups, SEXP exposure, SEXP rates, SEXP unit);
+SEXP call_gap_sums(SEXP y, SEXP groups, SEXP exposure, SEXP rates, SEXP unit, SEXP job);
 SEXP call_experience(SEXP y, SEXP groups, SEXP exposure, SEXP job);
 SEXP call_indicators(SEXP codes, SEXP levels, SEXP job);
 SEXP call_class_moments(SEXP encoded, SEXP labels, SEXP count, SEXP weights, SEXP matrices,

@@ -9,26 +9,27 @@ INLINE lane_bits load_bits(const uint64_t *from) {
   return bits;
 }
 
+// Each step waits for the one before, so all the pairs advance together.
 KERNEL void edit_sweep(const uint64_t *matches, bool top, uint64_t *carries, const double *lengths,
                        size_t steps, uint64_t *rises, uint64_t *falls) {
-  for (size_t lane = 0; lane < EDIT_PAIRS; lane += LANES) {
-    const vector ends = load(lengths + lane);
-    lane_bits down = {0}, up = ~down, last_down = down, last_up = up;
-    for (size_t j = 0, at = lane; j < steps; j++, at += EDIT_PAIRS) {
+  enum { VECTORS = EDIT_PAIRS / LANES };
+  lane_bits up[VECTORS], down[VECTORS];
+  UNROLLED_FOR (size_t v = 0; v < VECTORS; v++) up[v] = ~(down[v] = (lane_bits){0});
+  for (size_t j = 0; j < steps; j++) {
+    UNROLLED_FOR (size_t v = 0; v < VECTORS; v++) {
+      const size_t at = j * EDIT_PAIRS + v * LANES;
       const lane_bits match = load_bits(matches + at),
-                      carry = top ? (lane_bits){0} + 1 : load_bits(carries + at),
-                      within = (lane_bits)(ends > (double)j);
-      const lane_bits vertical = match | down, equal = match | carry >> 1;
-      const lane_bits horizontal = (((equal & up) + up) ^ up) | equal;
-      const lane_bits rise = down | ~(horizontal | up), fall = up & horizontal;
+                      carry = top ? (lane_bits){0} + 1 : load_bits(carries + at);
+      const mask within = load(lengths + v * LANES) > (double)j;
+      const lane_bits vertical = match | down[v], equal = match | carry >> 1;
+      const lane_bits horizontal = (((equal & up[v]) + up[v]) ^ up[v]) | equal;
+      const lane_bits rise = down[v] | ~(horizontal | up[v]), fall = up[v] & horizontal;
       const lane_bits shifted = rise << 1 | (carry & 1), below = rise >> 63 | fall >> 63 << 1;
-      up = fall << 1 | carry >> 1 | ~(vertical | shifted);
-      down = shifted & vertical;
-      last_up ^= within & (last_up ^ up);
-      last_down ^= within & (last_down ^ down);
+      up[v] = (lane_bits)pick(within, (vector)(fall << 1 | carry >> 1 | ~(vertical | shifted)), (vector)up[v]);
+      down[v] = (lane_bits)pick(within, (vector)(shifted & vertical), (vector)down[v]);
       memcpy(carries + at, &below, sizeof below);
     }
-    memcpy(rises + lane, &last_up, sizeof up);
-    memcpy(falls + lane, &last_down, sizeof down);
   }
+  memcpy(rises, up, sizeof up);
+  memcpy(falls, down, sizeof down);
 }
