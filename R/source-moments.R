@@ -7,6 +7,10 @@ database_moments <- function(source, cross) {
   query <- source$query
   shape <- source$shape
   numbers <- which(shape$sizes == 0)
+  # Sums about the means show a change in numbers at no cost, so the checksum need only count rows.
+  if (length(numbers) == length(shape$sizes)) {
+    query$checksum <- list(sql = "0", seen = new.env())
+  }
   moments <- database_ranges(
     query,
     source$weight_name,
@@ -30,6 +34,7 @@ database_moments <- function(source, cross) {
     terms <- c(centred, translate(query, ~ centred[pairs[, 1]] * centred[pairs[, 2]]))
     found <- run_aggregates(query, weighted_sum(terms))$values
     sums[own] <- found[seq_along(own)]
+    check_centred(sums[own], moments)
     cells <- matrix(own[pairs], ncol = 2)
     products[cells] <- products[cells[, 2:1, drop = FALSE]] <- found[-seq_along(own)]
   }
@@ -61,6 +66,14 @@ database_moments <- function(source, cross) {
   varying <- moments$low < moments$high
   moments$scatter <- (products - tcrossprod(sums, shift)) * tcrossprod(varying)
   moments
+}
+
+# Sums about the first pass's means are zero, but for the rounding of that many additions.
+check_centred <- function(sums, moments) {
+  rounding <- 4 * moments$rows * .Machine$double.eps * pmax(abs(moments$low), abs(moments$high))
+  if (any(abs(sums) / moments$mass > rounding, na.rm = TRUE)) {
+    stop_unsteady()
+  }
 }
 
 # The first pass, which also refuses what is not finite. `fitted` counts the rows with weight,

@@ -36,7 +36,9 @@ double *put_matrix(SEXP result, const char *name, size_t rows, size_t columns) {
 }
 
 int *put_integers(SEXP result, const char *name, size_t count) {
-  return INTEGER(put(result, name, Rf_allocVector(INTSXP, (R_xlen_t)count)));
+  int *values = INTEGER(put(result, name, Rf_allocVector(INTSXP, (R_xlen_t)count)));
+  prefer_huge_pages(values, count * sizeof *values);
+  return values;
 }
 
 void put_number(SEXP result, const char *name, double value) {

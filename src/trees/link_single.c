@@ -131,6 +131,19 @@ static void absorb_group(linking *state, int lowest, merges out) {
     unite(state->clusters, lowest, out.high[step]);
 }
 
+static int cluster_at(const linking *state, int position) {
+  return set_of(state->clusters, state->tree.rows[position]);
+}
+
+// An edge that ties with no other needs none of the above.
+static void link_alone(const linking *state, edges tree, int edge, merges out) {
+  const int a = cluster_at(state, tree.from[edge]), b = cluster_at(state, tree.to[edge]);
+  *out.low = a < b ? a : b;
+  *out.high = a < b ? b : a;
+  *out.height = state->height;
+  unite(state->clusters, a, b);
+}
+
 static int compare_names(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
 
 // `groups` are sets of clusters, which this height's edges join.
@@ -138,7 +151,7 @@ static void link_height(linking *state, edges tree, const int *order, size_t cou
                         disjoint_sets groups, int *names, merges out) {
   for (size_t e = 0; e < 2 * count; e++) {
     const int name =
-        set_of(state->clusters, state->tree.rows[(e % 2 ? tree.to : tree.from)[order[e / 2]]]);
+        cluster_at(state, (e % 2 ? tree.to : tree.from)[order[e / 2]]);
     names[e] = groups.parent[name] = groups.next[name] = name;
     groups.size[name] = 1;
   }
@@ -180,7 +193,11 @@ bool link_single(points *set, merges out) {
   for (size_t first = 0, end = 0; first < count; first = end) {
     state.height = tree.length[order[first]];
     while (end < count && tree.length[order[end]] == state.height) end++;
-    link_height(&state, tree, order + first, end - first, groups, names, merges_from(out, first));
+    if (end - first == 1) {
+      link_alone(&state, tree, order[first], merges_from(out, first));
+    } else {
+      link_height(&state, tree, order + first, end - first, groups, names, merges_from(out, first));
+    }
     progress_advance(end - first);
   }
   return true;

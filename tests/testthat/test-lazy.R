@@ -238,6 +238,7 @@ test_that("a table that changes between passes is refused", {
     computed(remote, years = paste("ABS(", draw, ")"))
   )) {
     expect_refusal(fit_pca(changing), "compute")
+    expect_refusal(fit_pca(dplyr::select(changing, b, years)), "compute")
     expect_refusal(fit_kmeans(changing, 2), "compute")
     expect_refusal(fit_lda(cover ~ b + years, changing), "compute")
     expect_refusal(select_stepwise(b ~ years + cover, changing), "compute")
