@@ -15,7 +15,7 @@ binning_sample <- 50000
 search_table <- function(data, fitted, shapes, directions) {
   rows <- if (!all(fitted)) which(fitted)
   sample <- spread_rows(sum(fitted), binning_sample)
-  bins <- lapply(seq_along(data$sizes), function(j) {
+  bins <- map_steps(seq_along(data$sizes), "Column", function(j) {
     if (data$sizes[j] == 0) {
       number_bins(table_column(data, j), rows[sample] %||% sample, rows, shapes, directions[j])
     }

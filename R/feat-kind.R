@@ -119,7 +119,10 @@ define_column_kind <- function(
     name,
     maker,
     learn = function(columns, step, context) {
-      list(each = Map(learn, columns, names(columns), list(step), list(context)))
+      each <- map_steps(seq_along(columns), "Column", function(j) {
+        learn(columns[[j]], names(columns)[j], step, context)
+      })
+      list(each = stats::setNames(each, names(columns)))
     },
     apply = by_column(apply),
     hold_out = if (!is.null(hold_out)) by_column(hold_out),

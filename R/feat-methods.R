@@ -42,16 +42,23 @@ describe_features <- function(x) {
   )
 }
 
-step_table <- function(x) {
-  words <- lapply(state_of(x)$steps, function(step) kind_of(step)$words(step$state))
+# A step that treats each column alone is described for at `most` that many.
+step_table <- function(x, most = Inf) {
+  words <- lapply(state_of(x)$steps, function(step) {
+    state <- step$state
+    if (length(state[["each"]]) > most) {
+      state$each <- state$each[seq_len(most)]
+    }
+    kind_of(step)$words(state)
+  })
   new_frame(
     step = rep(seq_along(words), lengths(words)),
     "what it learned" = as.character(unlist(words))
   )
 }
 
-step_words <- function(x) {
-  table <- step_table(x)
+step_words <- function(x, most = Inf) {
+  table <- step_table(x, most)
   sprintf("%d. %s", table[[1]], table[[2]])
 }
 
@@ -59,7 +66,7 @@ step_words <- function(x) {
 print.occam_features <- function(x, ...) {
   print(new_report(c(describe_features(x), describe_gaps(state_of(x)$gaps, brief = TRUE))))
   lines <- strwrap(
-    shorten(step_words(x), 2 * getOption("width") - 20),
+    shorten(step_words(x, 20), 2 * getOption("width") - 20),
     getOption("width"),
     exdent = 3
   )

@@ -69,7 +69,9 @@ fit_features <- function(plan, data, ...) {
   steps <- vector("list", length(plan$steps))
   supervised <- character() # the columns that have seen the outcome
   held_out <- FALSE
+  report <- progress_reporter(environment())
   for (i in seq_along(steps)) {
+    report(paste("Step", i, "of", length(steps)), (i - 1) / length(steps))
     learned <- learn_step(plan$steps[[i]], columns, supervised, context)
     steps[[i]] <- learned$step
     columns <- merge_outputs(columns, steps[[i]], learned$after)

@@ -1,7 +1,7 @@
 # A problem from rows in memory.
 
-# A `forward` search fits only small models, so a wide table then gets nothing of its columns
-# squared.
+# A `forward` search, as the lasso's is too, fits only small models. So a wide table then gets
+# nothing of its columns squared.
 glm_problem <- function(formula, data, family, weights, exposure = NULL, forward = FALSE) {
   check_formula(formula)
   check_given(data, "data", "a data frame")

@@ -104,7 +104,7 @@ table_tests <- function(found, first, rows) {
 # classes, whether the number's mean differs by class.
 mean_tests <- function(data, y, weights, bins) {
   evidence <- if (nlevels(y) <= 2) outcome_evidence(y, NULL, weights)
-  vapply(seq_along(data$sizes), FUN.VALUE = 0, function(j) {
+  tests <- map_steps(seq_along(data$sizes), "Feature", function(j) {
     if (is.null(evidence)) {
       own <- outcome_evidence(as.double(table_column(data, j)), NULL, weights)
       return(test_cells(own, cell_sums(own, y, nlevels(y)))$p_value)
@@ -112,6 +112,7 @@ mean_tests <- function(data, y, weights, bins) {
     found <- test_column(evidence, data, j, weights, bins)
     if (data$sizes[j] > 0) found$p_value else found$trend
   })
+  as.double(tests)
 }
 
 test_column <- function(evidence, data, j, weights, bins) {
@@ -128,14 +129,9 @@ test_column <- function(evidence, data, j, weights, bins) {
 # The outcome against what the exposure alone would give. `mass` is the weight times the exposure.
 exposed_scores <- function(data, y, exposure, weights, mass, bins) {
   evidence <- outcome_evidence(y, exposure, weights)
-  tests <- lapply(
-    seq_along(data$sizes),
-    test_column,
-    evidence = evidence,
-    data = data,
-    weights = mass,
-    bins = bins
-  )
+  tests <- map_steps(seq_along(data$sizes), "Feature", function(j) {
+    test_column(evidence, data, j, mass, bins)
+  })
   part <- function(name) vapply(tests, `[[`, 0, name)
   sloped <- data$sizes == 0 & part("freedom") > 1
   scores <- new_frame(
@@ -177,6 +173,10 @@ associations <- function(a, b, weights) {
     )
   })
   cross <- .Call(C_cross, sides[[1]]$table, if (!identical(a, b)) sides[[2]]$table, weights, job())
+  if (all(c(a$sizes, b$sizes) == 0)) {
+    correlations <- cross / tcrossprod(sqrt(sides[[1]]$squares), sqrt(sides[[2]]$squares))
+    return(replace(correlations, TRUE, pmax.int(pmin.int(correlations, 1), -1)))
+  }
   squares <- t(rowsum(
     t(rowsum(cross^2 / sides[[1]]$squares, sides[[1]]$columns)) / sides[[2]]$squares,
     sides[[2]]$columns

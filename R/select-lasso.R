@@ -14,7 +14,7 @@ select_lasso <- function(
   alpha <- check_number(alpha, "alpha", 0, 1)
   penalty <- check_choice(penalty, c("simplest", "best"), "penalty")
   given <- lasso_arguments(...)
-  problem <- selection_problem(formula, data, family, weights, exposure)
+  problem <- selection_problem(formula, data, family, weights, exposure, forward = TRUE)
   used <- which(is_term(problem$term))
   if (length(used) < 2) {
     stop_occam("The lasso needs at least 2 columns.", i = "Use {.fn select_stepwise}.")
@@ -29,9 +29,7 @@ select_lasso <- function(
   } else {
     glmnet_path(shaped, used, c(given, alpha = alpha))
   }
-  membership <- outer(seq_along(problem$labels), problem$term[used], "==")
-  models <- membership %*% t(lasso$shrunk[, -1, drop = FALSE] != 0) > 0
-  models <- unname(models | problem$margins %*% models > 0)
+  models <- path_models(problem, lasso$shrunk[, -1, drop = FALSE] != 0, used)
   validation <- penalty_losses(lasso, penalty)
   validation$size <- as.integer(colSums(models))
   chosen <- which(validation$chosen)
@@ -59,6 +57,15 @@ select_lasso <- function(
     penalty = penalty,
     spreads = replace(spreads, spreads == Inf, 0)
   )
+}
+
+# A column for each penalty: the terms of the `used` features that are `active` at it, and their
+# margins.
+path_models <- function(problem, active, used) {
+  models <- matrix(FALSE, length(problem$labels), nrow(active))
+  cells <- which(active, arr.ind = TRUE)
+  models[cbind(problem$term[used][cells[, 2]], cells[, 1])] <- TRUE
+  if (is.null(problem$margins)) models else unname(models | problem$margins %*% models > 0)
 }
 
 # Many penalties keep the same terms, and each model is fitted once.

@@ -309,3 +309,75 @@ test_that("the plot of an agreement keeps the largest clusters, and their partne
     expect_equal(sort(shown$n[shown$n > 0]), labels - 39:0)
   }
 })
+
+test_that("a partial PCA that reads its table in place finds the components of the packed one", {
+  withr::local_seed(1)
+  signal <- matrix(rnorm(1301 * 3), 1301) %*% (matrix(rnorm(3 * 1250), 3) * 3:1)
+  x <- as.data.frame(round(10 * (signal + rnorm(1301 * 1250))) + 1e6)
+  x[[7]] <- 0.1
+  # One column of integers sends the table the other way.
+  packed <- replace(x, 1, as.integer(x[[1]]))
+  for (weights in list(NULL, uneven(1301))) {
+    fit <- fit_pca(x, 3, weights = weights)
+    expect_equal(fit[1:2], fit_pca(packed, 3, weights = weights)[1:2])
+  }
+  fit <- fit_pca(x, 3)
+  z <- scale(x[-7])
+  vectors <- fit$rotation[-7, ]
+  expect_equal(crossprod(z, z %*% vectors) / 1300, t(t(vectors) * fit$sdev[1:3]^2))
+})
+
+test_that("single linkage keeps the tie rule where long scans skip the clusters they have met", {
+  withr::local_seed(1)
+  # Six dense slabs in a row, which all join at one height.
+  x <- as.matrix(expand.grid(1:20 / 32, 1:20 / 32, sample(6)))
+  for (rows in list(seq_len(2400), sample(2400))) {
+    expect_same_tree(
+      fit_hclust(x[rows, ], "single", scale = FALSE),
+      fit_hclust(dist(x[rows, ]), "single")
+    )
+  }
+})
+
+test_that("values find their bins among few cuts or many", {
+  values <- seq(-1, 202, 0.5)
+  for (count in c(1, 16, 17, 32, 33, 64, 65, 200)) {
+    plan <- feat_bin(feat_plan(~x), x, breaks = seq_len(count))
+    bins <- fitted(fit_features(plan, data.frame(x = values)))$x
+    expect_identical(as.integer(bins), findInterval(values, 1:count, left.open = TRUE) + 1L)
+  }
+})
+
+test_that("factors are read alike together and alone", {
+  labels <- list(
+    c("a", "b"),
+    c("Male", "male"),
+    c("B", "b"),
+    c("C6 ", "D"),
+    c("x", ""),
+    c("Ltd.", "Ltd"),
+    c("1,234.50", "2"),
+    c("31/12/2020", "1/1/2021"),
+    c("a;1;2", "b;3;4"),
+    c("(0,1]", "(1,2]"),
+    c("caf\u00e9", "cafe\u0301"),
+    c("10", "20"),
+    c("x", NA)
+  )
+  read <- function(x) {
+    tryCatch(as_table(x)$levels[[1]], occam_error = conditionMessage)
+  }
+  for (levels in labels) {
+    alone <- data.frame(x = factor(rep(levels, 2), levels, exclude = NULL))
+    expect_identical(read(cbind(alone, other = factor(c("a", "b")))), read(alone))
+  }
+})
+
+test_that("silhouettes come from a sample past 100,000 rows, unless all are asked for", {
+  x <- withr::with_seed(1, rnorm(400)) + 3 * (1:400 %% 2)
+  exact <- cluster_silhouette(x, 1:400 %% 2)
+  expect_identical(cluster_silhouette(x, 1:400 %% 2, sample = Inf)[, 3], exact[, 3])
+  expect_null(silhouette_sample_size(NULL, 100000))
+  expect_null(silhouette_sample_size(Inf, 100001))
+  expect_identical(silhouette_sample_size(NULL, 100001), 10000)
+})

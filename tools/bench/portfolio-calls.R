@@ -3,6 +3,7 @@
 set.seed(1)
 book <- within(list(), {
   policies <- french_motor(-1)
+  policies <- vctrs::vec_rep(policies, as.integer(Sys.getenv("OCCAM_COPIES", "1")))
   numbers <- policies[rating_numbers]
   features <- policies[c(rating_numbers, rating_factors)]
   claimed <- factor(policies$ClaimNb > 0)
@@ -22,6 +23,14 @@ book <- within(list(), {
     reversed = rev(text),
     gap = gapped$DrivAge
   )
+  wide <- data.frame(low_rank(300, 5000))
+  outcome <- wide$X1 + rnorm(300)
+  wide_y <- cbind(wide, y = outcome)
+  coded <- data.frame(lapply(data.frame(tied(5000, 300, 5)), function(x) factor(letters[x])))
+  coded_y <- cbind(coded, y = rpois(5000, as.integer(coded$X1) / 5))
+  widely <- function(step, ..., data = wide_y) {
+    fit_features(step(feat_plan(y ~ .), everything(), ...), data)
+  }
   planned <- function(step, ...) {
     fit_features(step(feat_plan(ClaimNb ~ ., exposure = "Exposure"), ...), all)
   }
@@ -125,5 +134,50 @@ portfolio_calls <- alist(
   planned(feat_target, c(town, Region)),
   planned(feat_territory, town, c(east, north)),
   planned(feat_text_pair, c(text, reversed)),
-  fit_features(feat_select(feat_plan(ClaimNb ~ ., exposure = "Exposure")), policies)
+  fit_features(feat_select(feat_plan(ClaimNb ~ ., exposure = "Exposure")), policies),
+
+  # Wide tables: 300 rows of 5,000 numbers, and 5,000 rows of 300 factors.
+  fit_pca(wide),
+  fit_pca(coded),
+  choose_rank(wide, rule = "parallel"),
+  choose_rank(wide, outcome),
+  fit_mds(wide),
+  fit_nmf(abs(wide), 5),
+  fit_pcr(y ~ ., wide_y),
+  fit_pls(y ~ ., wide_y),
+  fit_kmeans(wide, 5),
+  fit_kmeans(coded, 5),
+  fit_pam(wide, 5),
+  fit_pam(coded, 5, "gower"),
+  fit_hclust(wide),
+  choose_k(wide),
+  choose_k(coded),
+  cluster_profile(fit_kmeans(wide, 5)),
+  cluster_stability(fit_kmeans(wide, 5)),
+  distance_neighbors(wide),
+  fit_knn(y ~ ., wide_y),
+  fit_lda(coded, coded_y$y > 0),
+  fit_glm(y ~ ., coded_y, poisson),
+  select_stepwise(y ~ ., wide_y, direction = "forward", max_size = 10),
+  select_stepwise(y ~ ., coded_y, poisson, "forward", "bic"),
+  select_lasso(y ~ ., wide_y),
+  select_lasso(y ~ ., coded_y, poisson),
+  select_filter(y ~ ., wide_y),
+  select_filter(y ~ ., coded_y),
+  score_features(y ~ ., wide_y),
+  discover_features(y ~ ., wide_y),
+  discover_features(y ~ ., coded_y, poisson),
+  cross_validate(y ~ ., wide_y, fit_knn),
+  audit_variables(wide, reference = wide),
+  audit_variables(coded),
+  group_summary(cbind(wide, group = 1:10), group),
+  widely(feat_scale),
+  widely(feat_impute),
+  widely(feat_cap),
+  widely(feat_bin),
+  widely(feat_percentile),
+  widely(feat_reduce),
+  widely(feat_onehot, data = coded_y),
+  widely(feat_lump, data = coded_y),
+  widely(feat_target, data = coded_y)
 )

@@ -1,6 +1,7 @@
 # Run by `tools/bench/run portfolio [pattern]`, on Unix: every export that takes a table, on all of
-# freMTPL2freq, and then each method of its result. A call of over three seconds is made again and
-# interrupted, to see that it shows progress and stops.
+# freMTPL2freq and on wide tables, and then each method of its result. A call of over three seconds
+# is made again and interrupted, to see that it shows progress and stops.
+# OCCAM_COPIES=10 repeats the portfolio's rows.
 library(occam)
 options(width = 120, cli.progress_show_after = 0.5)
 source("tools/bench/data.R")
@@ -73,7 +74,9 @@ for (call in portfolio_calls) {
   label <- deparse1(call)
   if (grepl(pattern, label)) {
     result <- record(label, function() eval(call, book))
-    uses <- methods_of(result, if (inherits(result, "occam_lsi")) book$text else book$all)
+    table <- c(lsi = "text", coded = "coded_y", wide = "wide_y")
+    table <- c(table[vapply(names(table), grepl, TRUE, label)], "all")[[1]]
+    uses <- methods_of(result, book[[table]])
     Map(record, sprintf("%s(%s)", names(uses), label), uses)
   }
 }
