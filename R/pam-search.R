@@ -142,7 +142,8 @@ refine_medoids <- function(pairwise, medoids) {
 }
 
 # Solutions for increasing `k`, each passed through `keep`. One that is worse
-# than the last starts again from the last. None is refined, since choose_k() judges them on a sample.
+# than the last starts again from the last. None is refined, since choose_k() judges them on a
+# sample.
 pam_path <- function(pairwise, k, keep) {
   distinct <- pam_rows(pairwise)
   previous <- NULL

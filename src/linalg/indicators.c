@@ -47,7 +47,8 @@ static void sum_by_level(const tabulation *job, const column *factor, const colu
     const span rows = span_from(first, BLOCK, (span){0, job->a->rows});
     const int *down = factor->integers + first;
     if (other->levels) {
-      add_by_level(down, other->integers + first, height, job->masses ? job->masses + first : buffer, rows.count, sums, apart);
+      add_by_level(down, other->integers + first, height,
+                   job->masses ? job->masses + first : buffer, rows.count, sums, apart);
     } else {
       read_terms(job, other, rows, buffer);
       add_by_level(down, NULL, 0, buffer, rows.count, sums, apart);

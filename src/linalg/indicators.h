@@ -15,9 +15,12 @@ lookup *level_effects(const table *x, const double *right, size_t columns);
 enum { COPIES = 4 };
 
 // Adds each term to its level's sum, or given a second factor `across` to its cell of a table of
-// this `height`. Neighbouring rows often share one, so they add to copies that lie `apart`, and need
-// not wait for each other.
-static inline __attribute__((always_inline)) void add_by_level(const int *down, const int *across, size_t height, const double *terms, size_t count, double *sums, size_t apart) {
+// this `height`. Neighbouring rows often share one, so they add to copies that lie `apart`, and
+// need not wait for each other.
+static inline __attribute__((always_inline)) void add_by_level(const int *down, const int *across,
+                                                               size_t height, const double *terms,
+                                                               size_t count, double *sums,
+                                                               size_t apart) {
   for (size_t first = 0; first < count; first += COPIES) {
 #pragma GCC unroll 4
     for (size_t copy = 0; copy < COPIES; copy++) {

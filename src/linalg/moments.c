@@ -118,12 +118,15 @@ static void measure_factor(const measurement *job, const column *from) {
   // Neighbouring rows often share a level, so a few levels have several sums each.
   double copies[COPIES * BLOCK];
   const size_t apart = from->levels <= BLOCK ? from->levels : 0, rows = job->x->rows;
-  double *sums = memset(apart ? copies : masses, 0, (from->levels + (COPIES - 1) * apart) * sizeof *sums);
+  double *sums =
+      memset(apart ? copies : masses, 0, (from->levels + (COPIES - 1) * apart) * sizeof *sums);
   for (size_t i = 0; i < rows; i++) {
-    if (from->integers[i] > 0) sums[i % COPIES * apart + from->integers[i] - 1] += job->weights ? job->weights[i] : 1;
+    if (from->integers[i] > 0)
+      sums[i % COPIES * apart + from->integers[i] - 1] += job->weights ? job->weights[i] : 1;
   }
   for (size_t level = 0; level < apart; level++) masses[level] = 0;
-  for (size_t copy = 0; copy < COPIES; copy++) kernels->add_scaled(1, sums + copy * apart, apart, masses);
+  for (size_t copy = 0; copy < COPIES; copy++)
+    kernels->add_scaled(1, sums + copy * apart, apart, masses);
   for (size_t level = 0; level < from->levels; level++) total += masses[level];
   for (size_t j = from->feature; j < from->feature + from->levels; j++) {
     const double share = total > 0 ? job->out.mean[j] / total : 0;

@@ -1,5 +1,5 @@
-// x'x times a few columns, for a large table of numbers: the step of a partial PCA. Reading the table
-// is most of its cost, so it is read once and in place, where products.c would pack it twice.
+// x'x times a few columns, for a large table of numbers: the step of a partial PCA. Reading the
+// table is most of its cost, so it is read once and in place, where products.c would pack it twice.
 #ifndef OCCAM_SKINNY_H
 #define OCCAM_SKINNY_H
 

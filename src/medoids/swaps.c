@@ -126,7 +126,8 @@ static void update_terms(swap_problem *problem, solution *state, size_t count, b
   problem->affected = count;
   // A shortlist is cut in four, so that the threads have equal shares.
   const size_t quarter = round_up(blocks_of(problem->width, 4), PANEL);
-  update job = {problem, state, count, problem->kept ? TILE_WIDTH : size_min(quarter, TILE_WIDTH), fresh};
+  update job = {problem, state, count, problem->kept ? TILE_WIDTH : size_min(quarter, TILE_WIDTH),
+                fresh};
   const double work =
       (double)(count * problem->width) * (problem->kept ? 1 : pair_work(&problem->source));
   // A small table stays in one core's cache.

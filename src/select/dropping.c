@@ -56,7 +56,10 @@ void least_costs(const droppable *model, double *costs, double *workspace) {
     const double *column = model->inverse + j * model->stride;
     double sums[2] = {0, 0};
     size_t i = 0;
-    for (; i + 2 <= count; i += 2) { sums[0] += fabs(column[i]) * workspace[i]; sums[1] += fabs(column[i+1]) * workspace[i+1]; }
+    for (; i + 2 <= count; i += 2) {
+      sums[0] += fabs(column[i]) * workspace[i];
+      sums[1] += fabs(column[i + 1]) * workspace[i + 1];
+    }
     if (i < count) sums[0] += fabs(column[i]) * workspace[i];
     costs[j] = model->coefficients[j] * model->coefficients[j] * workspace[j] / (sums[0] + sums[1]);
   }

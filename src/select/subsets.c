@@ -136,8 +136,7 @@ static bool is_promising(const search *state, const node *own, size_t i, size_t 
     return false;
   for (size_t j = 1; i + j < own->free; j++) {
     if (floors) costs += floors[j - 1];
-    const double bound =
-        real_max(own->options[i].deviance, own->deviance + costs) * (1 - 1e-10);
+    const double bound = real_max(own->options[i].deviance, own->deviance + costs) * (1 - 1e-10);
     const size_t size = own->size - 1 - j;
     if (size > state->goal.max_size) continue;
     if (state->goal.every_size && bound < state->out->deviances[size]) return true;
@@ -192,7 +191,8 @@ static bool visit(search *state, size_t depth) {
       if (!sorted) least_costs(&own->inverse, costs, state->workspace);
       for (; sorted < own->free - 1 - i; sorted++)
         insert_sorted(floors, sorted, costs[own->options[own->free - 1 - sorted].columns.first]);
-      if (!is_promising(state, own, i, lost, floors, costs[own->options[i].columns.first])) continue;
+      if (!is_promising(state, own, i, lost, floors, costs[own->options[i].columns.first]))
+        continue;
     }
     make_child(state, own, i, own + 1);
     if (!visit(state, depth + 1)) return false;

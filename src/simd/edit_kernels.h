@@ -25,7 +25,8 @@ KERNEL void edit_sweep(const uint64_t *matches, bool top, uint64_t *carries, con
       const lane_bits horizontal = (((equal & up[v]) + up[v]) ^ up[v]) | equal;
       const lane_bits rise = down[v] | ~(horizontal | up[v]), fall = up[v] & horizontal;
       const lane_bits shifted = rise << 1 | (carry & 1), below = rise >> 63 | fall >> 63 << 1;
-      up[v] = (lane_bits)pick(within, (vector)(fall << 1 | carry >> 1 | ~(vertical | shifted)), (vector)up[v]);
+      up[v] = (lane_bits)pick(within, (vector)(fall << 1 | carry >> 1 | ~(vertical | shifted)),
+                              (vector)up[v]);
       down[v] = (lane_bits)pick(within, (vector)(shifted & vertical), (vector)down[v]);
       memcpy(carries + at, &below, sizeof below);
     }

@@ -206,8 +206,10 @@ typedef struct {
   void (*add_product)(const double *a, size_t rows, size_t depth, strided b, size_t columns,
                       size_t stride, bool lower, double *out);
   // The same where `a` is not packed. `rows` is a multiple of STRIP.
-  void (*add_cross_in_place)(const column_run *a, size_t a_columns, const double *b, size_t b_columns, size_t rows, size_t stride, double *out);
-  void (*add_product_in_place)(const column_run *a, size_t rows, size_t depth, strided b, size_t columns, size_t stride, double *out);
+  void (*add_cross_in_place)(const column_run *a, size_t a_columns, const double *b,
+                             size_t b_columns, size_t rows, size_t stride, double *out);
+  void (*add_product_in_place)(const column_run *a, size_t rows, size_t depth, strided b,
+                               size_t columns, size_t stride, double *out);
 
   // out[i + j * stride] = the sum over look-ups of column j of row i's entry.
   // It may also write the rest of a STRIP of rows.

@@ -10,7 +10,8 @@ enum {
   PRODUCT_COLUMNS = 6
 };
 
-// The left-hand side: a packed block, or else `runs`. The flags are constants where a tile is inlined.
+// The left-hand side: a packed block, or else `runs`. The flags are constants where a tile is
+// inlined.
 typedef struct {
   const double *packed;
   const column_run *runs;
@@ -32,7 +33,8 @@ INLINE void cross_tile(left_side a, size_t a_left, const double *b, size_t b_lef
   column_run a_column[CROSS_A];
   const double *b_column[CROSS_B];
   vector sums[CROSS_B][CROSS_A];
-  UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) a_column[i] = left_column(a, size_min(i, a_left - 1), stride);
+  UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++)
+    a_column[i] = left_column(a, size_min(i, a_left - 1), stride);
   UNROLLED_FOR (size_t j = 0; j < CROSS_B; j++) {
     b_column[j] = b + size_min(j, b_left - 1) * stride;
     UNROLLED_FOR (size_t i = 0; i < CROSS_A; i++) sums[j][i] = splat(0);
@@ -56,23 +58,26 @@ KERNEL void add_cross(const double *a, size_t a_columns, const double *b, size_t
                       size_t rows, size_t stride, bool lower, double *out) {
   for (size_t j = 0; j < b_columns; j += CROSS_B) {
     for (size_t i = lower ? j : 0; i < a_columns; i += CROSS_A) {
-      cross_tile((left_side){.packed = a + i * stride}, a_columns - i, b + j * stride, b_columns - j, rows, stride,
-                 out + i + j * stride);
+      cross_tile((left_side){.packed = a + i * stride}, a_columns - i, b + j * stride,
+                 b_columns - j, rows, stride, out + i + j * stride);
     }
   }
 }
 
-KERNEL void add_cross_in_place(const column_run *a, size_t a_columns, const double *b, size_t b_columns, size_t rows, size_t stride, double *out) {
+KERNEL void add_cross_in_place(const column_run *a, size_t a_columns, const double *b,
+                               size_t b_columns, size_t rows, size_t stride, double *out) {
   for (size_t i = 0; i < a_columns; i += CROSS_A) {
-    cross_tile((left_side){NULL, a + i, true, true}, a_columns - i, b, b_columns, rows, stride, out + i);
+    cross_tile((left_side){NULL, a + i, true, true}, a_columns - i, b, b_columns, rows, stride,
+               out + i);
     for (size_t j = CROSS_B; j < b_columns; j += CROSS_B) {
-      cross_tile((left_side){NULL, a + i, true, false}, a_columns - i, b + j * stride, b_columns - j, rows, stride, out + i + j * stride);
+      cross_tile((left_side){NULL, a + i, true, false}, a_columns - i, b + j * stride,
+                 b_columns - j, rows, stride, out + i + j * stride);
     }
   }
 }
 
-INLINE void product_tile(left_side a, size_t row, size_t depth, strided b, size_t left, size_t stride,
-                         double *out) {
+INLINE void product_tile(left_side a, size_t row, size_t depth, strided b, size_t left,
+                         size_t stride, double *out) {
   const double *b_column[PRODUCT_COLUMNS];
   vector sums[PRODUCT_COLUMNS][PRODUCT_VECTORS];
   UNROLLED_FOR (size_t j = 0; j < PRODUCT_COLUMNS; j++) {
@@ -104,17 +109,20 @@ KERNEL void add_product(const double *a, size_t rows, size_t depth, strided b, s
     const size_t needed = lower ? size_min(columns, i + PRODUCT_ROWS) : columns;
     for (size_t j = 0; j < needed; j += PRODUCT_COLUMNS) {
       const strided part = {b.values + j * b.across, b.down, b.across};
-      product_tile((left_side){.packed = a}, i, depth, part, columns - j, stride, out + i + j * stride);
+      product_tile((left_side){.packed = a}, i, depth, part, columns - j, stride,
+                   out + i + j * stride);
     }
   }
 }
 
-KERNEL void add_product_in_place(const column_run *a, size_t rows, size_t depth, strided b, size_t columns, size_t stride, double *out) {
+KERNEL void add_product_in_place(const column_run *a, size_t rows, size_t depth, strided b,
+                                 size_t columns, size_t stride, double *out) {
   for (size_t i = 0; i < rows; i += PRODUCT_ROWS) {
     product_tile((left_side){NULL, a, true, true}, i, depth, b, columns, stride, out + i);
     for (size_t j = PRODUCT_COLUMNS; j < columns; j += PRODUCT_COLUMNS) {
       const strided part = {b.values + j * b.across, b.down, b.across};
-      product_tile((left_side){NULL, a, true, false}, i, depth, part, columns - j, stride, out + i + j * stride);
+      product_tile((left_side){NULL, a, true, false}, i, depth, part, columns - j, stride,
+                   out + i + j * stride);
     }
   }
 }

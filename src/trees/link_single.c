@@ -150,8 +150,7 @@ static int compare_names(const void *a, const void *b) { return *(const int *)a 
 static void link_height(linking *state, edges tree, const int *order, size_t count,
                         disjoint_sets groups, int *names, merges out) {
   for (size_t e = 0; e < 2 * count; e++) {
-    const int name =
-        cluster_at(state, (e % 2 ? tree.to : tree.from)[order[e / 2]]);
+    const int name = cluster_at(state, (e % 2 ? tree.to : tree.from)[order[e / 2]]);
     names[e] = groups.parent[name] = groups.next[name] = name;
     groups.size[name] = 1;
   }
