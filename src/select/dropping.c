@@ -54,14 +54,9 @@ void least_costs(const droppable *model, double *costs, double *workspace) {
   kernels->take_roots(workspace, count);
   for (size_t j = 0; j < count; j++) {
     const double *column = model->inverse + j * model->stride;
-    double sums[2] = {0, 0};
-    size_t i = 0;
-    for (; i + 2 <= count; i += 2) {
-      sums[0] += fabs(column[i]) * workspace[i];
-      sums[1] += fabs(column[i + 1]) * workspace[i + 1];
-    }
-    if (i < count) sums[0] += fabs(column[i]) * workspace[i];
-    costs[j] = model->coefficients[j] * model->coefficients[j] * workspace[j] / (sums[0] + sums[1]);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) sum += fabs(column[i]) * workspace[i];
+    costs[j] = model->coefficients[j] * model->coefficients[j] * workspace[j] / sum;
   }
 }
 

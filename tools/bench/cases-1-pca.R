@@ -18,7 +18,7 @@ benchmark(
 )
 benchmark(
   "PCA freMTPL2freq with factors",
-  2,
+  3,
   french_motor(c(rating_numbers, rating_factors)),
   fit_pca,
   list("scikit-learn" = python("pca", "as given", prepare = with_indicators)),

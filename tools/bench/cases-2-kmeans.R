@@ -13,7 +13,7 @@ against_ten_starts("k-means freMTPL2freq, k = 8", 4, french_motor(rating_numbers
 against_ten_starts("k-means 200,000 x 32, k = 64", 5, blobs(2e5, 32, 64), 64)
 benchmark(
   "k-means 1,000,000 x 1, k = 8",
-  2,
+  3,
   as.vector(blobs(1e6, 1)),
   function(x) fit_kmeans(x, 8, scale = FALSE),
   list(Ckmeans.1d.dp = function(x) Ckmeans.1d.dp::Ckmeans.1d.dp(x, 8)),

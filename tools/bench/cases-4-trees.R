@@ -39,7 +39,7 @@ if (requireNamespace("genieclust", quietly = TRUE)) {
 for (shape in list(c(2e4, 10), c(2e5, 3))) {
   benchmark(
     sprintf("Tree %s x %d, single", format(shape[1], big.mark = ",", scientific = FALSE), shape[2]),
-    2,
+    3,
     blobs(shape[1], shape[2]),
     function(x) fit_hclust(x, "single", scale = FALSE),
     spanning_peers,

@@ -18,8 +18,16 @@ benchmark(
   singular_values
 )
 benchmark(
+  "Top 10 components, a slowly falling spectrum",
+  3,
+  matrix(rnorm(2e4 * 2000), 2e4) * rep(seq_len(2000)^-0.1, each = 2e4),
+  function(x) fit_pca(x, 10, scale = FALSE),
+  svd_peers(10, TRUE),
+  singular_values
+)
+benchmark(
   "Sparse PCA 200,000 x 50,000, rank 50",
-  2,
+  3,
   documents(2e5, 5e4),
   function(x) fit_pca(x, 50, scale = FALSE),
   svd_peers(50, TRUE),
@@ -27,7 +35,7 @@ benchmark(
 )
 benchmark(
   "LSI 200,000 x 50,000, rank 50",
-  2,
+  3,
   documents(2e5, 5e4),
   function(x) fit_lsi(x, 50, "count"),
   svd_peers(50, FALSE),

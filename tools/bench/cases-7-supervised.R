@@ -9,7 +9,7 @@ tree_peers <- list(SciPy = python("neighbors", 10, "scipy"), quitefastmst = func
 })
 benchmark(
   "10 neighbours, 200,000 x 3",
-  2,
+  3,
   blobs(2e5, 3),
   ten_neighbors,
   tree_peers,

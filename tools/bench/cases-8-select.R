@@ -19,7 +19,7 @@ all_subsets <- function(x) select_exhaustive(y ~ ., x)
 by_lmsubsets <- list(lmSubsets = function(x) lmSubsets::lmSubsets(y ~ ., x))
 benchmark(
   "Best subsets 5,000 x 40",
-  2,
+  3,
   regression(5000, 40),
   all_subsets,
   by_lmsubsets,
@@ -35,7 +35,7 @@ benchmark(
 )
 benchmark(
   "Best subsets 5,000 x 60",
-  2,
+  3,
   regression(5000, 60),
   all_subsets,
   by_lmsubsets,
@@ -61,7 +61,7 @@ by_branchglm <- function(x) {
 }
 benchmark(
   "Backward Poisson 50,000 x 20",
-  2,
+  3,
   counts(),
   backward,
   list(BranchGLM = by_branchglm),
@@ -79,7 +79,7 @@ benchmark(
 if (requireNamespace("praznik", quietly = TRUE)) {
   benchmark(
     "Mutual information 200,000 x 100 factors",
-    2,
+    3,
     as.data.frame(lapply(regression(2e5, 100), cut, 10)),
     function(x) score_features(y ~ ., x),
     list(praznik = function(x) praznik::miScores(x[-1], x$y)),

@@ -30,7 +30,7 @@ benchmark(
 # The answer is the Poisson deviance of each bin's own rate.
 benchmark(
   "Supervised bins, freMTPL2freq",
-  2,
+  3,
   french_motor(c("ClaimNb", "Exposure", "DrivAge")),
   function(x) {
     plan <- feat_plan(ClaimNb ~ DrivAge, exposure = "Exposure")
@@ -54,7 +54,7 @@ coded_rows <- function(rows, columns, levels) {
 
 benchmark(
   "Mean encoding, 1,000,000 x 5, five folds",
-  2,
+  3,
   coded_rows(1e6, 5, 1000),
   function(x) fit_features(feat_target(feat_plan(y ~ .), everything(), smoothing = 20), x),
   list(sklearn = python("mean_encoding", prepare = data.matrix)),
@@ -72,7 +72,7 @@ letter_pairs <- function(pairs) {
 
 benchmark(
   "Levenshtein, 200,000 pairs",
-  2,
+  3,
   letter_pairs(2e5),
   function(x) text_compare(x$a, x$b, "levenshtein"),
   list(RapidFuzz = python("levenshtein", prepare = function(x) x$codes)),
@@ -87,7 +87,7 @@ word_pairs <- function(pairs, words = 12, terms = 20000) {
 
 benchmark(
   "TF-IDF, 100,000 pairs",
-  2,
+  3,
   if (requireNamespace("text2vec", quietly = TRUE)) word_pairs(1e5),
   function(x) text_compare(x[[1]], x[[2]], "tfidf_cosine")$tfidf_cosine,
   list(text2vec = function(x) {
@@ -104,7 +104,7 @@ benchmark(
 
 benchmark(
   "Group summaries, 2,000,000 rows",
-  1,
+  3,
   data.frame(id = sample(2e5, 2e6, TRUE), a = rnorm(2e6), b = rexp(2e6)),
   function(x) group_summary(x, id, c(a, b), c("sum", "mean", "max")),
   list(collapse = function(x) collapse::collap(x, ~id, c("fsum", "fmean", "fmax"))),

@@ -106,6 +106,11 @@ benchmark <- function(
 
 failures <- 0
 source("tools/bench/data.R")
+blas <- extSoftVersion()[["BLAS"]]
+tuned <- grepl("openblas|mkl|accelerate|veclib|blis", blas, ignore.case = TRUE)
+if (!tuned && Sys.getenv("OCCAM_PEERS") != "false") {
+  stop("R's peers need a tuned BLAS, such as Debian's libopenblas0-pthread. R is using ", blas)
+}
 cat(sprintf(
   "%-46s %8s %8s %-13s %6s %6s\n",
   "",
