@@ -176,7 +176,8 @@ link_distinct <- function(pairwise, linkage) {
     pairwise$space$encoder <- center_roundly(pairwise$space$encoder)
   }
   rows <- pairwise$rows
-  task <- paste("This tree of", format_count(rows), "distinct rows")
+  # Only a refusal needs these words, and a small tree takes little longer than they do.
+  delayedAssign("task", paste("This tree of", format_count(rows), "distinct rows"))
   fix <- "Use Ward or single linkage on the data, or build it on a sample and predict() the rest."
   obstacle <- if (linkage %in% reducible) bounds_obstacle(pairwise, measure)
   bounded <- route == "rounds" && is.null(obstacle)

@@ -25,7 +25,8 @@ columns_with_gaps <- function(data) {
 # advice on a gap. Gives the count of gaps in each column.
 check_complete <- function(data, arg, allow_missing = FALSE, titles = NULL, fix = NULL) {
   counts <- gap_counts(data)
-  for (j in utils::head(which(is.na(counts) | (counts > 0 & !allow_missing)), 1)) {
+  j <- match(TRUE, is.na(counts) | (counts > 0 & !allow_missing))
+  if (!is.na(j)) {
     values <- table_column(data, j)
     bad <- which(abs(values) > largest_number | (!allow_missing & is.na(values)))
     title <- titles[j] %||% say("Column {column_label(data, j)} of `{arg}`")

@@ -26,7 +26,7 @@ has_blanks <- function(values) {
 # scan.
 has_full_column <- function(x) {
   if (is.data.frame(x)) {
-    numbers <- Find(is.numeric, x)
+    numbers <- Find(is.numeric, unclass(x))
     if (is.null(numbers) && length(x) && is.factor(.subset2(x, 1))) {
       return(!has_blanks(.subset2(x, 1)))
     }
@@ -131,8 +131,8 @@ on_usable_rows <- function(data, compute, arg = "newdata") {
 # `estimated`.
 gap_record <- function(data, empty = NULL) {
   cells <- if (!is.null(data$gaps)) stats::setNames(data$gaps, column_label(data))[data$gaps > 0]
-  record <- Filter(length, list(cells = cells, empty = empty_count(empty)))
-  if (length(record)) record
+  record <- list(cells = cells, empty = empty_count(empty))
+  if (any(lengths(record) > 0)) record[lengths(record) > 0]
 }
 
 describe_gaps <- function(gaps, brief) {

@@ -32,8 +32,11 @@ frame_columns <- function(frame, columns) {
 
 # Those of some arguments that name a column, and are not a vector of values.
 column_names_among <- function(...) {
-  given <- list(...)
-  unlist(given[vapply(given, is_column_name, TRUE)])
+  names <- NULL
+  for (given in list(...)) {
+    if (is_column_name(given)) names <- c(names, given)
+  }
+  names
 }
 
 # A time counts in years, whatever its own units, so that rates are annual.

@@ -4,8 +4,9 @@
 #' one shows the question alone, and [check_answer()] marks it.
 #'
 #' A calculation has small numbers and no ties, and takes a few minutes with a pocket calculator.
-#' Each of its wrong choices is what a real slip gives, such as dividing by `n` for `n - 1`. A
-#' conceptual question draws on a bank of statements, each with its reason and a call that shows it.
+#' A wrong choice is what a slip gives, such as dividing by `n` for `n - 1`, or where the answer is
+#' a label, misreading a row. A conceptual question draws on a bank of statements, each with its
+#' reason and a call that shows it.
 #'
 #' | `style` | A calculation | A concept |
 #' |---|---|---|

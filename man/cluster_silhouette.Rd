@@ -28,7 +28,7 @@ metric, scaling and weights then apply. Or data or a \code{dist}, taken as given
 a \code{dist}.}
 
 \item{sample}{A whole number: measure every row against only about this many,
-taken from all clusters. \code{NULL} measures against all.}
+taken from all clusters. \code{Inf} measures against all, and \code{NULL} chooses by the size.}
 
 \item{...}{Must be empty.}
 }
@@ -46,7 +46,8 @@ and a row with a negative width is nearer to its neighbour.
 \details{
 A row alone in its cluster has width 0, and so has every row when there is only
 one cluster. Means are weighted by the fit's weights. No distances are stored,
-but the time grows with the square of the rows: past 100,000 or so, use \code{sample}.
+but the time grows with the square of the rows. So past 100,000 rows, each is measured
+against a sample of 10,000, and the print says so.
 }
 \examples{
 widths <- cluster_silhouette(fit_kmeans(iris[1:4], k = 3))

@@ -29,8 +29,9 @@ one shows the question alone, and \code{\link[=check_answer]{check_answer()}} ma
 }
 \details{
 A calculation has small numbers and no ties, and takes a few minutes with a pocket calculator.
-Each of its wrong choices is what a real slip gives, such as dividing by \code{n} for \code{n - 1}. A
-conceptual question draws on a bank of statements, each with its reason and a call that shows it.\tabular{lll}{
+A wrong choice is what a slip gives, such as dividing by \code{n} for \code{n - 1}, or where the answer is
+a label, misreading a row. A conceptual question draws on a bank of statements, each with its
+reason and a call that shows it.\tabular{lll}{
    \code{style} \tab A calculation \tab A concept \cr
    \code{"open"} \tab Give the number, or the labels \tab Say whether one statement is true \cr
    \code{"choice"} \tab Five choices, which may be ranges \tab Which of three statements are true \cr

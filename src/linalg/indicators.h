@@ -14,22 +14,22 @@ lookup *level_effects(const table *x, const double *right, size_t columns);
 
 enum { COPIES = 4 };
 
-// Adds each term to its level's sum, or given a second factor `across` to its cell of a table of
-// this `height`. Neighbouring rows often share one, so they add to copies that lie `apart`, and
-// need not wait for each other.
-static inline __attribute__((always_inline)) void add_by_level(const int *down, const int *across,
-                                                               size_t height, const double *terms,
-                                                               size_t count, double *sums,
-                                                               size_t apart) {
-  for (size_t first = 0; first < count; first += COPIES) {
+// A row's level of one factor, or given a second `across` its cell in a table of this `height`.
+static inline size_t cell_of(const int *down, const int *across, size_t height, size_t row) {
+  return (size_t)down[row] - 1 + (across ? ((size_t)across[row] - 1) * height : 0);
+}
+
+// Adds each term to its cell's sum. Neighbouring rows often share one, so they add to copies that
+// lie `apart`, and need not wait for each other.
+static inline void add_by_level(const int *down, const int *across, size_t height,
+                                const double *terms, size_t count, double *sums, size_t apart) {
+  const size_t whole = count - count % COPIES;
+  for (size_t first = 0; first < whole; first += COPIES) {
 #pragma GCC unroll 4
-    for (size_t copy = 0; copy < COPIES; copy++) {
-      const size_t i = first + copy;
-      if (i >= count) return;
-      const size_t cell = (size_t)down[i] - 1 + (height ? ((size_t)across[i] - 1) * height : 0);
-      (sums + copy * apart)[cell] += terms[i];
-    }
+    for (size_t copy = 0; copy < COPIES; copy++)
+      (sums + copy * apart)[cell_of(down, across, height, first + copy)] += terms[first + copy];
   }
+  for (size_t i = whole; i < count; i++) sums[cell_of(down, across, height, i)] += terms[i];
 }
 
 #endif
