@@ -37,7 +37,8 @@ for (rows in c(5e6, 5e7)) {
   unlink(path)
 }
 
-spark <- sparklyr::spark_connect("local[2]")
+source("tests/testthat/helper-engines.R")
+spark <- local_spark()
 table <- sparklyr::spark_read_parquet(spark, "book", write_rows(duck, 2e6), memory = FALSE)
 compare <- function(name, ours, theirs) {
   times <- replicate(3, c(seconds(ours()), seconds(theirs())))
