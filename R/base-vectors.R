@@ -8,6 +8,11 @@ group_sums <- function(labels, k, values = NULL) {
   .Call(C_group_sums, if (is.double(labels)) as.integer(labels) else labels, k, as.double(values))
 }
 
+# sum() adds in extended precision, which on a long vector is ten times as slow.
+total_of <- function(values) {
+  .Call(C_total, as.double(values), job())
+}
+
 # The sums of each column of `values` by level.
 level_sums <- function(codes, count, values) {
   columns <- if (NCOL(values) == 1) list(values) else matrix_columns(values)

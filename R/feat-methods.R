@@ -45,11 +45,9 @@ describe_features <- function(x) {
 # A step that treats each column alone is described for at `most` that many.
 step_table <- function(x, most = Inf) {
   words <- lapply(state_of(x)$steps, function(step) {
-    state <- step$state
-    if (length(state[["each"]]) > most) {
-      state$each <- state$each[seq_len(most)]
-    }
-    kind_of(step)$words(state)
+    kind <- kind_of(step)
+    long <- length(step$state[["each"]]) > most
+    kind$words(if (long) kind$narrow(step$state, step$inputs[seq_len(most)]) else step$state)
   })
   new_frame(
     step = rep(seq_along(words), lengths(words)),

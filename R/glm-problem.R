@@ -79,6 +79,13 @@ null_coefficients <- function(problem) {
   replace(start, own, solve(gram[own, own], gram[own, 1] * null_intercept(problem), tol = 0))
 }
 
+# Whether the null coefficients are the fit of the intercept alone. With an offset, only Poisson's
+# has a formula.
+starts_at_null_fit <- function(problem) {
+  poisson <- identical(c(problem$variance, problem$link), c("poisson", "log"))
+  problem$intercept && !problem$linear && (poisson || all(problem$offset == 0))
+}
+
 null_intercept <- function(problem) {
   family <- problem$family
   average <- function(values) drop(crossprod(values, problem$weights)) / sum(problem$weights)

@@ -88,8 +88,8 @@ training_problem <- function(
   table <- design_table(design, training$frame, chosen)
   check_complete(table, titles = paste("The term", table$names))
   check_expandable(table)
-  training$fitted <- fitted <- which(rows$weights > 0)
-
+  fitted <- if (min(rows$weights) > 0) seq_len(table$rows) else which(rows$weights > 0)
+  training$fitted <- fitted
   if (length(fitted) < table$rows) {
     rows <- lapply(rows, `[`, fitted)
     table <- table_rows(table, fitted)

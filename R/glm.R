@@ -91,7 +91,7 @@ new_glm <- function(problem, model, near) {
     observed = problem$observed,
     pearson = fit$pearson,
     deviance = fit$deviance,
-    null_deviance = null_deviance(problem),
+    null_deviance = null_deviance(problem, fit),
     neg2_loglik = if (problem$linear) likelihood_criterion(problem)$neg2_loglik(fit$deviance),
     parameters = fit$rank + traits_of(problem$family)$extra,
     nobs = problem$nobs,
@@ -134,7 +134,10 @@ model_formula <- function(problem, model) {
   formula
 }
 
-null_deviance <- function(problem) {
+null_deviance <- function(problem, fit) {
+  if (starts_at_null_fit(problem)) {
+    return(fit$start_deviance + (problem$within_cells %||% 0))
+  }
   if (problem$intercept) {
     return(fit_models(problem, logical(length(problem$labels)))$deviance)
   }

@@ -15,7 +15,12 @@ equal_weight_cuts <- function(values, weights, bins) {
 }
 
 bin_codes <- function(values, cuts) {
-  .Call(C_bins, as.double(values), as.double(cuts), job())
+  .Call(
+    C_bins,
+    if (is.integer(values) && !is.object(values)) values else as.double(values),
+    as.double(cuts),
+    job()
+  )
 }
 
 # "(-Inf, 25]", with as many digits as it takes to tell the cuts apart.

@@ -132,10 +132,11 @@ exposed_rows <- function(rows, exposure, family) {
   if (is.null(exposure)) {
     return(rows)
   }
-  units <- replace(exposure, exposure == 0, 1)
+  idle <- if (min(exposure) == 0) which(exposure == 0)
+  units <- if (length(idle)) replace(exposure, idle, 1) else exposure
   if (takes_offset(family)) {
     rows$offset <- rows$offset + log(units)
-    rows$weights <- rows$weights * (exposure > 0)
+    rows$weights[idle] <- 0
     return(rows)
   }
   rows$y <- rows$y / units
@@ -175,7 +176,7 @@ glm_response <- function(y, family, name) {
       i = if (y[row] == 0) 'For amounts that may be zero, use {.code family = "tweedie"}.'
     )
   }
-  row <- if (traits$whole) which(abs(y - round(y)) > 1e-7)[1] else NA
+  row <- if (traits$whole) which(abs(y - floor(y + 0.5)) > 1e-7)[1] else NA
   if (!is.na(row)) {
     stop_occam(
       "The outcome {.field {name}} is not a whole count in row {given_row(row)}.",

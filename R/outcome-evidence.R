@@ -13,8 +13,8 @@ outcome_kind <- function(y, exposure) {
   if (ends[1] < 0 || ends[1] == ends[2]) {
     return("normal")
   }
-  total <- sum(y)
-  gaps <- gap_sums(y, exposure, total / sum(exposure %||% length(y)), unit = ends[2])
+  total <- total_of(y)
+  gaps <- gap_sums(y, exposure, total / total_of(exposure %||% length(y)), unit = ends[2])
   whole <- all(y == trunc(y))
   dispersion <- gaps$squares * ends[2]^2 / total
   if (whole && ends[2] == 1) {
@@ -49,8 +49,8 @@ outcome_evidence <- function(y, exposure = NULL, weights = NULL, kind = NULL) {
   kind <- kind %||% outcome_kind(y, exposure)
   mass <- if (is.null(weights)) exposure %||% rep(1, length(y)) else weights * exposure %||% 1
   totals <- if (is.null(weights)) y else weights * y
-  all_mass <- sum(mass)
-  rate <- sum(totals) / all_mass
+  all_mass <- total_of(mass)
+  rate <- total_of(totals) / all_mass
   if (kind %in% c("amounts", "normal")) {
     gaps <- totals - rate * mass
     # The outcome is centred and scaled, so that no unit or large offset costs digits.
@@ -121,8 +121,8 @@ relative_variances <- function(totals, mass, rate) {
     power <- min(max(power + (target - middle) / spread, 0), 2)
   }
   # A power above zero leaves a row with no mass no variance.
-  variances <- exp(max(power, 1e-9) * log(mass / most))
-  variances * (sum(mass) / sum(variances))
+  variances <- .Call(C_powers, as.double(mass), most, max(power, 1e-9), job())
+  variances * (total_of(mass) / total_of(variances))
 }
 
 # The `totals`, `mass` and `variance` of each of `count` cells.

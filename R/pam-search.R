@@ -148,9 +148,10 @@ pam_path <- function(pairwise, k, keep) {
   distinct <- pam_rows(pairwise)
   previous <- NULL
   map_steps(k, "Fit", function(k) {
-    fit <- solve_pam(pairwise, distinct, k, if (distinct$rows > small_tree) previous$chosen, FALSE)
+    solve_from <- function(start) solve_pam(pairwise, distinct, k, start, refined = FALSE)
+    fit <- solve_from(if (distinct$rows > small_tree) previous$chosen)
     if (fit$mean_distance > previous$mean_distance %||% Inf) {
-      fit <- solve_pam(pairwise, distinct, k, previous$chosen, FALSE)
+      fit <- solve_from(previous$chosen)
     }
     previous <<- fit
     keep(fit)

@@ -7,9 +7,9 @@ database_moments <- function(source, cross) {
   query <- source$query
   shape <- source$shape
   numbers <- which(shape$sizes == 0)
-  # Sums about the means show a change in numbers at no cost, so the checksum need only count rows.
+  # Sums about the means show a change in numbers at no cost.
   if (length(numbers) == length(shape$sizes)) {
-    query$checksum <- list(sql = "0", seen = new.env())
+    query <- with_row_count_alone(query)
   }
   moments <- database_ranges(
     query,

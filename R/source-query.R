@@ -144,10 +144,16 @@ with_checksum <- function(query, numbers, examples) {
   query
 }
 
+# For passes that can tell a change from their own sums. They still count the rows.
+with_row_count_alone <- function(query) {
+  query$checksum <- list(sql = character(), seen = new.env())
+  query
+}
+
 check_unchanged <- function(seen, totals) {
   first <- seen$totals <- seen$totals %||% totals
   # Adding in another order changes a sum by far less than this.
-  if (first[1] != totals[1] || abs(first[2] - totals[2]) > 1e-9 * first[2]) {
+  if (first[1] != totals[1] || any(abs(first - totals)[-1] > 1e-9 * first[-1])) {
     stop_unsteady()
   }
 }

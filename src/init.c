@@ -53,6 +53,8 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(moments, 3),
     ROUTINE(gaps, 2),
     ROUTINE(finite_range, 2),
+    ROUTINE(total, 2),
+    ROUTINE(powers, 4),
     ROUTINE(group_sums, 3),
     ROUTINE(features, 2),
     ROUTINE(occurring, 2),

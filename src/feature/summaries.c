@@ -12,64 +12,121 @@
 
 enum { BLOCK = 1024 };
 
+// With many groups, reaching a row's group is the whole cost. So one scan of a column gathers what
+// several statistics need.
 typedef struct {
-  grouped_rows by;
-  const summary *summaries;
-  double *workspaces; // by worker: four numbers for each group
-} summarizing;
+  double rows, sum, low, high;
+} extent;
 
-// `stat` is a constant where this is inlined. `sums` has four numbers for each group:
-// the running result, the weight, the sum of squared weights, and the mean.
-static inline __attribute__((always_inline)) void scan(statistic stat, grouped_rows by,
-                                                       const column *from, double *sums) {
+typedef struct {
+  double mass, mean, squares, mass_squared;
+} spread;
+
+typedef enum { SCAN_EXTENT, SCAN_MEAN, SCAN_SQUARES } scan_kind;
+
+// `kind` is a constant where this is inlined. `groups` are extents or spreads.
+static inline __attribute__((always_inline)) void scan(scan_kind kind, grouped_rows by,
+                                                       const column *from, void *groups) {
   double buffer[BLOCK];
   for (size_t first = 0; first < by.rows; first += BLOCK) {
     const span rows = span_from(first, BLOCK, (span){0, by.rows});
     const double *values = column_values(from, rows, buffer);
     for (size_t i = 0; i < rows.count; i++) {
-      double *own = sums + 4 * (size_t)(by.labels[first + i] - 1);
+      const size_t g = (size_t)by.labels[first + i] - 1;
       const double value = values[i], weight = by.weights ? by.weights[first + i] : 1;
       if (isnan(value)) continue;
-      if (stat == STAT_N) own[0]++;
-      if (stat == STAT_SUM) own[0] += value;
-      if (stat == STAT_MIN) own[0] = real_min(own[0], value);
-      if (stat == STAT_MAX) own[0] = real_max(own[0], value);
-      if (stat == STAT_MEAN) own[0] += weight * value;
-      if (stat == STAT_MEAN) own[1] += weight;
-      if (stat == STAT_SD) own[0] += weight * (value - own[3]) * (value - own[3]);
-      if (stat == STAT_SD) own[2] += weight * weight;
+      if (kind == SCAN_EXTENT) {
+        extent *own = (extent *)groups + g;
+        *own = (extent){own->rows + 1, own->sum + value, real_min(own->low, value),
+                        real_max(own->high, value)};
+        continue;
+      }
+      spread *own = (spread *)groups + g;
+      if (kind == SCAN_MEAN) {
+        own->mass += weight;
+        own->mean += weight * value;
+      } else {
+        own->squares += weight * (value - own->mean) * (value - own->mean);
+        own->mass_squared += weight * weight;
+      }
     }
   }
 }
 
+static bool needs_spread(statistic stat, grouped_rows by) {
+  return stat == STAT_SD || (stat == STAT_MEAN && by.weights);
+}
+
+static double extent_statistic(statistic stat, extent own) {
+  switch (stat) {
+  case STAT_N: return own.rows;
+  case STAT_SUM: return own.sum;
+  case STAT_MIN: return own.low;
+  case STAT_MAX: return own.high;
+  default: return own.sum / own.rows;
+  }
+}
+
+typedef struct {
+  grouped_rows by;
+  const summary *summaries;
+  size_t count;
+  extent *workspaces; // by worker
+} summarizing;
+
+// A column's summaries lie together.
+static bool is_of_column(const summarizing *job, const summary *asked, const summary *other) {
+  return asked < job->summaries + job->count && asked->values == other->values;
+}
+
+// Whether two summaries of a column come from the same scans.
+static bool share_scans(const summarizing *job, const summary *a, const summary *b) {
+  return a->wanted != STAT_MEDIAN && b->wanted != STAT_MEDIAN &&
+         needs_spread(a->wanted, job->by) == needs_spread(b->wanted, job->by);
+}
+
+static void write_extents(const summarizing *job, const summary *leader, extent *groups) {
+  // The first value replaces a NaN.
+  for (size_t g = 0; g < job->by.groups; g++) groups[g] = (extent){0, 0, NAN, NAN};
+  scan(SCAN_EXTENT, job->by, leader->values, groups);
+  for (const summary *asked = leader; is_of_column(job, asked, leader); asked++) {
+    if (!share_scans(job, leader, asked)) continue;
+    for (size_t g = 0; g < job->by.groups; g++)
+      asked->out[g] = extent_statistic(asked->wanted, groups[g]);
+  }
+}
+
+static void write_spreads(const summarizing *job, const summary *leader, spread *groups) {
+  memset(groups, 0, job->by.groups * sizeof *groups);
+  scan(SCAN_MEAN, job->by, leader->values, groups);
+  for (size_t g = 0; g < job->by.groups; g++) groups[g].mean /= groups[g].mass;
+  bool squared = false;
+  for (const summary *asked = leader; is_of_column(job, asked, leader); asked++) {
+    if (!share_scans(job, leader, asked)) continue;
+    if (asked->wanted == STAT_SD && !squared) scan(SCAN_SQUARES, job->by, leader->values, groups);
+    squared |= asked->wanted == STAT_SD;
+    for (size_t g = 0; g < job->by.groups; g++) {
+      const spread own = groups[g];
+      asked->out[g] = asked->wanted == STAT_SD
+                          ? weighted_deviation(own.squares, own.mass, own.mass_squared)
+                          : own.mean;
+    }
+  }
+}
+
+// The first summary of those that share their scans writes them all.
 static void summarize_one(void *context, size_t index, int worker) {
   const summarizing *job = context;
-  const summary asked = job->summaries[index];
-  const grouped_rows by = job->by;
-  if (asked.wanted == STAT_MEDIAN) return;
-  double *sums =
-      memset(job->workspaces + 4 * by.groups * worker, 0, 4 * by.groups * sizeof(double));
-  const bool extreme = asked.wanted == STAT_MIN || asked.wanted == STAT_MAX;
-  for (size_t g = 0; extreme && g < by.groups; g++)
-    sums[4 * g] = NAN; // which the first value replaces
-  switch (asked.wanted) {
-  case STAT_N: scan(STAT_N, by, asked.values, sums); break;
-  case STAT_SUM: scan(STAT_SUM, by, asked.values, sums); break;
-  case STAT_MIN: scan(STAT_MIN, by, asked.values, sums); break;
-  case STAT_MAX: scan(STAT_MAX, by, asked.values, sums); break;
-  default: scan(STAT_MEAN, by, asked.values, sums);
+  const summary *own = job->summaries + index;
+  if (own->wanted == STAT_MEDIAN) return;
+  for (size_t earlier = index; earlier-- > 0 && is_of_column(job, job->summaries + earlier, own);) {
+    if (share_scans(job, job->summaries + earlier, own)) return;
   }
-  for (size_t g = 0; g < by.groups; g++) {
-    double *own = sums + 4 * g;
-    asked.out[g] = own[3] =
-        asked.wanted == STAT_MEAN || asked.wanted == STAT_SD ? own[0] / own[1] : own[0];
-    own[0] = 0;
-  }
-  if (asked.wanted != STAT_SD) return;
-  scan(STAT_SD, by, asked.values, sums);
-  for (size_t g = 0; g < by.groups; g++) {
-    const double *own = sums + 4 * g;
-    asked.out[g] = weighted_deviation(own[0], own[1], own[2]);
+  void *groups = job->workspaces + job->by.groups * worker;
+  if (needs_spread(own->wanted, job->by)) {
+    write_spreads(job, own, groups);
+  } else {
+    write_extents(job, own, groups);
   }
 }
 
@@ -112,8 +169,9 @@ static void find_medians(void *context, size_t index, int worker) {
 }
 
 void summarize_groups(grouped_rows by, const summary *summaries, size_t count) {
-  summarizing job = {by, summaries,
-                     scratch(4 * by.groups * size_min(parallel_workers(), count), sizeof(double))};
+  _Static_assert(sizeof(extent) == sizeof(spread), "they share a workspace");
+  summarizing job = {by, summaries, count,
+                     scratch(by.groups * size_min(parallel_workers(), count), sizeof(extent))};
   parallel_for(count, (double)(count * by.rows), summarize_one, &job);
   medians middle = {.by = by};
   for (size_t s = 0; s < count; s++) {

@@ -5,7 +5,7 @@
 #include "base/scratch.h"
 #include "base/threads.h"
 
-enum { BLOCK = 256 };
+enum { BLOCK = 256, HELD_CENTERS = 8 };
 
 static records new_records(const records *like, size_t count) {
   records data = *like;
@@ -192,7 +192,8 @@ static geometry squared_numbers(const records *data) {
 
 targets new_targets(const records *data, size_t capacity) {
   return (targets){new_points(squared_numbers(data), capacity),
-                   scratch_zeroed((data->width + 1) * capacity, sizeof(double)), capacity};
+                   scratch_zeroed((data->width + 1) * capacity + HELD_CENTERS, sizeof(double)),
+                   capacity};
 }
 
 void set_target(const records *data, const targets *to, size_t index, const double *center) {
@@ -220,17 +221,28 @@ batch *new_batches(const records *data, size_t capacity, int workers) {
   return batches;
 }
 
+// A few centres' sums stay in registers while all of the row's factors pass.
+static void add_level_costs(const records *data, size_t row, const targets *to, size_t k,
+                            double *tile) {
+  const int *levels = data->levels + row * data->factors;
+  for (size_t first = 0; first < k; first += HELD_CENTERS) {
+    double sums[HELD_CENTERS] = {0};
+    for (size_t f = 0; f < data->factors; f++) {
+      const double *costs = to->level_costs + levels[f] * to->capacity + first;
+#pragma GCC unroll 8
+      for (size_t c = 0; c < HELD_CENTERS; c++) sums[c] += costs[c];
+    }
+    for (size_t c = 0; c < size_min(k - first, HELD_CENTERS); c++)
+      tile[(first + c) * BATCH] += sums[c];
+  }
+}
+
 void measure_batch(const records *data, const int *rows, size_t count, const targets *to, size_t k,
                    batch *out) {
   kernels->gather_points(data->values, data->numbers, rows, count, out->rows.values);
   distance_tile(&to->numbers, run_of((span){0, k}), &out->rows, (span){0, count}, out->tile, BATCH);
-  for (size_t f = 0; f < data->factors; f++) {
-    for (size_t i = 0; i < count; i++) {
-      const double *costs =
-          to->level_costs + data->levels[rows[i] * data->factors + f] * to->capacity;
-      for (size_t c = 0; c < k; c++) out->tile[c * BATCH + i] += costs[c];
-    }
-  }
+  for (size_t i = 0; data->factors && i < count; i++)
+    add_level_costs(data, rows[i], to, k, out->tile + i);
   kernels->fold_minima(out->tile, BATCH, (span){0, k}, blocks_of(count, PANEL),
                        (column_minima){out->least, out->second, out->nearest});
 }

@@ -6,10 +6,11 @@
 
 #include "base/random.h"
 #include "base/scratch.h"
+#include "base/threads.h"
 #include "linalg/moments.h"
 #include "simd/kernels.h"
 
-enum { BLOCK = 512, BUCKETS = 4096 };
+enum { BLOCK = 512, BUCKETS = 4096, TASK_ROWS = 4096 };
 
 // In order, if there are at most `most`. Otherwise returns one more.
 static size_t few_distinct(const column *from, size_t rows, size_t most, double *distinct) {
@@ -123,6 +124,31 @@ size_t equal_weight_cuts(const column *values, size_t rows, const double *weight
   const double under_top = reached_top ? range_below(values, rows, range.high).high : -INFINITY;
   if (reached_top && (count == 0 || cuts[count - 1] < under_top)) cuts[count++] = under_top;
   return count;
+}
+
+typedef struct {
+  const column *values;
+  size_t rows;
+  const double *cuts;
+  size_t cut_count;
+  int *bins;
+} binning;
+
+static void bin_block(void *context, size_t index, int worker) {
+  (void)worker;
+  const binning *job = context;
+  const span run = nth_block(index, TASK_ROWS, job->rows);
+  double buffer[TASK_ROWS];
+  const double *values = column_values(job->values, run, buffer);
+  int *bins = job->bins + run.first;
+  kernels->find_bins(values, run.count, job->cuts, job->cut_count, bins);
+  for (size_t i = 0; i < run.count; i++) bins[i] = isnan(values[i]) ? MISSING_INTEGER : bins[i];
+}
+
+void assign_bins(const column *values, size_t rows, const double *cuts, size_t cut_count,
+                 int *bins) {
+  parallel_for(blocks_of(rows, TASK_ROWS), 4 * (double)rows, bin_block,
+               &(binning){values, rows, cuts, cut_count, bins});
 }
 
 double middle_of(keyed *entries, size_t count, size_t lower, bool odd) {

@@ -22,4 +22,8 @@ double middle_of(keyed *entries, size_t count, size_t lower, bool odd);
 // Without a copy of the column. False if it is empty, or has a number that is not finite.
 bool median_of_column(const column *values, size_t rows, double *median);
 
+// Each value's bin, from 1: one more than the count of increasing `cuts` below it. NA stays NA.
+void assign_bins(const column *values, size_t rows, const double *cuts, size_t cut_count,
+                 int *bins);
+
 #endif

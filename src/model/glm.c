@@ -14,11 +14,20 @@
 enum { MAX_STEPS = 100, MAX_HALVINGS = 40 };
 static const double ALIASED = 1e-11, CONVERGED = 1e-11, SLOW = 0.01;
 
+// The pass that the workspace holds. A fit often starts where its guide was taken.
+typedef struct {
+  double *point;
+  int *columns;
+  size_t column_count;
+  misfit error;
+} last_pass;
+
 // A point has a coefficient for each of the table's columns. A model moves it along
 // `count` directions: those of its basis, or else its own features.
 struct fitter {
   const design *terms;
   glm_workspace workspace;
+  last_pass *last;
   size_t size; // of a point
   double *guide, *curvature; // size by size
   double null_deviance;
@@ -56,8 +65,16 @@ static void list_model(fitter *solver, const bool *in) {
 }
 
 static misfit evaluate(const fitter *solver, const double *point) {
-  return glm_pass(solver->terms->data, &solver->workspace, solver->columns, solver->column_count,
-                  point);
+  last_pass *last = solver->last;
+  const size_t count = solver->column_count, listed = count * sizeof(int),
+               bytes = solver->size * sizeof *point;
+  if (count != last->column_count || memcmp(last->columns, solver->columns, listed) != 0 ||
+      memcmp(last->point, point, bytes) != 0) {
+    *last = (last_pass){
+        memcpy(last->point, point, bytes), memcpy(last->columns, solver->columns, listed), count,
+        glm_pass(solver->terms->data, &solver->workspace, solver->columns, count, point)};
+  }
+  return last->error;
 }
 
 // Puts the point where the features have these coefficients.
@@ -89,6 +106,9 @@ fitter *new_fitter(const design *terms) {
   if (terms->mixed) solver->span = new_basis(terms->mixed, width);
   if (!terms->data) return solver;
   solver->workspace = new_glm_workspace(terms->data);
+  solver->last = scratch(1, sizeof(last_pass));
+  *solver->last =
+      (last_pass){scratch(size, sizeof(double)), scratch(size, sizeof(int)), SIZE_MAX, {0, 0}};
   solver->guide = scratch_zeroed(size * size, sizeof(double));
   solver->curvature = scratch(size * size, sizeof(double));
   // With no intercept, the start needs other columns.
@@ -98,6 +118,8 @@ fitter *new_fitter(const design *terms) {
   solver->null_deviance = evaluate(solver, solver->point).deviance;
   return solver;
 }
+
+double starting_deviance(const fitter *solver) { return solver->null_deviance; }
 
 // The cross-products of the model's columns, under the last pass's weights.
 static void measure_curvature(const fitter *solver, double *out) {
@@ -201,14 +223,27 @@ static bool descend(const fitter *solver, model_fit *fit) {
   return false;
 }
 
-static void start_near(const fitter *solver, const double *near, model_fit *fit) {
-  factorize(solver, solver->guide, solver->size, 1e-15);
-  place_point(solver, near);
+// Whether the coefficients use no feature but the model's.
+static bool lies_in_model(const fitter *solver, const double *coefficients) {
+  size_t outside = 0;
+  for (size_t j = 0; j < solver->terms->width; j++) outside += coefficients[j] != 0;
+  for (size_t j = 0; j < solver->count; j++) outside -= coefficients[solver->features[j]] != 0;
+  return outside == 0;
+}
+
+// Moves the point to the model's nearest, as the guide measures it.
+static void project_point(const fitter *solver) {
   for (size_t j = 0; j < solver->count; j++)
     solver->step[j] =
         kernels->dot(along(solver, solver->guide, solver->size, j), solver->point, solver->size);
   solve_step(solver);
   take_step(solver, 1, NULL, solver->point);
+}
+
+static void start_near(const fitter *solver, const double *near, model_fit *fit) {
+  factorize(solver, solver->guide, solver->size, 1e-15);
+  place_point(solver, near);
+  if (solver->terms->mixed || !lies_in_model(solver, near)) project_point(solver);
   fit->error = evaluate(solver, solver->point);
   if (fit->error.deviance <= solver->null_deviance) return;
   place_point(solver, solver->terms->null_coefficients);
@@ -218,7 +253,7 @@ static void start_near(const fitter *solver, const double *near, model_fit *fit)
 static void score(const fitter *solver, bool precise, model_fit *fit) {
   const double *gradient = solver->workspace.parts;
   // With many columns, a curvature costs as much as several passes.
-  const double slow = solver->count > 40 ? 5 * SLOW : SLOW;
+  const double slow = solver->column_count > 40 || solver->count > 200 ? 5 * SLOW : SLOW;
   double last_gain = INFINITY;
   fit->converged = false;
   for (int step = 0; step < MAX_STEPS && !fit->converged; step++) {

@@ -30,6 +30,9 @@ typedef struct fitter fitter;
 fitter *new_fitter(const design *terms);
 model_fit new_model_fit(const design *terms);
 
+// At the design's `null_coefficients`. 0 for a linear model.
+double starting_deviance(const fitter *solver);
+
 // Takes the curvature at these coefficients as a guide for the fits that follow, which must
 // keep to the terms that are `in`. With no `in`, all terms.
 void guide_fitter(fitter *solver, const bool *in, const double *coefficients);

@@ -76,7 +76,7 @@ stream as_stream(SEXP seed) {
   return (stream){(uint64_t)(halves[0] * 0x1p32) << 32 | (uint64_t)(halves[1] * 0x1p32)};
 }
 
-static column as_column(SEXP values, size_t length, size_t offset) {
+column as_column(SEXP values, size_t length, size_t offset) {
   if (TYPEOF(values) == REALSXP)
     return (column){.reals = as_doubles(values, "values", length) + offset};
   return (column){.integers = as_integers(values, "values", length) + offset};

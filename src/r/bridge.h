@@ -48,6 +48,8 @@ static inline int choice_field(SEXP list, const char *name, const choice *choice
 }
 
 stream as_stream(SEXP seed);
+// Doubles or integers: those from `offset` on, in a vector of this `length`.
+column as_column(SEXP values, size_t length, size_t offset);
 table as_table(SEXP encoded);
 table as_complete_table(SEXP encoded);
 bool is_sparse_table(SEXP encoded);

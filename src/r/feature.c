@@ -129,11 +129,9 @@ SEXP call_cuts(SEXP encoded, SEXP weights, SEXP bins, SEXP job) {
 SEXP call_bins(SEXP values, SEXP cuts, SEXP job) {
   begin_job(job);
   const size_t rows = Rf_xlength(values), count = Rf_xlength(cuts);
-  const double *x = as_doubles(values, "values", rows);
+  const column from = as_column(values, rows, 0);
   SEXP result = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)rows));
-  int *bins = INTEGER(result);
-  kernels->find_bins(x, rows, as_doubles(cuts, "cuts", count), count, bins);
-  for (size_t i = 0; i < rows; i++) bins[i] = isnan(x[i]) ? NA_INTEGER : bins[i];
+  assign_bins(&from, rows, as_doubles(cuts, "cuts", count), count, INTEGER(result));
   UNPROTECT(1);
   return result;
 }

@@ -108,8 +108,10 @@ SEXP call_fit_models(SEXP problem, SEXP models, SEXP near, SEXP request, SEXP jo
       in[terms.term_of[j]] = true;
   }
   guide_fitter(solver, in, as_doubles(near, "near", width));
-  SEXP result = PROTECT(new_result((const char *[]){"deviance", "pearson", "rank", "converged",
-                                                    "coefficients", "steps", "inverse", ""}));
+  SEXP result = PROTECT(
+      new_result((const char *[]){"deviance", "pearson", "rank", "converged", "coefficients",
+                                  "steps", "inverse", "start_deviance", ""}));
+  put_number(result, "start_deviance", starting_deviance(solver));
   double *deviance = put_doubles(result, "deviance", count),
          *pearson = put_doubles(result, "pearson", count);
   int *rank = put_integers(result, "rank", count),

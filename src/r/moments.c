@@ -45,6 +45,24 @@ SEXP call_finite_range(SEXP values, SEXP job) {
   return result;
 }
 
+SEXP call_total(SEXP values, SEXP job) {
+  begin_job(job);
+  const size_t count = Rf_xlength(values);
+  return Rf_ScalarReal(
+      kernels->sum_deviations(as_doubles(values, "values", count), NULL, count, 0, 1, false));
+}
+
+// (values / unit)^power, for values from 0 to the unit and a positive power.
+SEXP call_powers(SEXP values, SEXP unit, SEXP power, SEXP job) {
+  begin_job(job);
+  const size_t count = Rf_xlength(values);
+  const double *x = as_doubles(values, "values", count), by = Rf_asReal(unit),
+               exponent = Rf_asReal(power);
+  SEXP result = new_doubles(count);
+  kernels->take_powers(x, count, by, exponent, REAL(result));
+  return result;
+}
+
 SEXP call_group_sums(SEXP groups, SEXP count, SEXP values) {
   const size_t rows = Rf_xlength(groups), size = as_size(count, "count");
   const int *group = as_integers(groups, "groups", rows);

@@ -60,6 +60,8 @@ SEXP call_place_rows(SEXP distances, SEXP points, SEXP sammon, SEXP job);
 SEXP call_moments(SEXP encoded, SEXP weights, SEXP job);
 SEXP call_gaps(SEXP encoded, SEXP job);
 SEXP call_finite_range(SEXP values, SEXP job);
+SEXP call_total(SEXP values, SEXP job);
+SEXP call_powers(SEXP values, SEXP unit, SEXP power, SEXP job);
 SEXP call_group_sums(SEXP groups, SEXP count, SEXP values);
 SEXP call_features(SEXP encoded, SEXP job);
 SEXP call_occurring(SEXP codes, SEXP count);

@@ -52,7 +52,7 @@ INLINE vector pull_lanes(pulled_point point, size_t rank, size_t first, size_t c
                          double *sums) {
   static const double lanes[] = {0, 1, 2, 3, 4, 5, 6, 7};
   vector squares = splat(0);
-  for (size_t j = 0; j < rank; j++) {
+  _Pragma("GCC unroll 2") for (size_t j = 0; j < rank; j++) {
     const vector along = point.own[j] - load_some(point.others + j * point.stride + first, count);
     squares += along * along;
   }
@@ -62,7 +62,7 @@ INLINE vector pull_lanes(pulled_point point, size_t rank, size_t first, size_t c
   const vector gap = distance - target;
   const vector weighted = point.sammon ? only(target > 0, gap / target) : gap;
   const vector strength = only(distance > 0, weighted / distance);
-  for (size_t j = 0; j < rank; j++) {
+  _Pragma("GCC unroll 2") for (size_t j = 0; j < rank; j++) {
     const size_t at = j * point.stride + first;
     const vector pull = strength * (point.own[j] - load_some(point.others + at, count));
     store_some(point.gradient + at, count, load_some(point.gradient + at, count) - pull);
@@ -73,18 +73,26 @@ INLINE vector pull_lanes(pulled_point point, size_t rank, size_t first, size_t c
 
 // One loop lets the sums and the reading of targets go on during each root and division.
 INLINE double pull_in_rank(pulled_point point, size_t rank, double *sums) {
-  for (size_t j = 0; j < rank; j++) store(sums + j * LANES, splat(0));
+  _Pragma("GCC unroll 2") for (size_t j = 0; j < rank; j++) store(sums + j * LANES, splat(0));
   vector errors = splat(0);
   size_t i = 0;
   for (; i + LANES <= point.count; i += LANES) errors += pull_lanes(point, rank, i, LANES, sums);
   errors += pull_lanes(point, rank, i, point.count - i, sums);
-  for (size_t j = 0; j < rank; j++) sums[j] = lane_sum(load(sums + j * LANES));
+  _Pragma("GCC unroll 2") for (size_t j = 0; j < rank; j++) sums[j] =
+      lane_sum(load(sums + j * LANES));
   return lane_sum(errors);
 }
 
-// The loops over the axes of a plane unroll.
+// In a plane the loops over the axes unroll, and the point and its sums stay in registers.
 KERNEL double pull_point(const pulled_point *point, double *sums) {
-  return point->rank == 2 ? pull_in_rank(*point, 2, sums) : pull_in_rank(*point, point->rank, sums);
+  if (point->rank != 2) return pull_in_rank(*point, point->rank, sums);
+  pulled_point plane = *point;
+  double held[2 * LANES];
+  plane.own = (const double[]){point->own[0], point->own[1]};
+  const double errors = pull_in_rank(plane, 2, held);
+  sums[0] = held[0];
+  sums[1] = held[1];
+  return errors;
 }
 
 KERNEL void sweep_nonnegative(const double *gram, size_t rank, const double *products, double *x) {

@@ -90,13 +90,27 @@ INLINE row_terms terms_of(glm_family family, glm_link link, vector observed, boo
                      vector_sqrt(precision) * absolute(at.slope)};
 }
 
+// Most policies have no claim, and in this model their terms need no logarithm or division.
+INLINE bool is_frequency(glm_family family, glm_link link) {
+  return family.variance == VARIANCE_POISSON && link == LINK_LOG;
+}
+
+INLINE row_terms unclaimed_terms(vector weight, vector eta) {
+  const vector expected = weight * respond(LINK_LOG, eta).mean;
+  return (row_terms){2 * expected, expected, -expected, vector_sqrt(expected)};
+}
+
 KERNEL misfit glm_terms(glm_family family, glm_link link, const double *y, const double *weights,
                         size_t count, double *eta, double *roots) {
+  const bool counts = is_frequency(family, link);
   vector deviance = splat(0), pearson = splat(0);
   for (size_t i = 0; i < count; i += LANES) {
     const size_t some = size_min(LANES, count - i);
-    const row_terms found = terms_of(family, link, load_some(y + i, some), true,
-                                     load_some(weights + i, some), load_some(eta + i, some));
+    const vector observed = load_some(y + i, some), weight = load_some(weights + i, some),
+                 at = load_some(eta + i, some);
+    const bool unclaimed = counts && at_most(observed, splat(0)) == (1U << LANES) - 1;
+    const row_terms found = unclaimed ? unclaimed_terms(weight, at)
+                                      : terms_of(family, link, observed, true, weight, at);
     deviance += found.deviance;
     pearson += found.pearson;
     store_some(eta + i, some, found.score);
@@ -130,26 +144,26 @@ KERNEL void predict_models(model_column from, const double *effects, double *eta
   }
 }
 
-INLINE void score_row(glm_family family, glm_link link, double y, bool any, double weight,
+INLINE void score_row(glm_family family, glm_link link, double y, bool unclaimed, double weight,
                       double *eta, vector *deviances) {
   UNROLLED_FOR (size_t v = 0; v < MODEL_VECTORS; v++) {
-    const row_terms found =
-        terms_of(family, link, splat(y), any, splat(weight), load(eta + v * LANES));
+    const vector at = load(eta + v * LANES);
+    const row_terms found = unclaimed ? unclaimed_terms(splat(weight), at)
+                                      : terms_of(family, link, splat(y), y != 0, splat(weight), at);
     deviances[v] += found.deviance;
     store(eta + v * LANES, found.score);
   }
 }
 
-// Most policies have no claim, and they get a path with no choice left in it.
 KERNEL void score_models(glm_family family, glm_link link, const double *y, const double *weights,
                          size_t count, double *eta, double *deviances) {
-  const bool counts = family.variance == VARIANCE_POISSON && link == LINK_LOG;
+  const bool counts = is_frequency(family, link);
   vector sums[MODEL_VECTORS] = {{0}};
   for (size_t i = 0; i < count; i++, eta += MODEL_TILE) {
     if (counts && y[i] == 0) {
-      score_row((glm_family){VARIANCE_POISSON, 0}, LINK_LOG, 0, false, weights[i], eta, sums);
+      score_row(family, link, 0, true, weights[i], eta, sums);
     } else {
-      score_row(family, link, y[i], y[i] != 0, weights[i], eta, sums);
+      score_row(family, link, y[i], false, weights[i], eta, sums);
     }
   }
   UNROLLED_FOR (size_t v = 0; v < MODEL_VECTORS; v++) store(deviances + v * LANES, sums[v]);

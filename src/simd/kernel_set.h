@@ -33,6 +33,7 @@ const kernel_set KERNEL_SET = {
     .multiply_each = multiply_each,
     .softmax = softmax,
     .take_squares = take_squares,
+    .take_powers = take_powers,
     .extend_range = extend_range,
     .sum_deviations = sum_deviations,
     .sum_observed = sum_observed,

@@ -225,6 +225,8 @@ typedef struct {
   // Turns each row of log-odds, in columns `stride` apart, into probabilities.
   void (*softmax)(double *scores, size_t rows, size_t columns, size_t stride);
   void (*take_squares)(double *x, size_t count);
+  // out = (x / unit)^power, for a positive power. 0 stays 0.
+  void (*take_powers)(const double *x, size_t count, double unit, double power, double *out);
   // Passes over NaN.
   void (*extend_range)(const double *x, size_t count, value_range *range);
   // The sum of (x - center) * unit or of its square; `weights` may be NULL.

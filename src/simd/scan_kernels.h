@@ -60,6 +60,14 @@ KERNEL void multiply_each(const double *x, const double *y, size_t count, double
 
 KERNEL void take_squares(double *x, size_t count) { multiply_each(x, x, count, x); }
 
+KERNEL void take_powers(const double *x, size_t count, double unit, double power, double *out) {
+  for (size_t i = 0; i < count; i += LANES) {
+    const size_t some = size_min(LANES, count - i);
+    const vector base = load_some(x + i, some) / unit;
+    store_some(out + i, some, only(base > 0, vector_pow(base, power)));
+  }
+}
+
 KERNEL void softmax(double *scores, size_t rows, size_t columns, size_t stride) {
   for (size_t i = 0; i < rows; i += LANES) {
     const size_t count = size_min(LANES, rows - i);

@@ -381,3 +381,22 @@ test_that("silhouettes come from a sample past 100,000 rows, unless all are aske
   expect_null(silhouette_sample_size(Inf, 100001))
   expect_identical(silhouette_sample_size(NULL, 100001), 10000)
 })
+
+test_that("factors that are counted together give the cross-products of their indicators", {
+  withr::local_seed(1)
+  # Two factors join once there are 16 rows to each cell of their table with itself.
+  for (rows in c(575, 576, 20000)) {
+    x <- data.frame(lapply(c(a = 2, b = 3, c = 4, d = 37, e = 3, f = 2), function(levels) {
+      factor(rep_len(sample(levels, 101, TRUE), rows)[sample(rows)])
+    }))
+    x$z <- rnorm(rows)
+    columns <- do.call(cbind, lapply(x, function(v) if (is.factor(v)) diag(nlevels(v))[v, ] else v))
+    part <- as_table(x[c(7, 1:3)])
+    own <- c(ncol(columns), 1:9)
+    for (weights in list(NULL, uneven(rows))) {
+      expected <- unname(crossprod(columns, columns * weights %||% 1))
+      expect_equal(.Call(C_cross, as_table(x), NULL, weights, job()), expected)
+      expect_equal(.Call(C_cross, as_table(x), part, weights, job()), expected[, own])
+    }
+  }
+})
