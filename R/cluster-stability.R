@@ -66,7 +66,12 @@ refitted_labels <- function(fit, pairwise, k) {
   if (inherits(fit, "occam_hclust")) {
     return(cut_tree(new_hclust(pairwise, state_of(fit)$linkage, NULL), k))
   }
-  problem <- list(fitted = pairwise, encoder = pairwise$space$encoder)
+  encoder <- pairwise$space$encoder
+  problem <- list(
+    fitted = pairwise,
+    encoder = encoder,
+    turned = turned_rows(encoder, pairwise$data)
+  )
   solve_kmeans(problem, with_start(kmeans_request(starts = 5), problem, k, NULL))$cluster
 }
 

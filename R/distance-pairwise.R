@@ -183,8 +183,8 @@ distinct_pairwise <- function(pairwise, collapse) {
   }
   if (collapse && identical(pairwise_measure(pairwise)$flags, 0L)) {
     copies <- row_groups(pairwise$data)
-    first <- which(!duplicated(copies))
-    if (length(first) < pairwise$rows) {
+    if (max(copies) < pairwise$rows) {
+      first <- which(!duplicated(copies))
       weights <- as.double(group_sums(copies, length(first), pairwise$weights))
       pairwise <- pairwise_rows(pairwise, first)
       pairwise$weights <- weights

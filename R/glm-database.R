@@ -2,7 +2,7 @@
 # blueprint its columns and levels.
 
 #' @export
-glm_problem.tbl_lazy <- function(formula, data, family, weights, exposure = NULL, forward = FALSE) {
+glm_problem.tbl_lazy <- function(formula, data, family, weights, exposure = NULL, compact = FALSE) {
   family <- as_family(family)
   if (!is_linear(family) || !is.null(exposure)) {
     check_in_memory(data, "data")

@@ -1,15 +1,15 @@
 # A problem from rows in memory.
 
-# A `forward` search, as the lasso's is too, fits only small models. So a wide table then gets
-# nothing of its columns squared.
-glm_problem <- function(formula, data, family, weights, exposure = NULL, forward = FALSE) {
+# A `compact` problem is for searches that fit only small models. A wide table then gets nothing of
+# its columns squared.
+glm_problem <- function(formula, data, family, weights, exposure = NULL, compact = FALSE) {
   check_formula(formula)
   check_given(data, "data", "a data frame")
   UseMethod("glm_problem", data)
 }
 
 #' @export
-glm_problem.default <- function(formula, data, family, weights, exposure = NULL, forward = FALSE) {
+glm_problem.default <- function(formula, data, family, weights, exposure = NULL, compact = FALSE) {
   family <- as_family(family)
   data <- as_frame(data)
   empty <- find_empty_rows(data)
@@ -17,9 +17,9 @@ glm_problem.default <- function(formula, data, family, weights, exposure = NULL,
   data <- without_empty(data, empty)
   weights <- without_empty(weights, empty)
   exposure <- without_empty(exposure, empty)
-  training <- learn_model(formula, data, column_names_among(weights, exposure), forward)
+  training <- learn_model(formula, data, column_names_among(weights, exposure), compact)
   outcome <- outcome_rows(formula, data, family, weights, exposure, training$offsets)
-  training_problem(c(training, outcome, list(empty = empty)), family, forward = forward)
+  training_problem(c(training, outcome, list(empty = empty)), family, compact = compact)
 }
 
 # What glm_rows() gives, with the outcome's `response` and the `exposure`.
@@ -81,7 +81,7 @@ training_problem <- function(
   family,
   chosen = seq_along(training$design$labels),
   centred = TRUE,
-  forward = FALSE
+  compact = FALSE
 ) {
   design <- training$design
   rows <- weighted_rows(training, design_offset(design, training$frame), family)
@@ -94,7 +94,7 @@ training_problem <- function(
     rows <- lapply(rows, `[`, fitted)
     table <- table_rows(table, fitted)
   }
-  wide <- forward && design$intercept && sum(!is.na(table$term)) > table$rows
+  wide <- compact && design$intercept && sum(!is.na(table$term)) > table$rows
   if (!wide) {
     check_model_size(length(table$features))
   }

@@ -17,7 +17,8 @@ is_blank <- function(values) {
 
 # As any(is_blank()), with no vector as long as the column.
 has_blanks <- function(values) {
-  anyNA(values) ||
+  # For a classed vector, anyNA() would make the whole of is.na().
+  anyNA(if (is.factor(values)) unclass(values) else values) ||
     ((is.factor(values) || is.character(values)) &&
       any(is_blank(levels(values) %||% unique(values))))
 }

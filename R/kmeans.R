@@ -125,11 +125,18 @@ with_seed_for <- function(request, problem) {
 }
 
 # The `source`, its `encoder`, the `training` rows that the search sees, and their `fitted` part.
+# For a wide table, also those rows `turned`: see kmeans-wide.R.
 kmeans_problem <- function(source, scaling) {
   source <- measure_source(source, scaling)
   source$encoder <- center_roundly(source$encoder)
   training <- source_sample(source, search_sample, spread = TRUE)
-  list(source = source, training = training, fitted = training$fitted, encoder = source$encoder)
+  list(
+    source = source,
+    training = training,
+    fitted = training$fitted,
+    encoder = source$encoder,
+    turned = turned_rows(source$encoder, training$fitted$data)
+  )
 }
 
 # The `result` of a search, as it is for all the source's rows.
@@ -155,6 +162,9 @@ solve_kmeans <- function(problem, request) {
     "This k-means",
     "Use fewer rows, columns, clusters or starts."
   )
+  if (!is.null(problem$turned) && request$starts > 0) {
+    request <- request_after_turning(problem, request)
+  }
   encoded <- encode(problem$encoder, data)
   result <- .Call(C_kmeans, encoded, problem$fitted$weights, request, job())
   if (result$k < request$k) {

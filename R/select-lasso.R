@@ -14,7 +14,7 @@ select_lasso <- function(
   alpha <- check_number(alpha, "alpha", 0, 1)
   penalty <- check_choice(penalty, c("simplest", "best"), "penalty")
   given <- lasso_arguments(...)
-  problem <- selection_problem(formula, data, family, weights, exposure, forward = TRUE)
+  problem <- selection_problem(formula, data, family, weights, exposure, compact = TRUE)
   used <- which(is_term(problem$term))
   if (length(used) < 2) {
     stop_occam("The lasso needs at least 2 columns.", i = "Use {.fn select_stepwise}.")

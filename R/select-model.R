@@ -1,7 +1,7 @@
 # What the selections of a GLM's terms share.
 
-selection_problem <- function(formula, data, family, weights, exposure, forward = FALSE) {
-  problem <- glm_problem(formula, data, family, weights, exposure, forward)
+selection_problem <- function(formula, data, family, weights, exposure, compact = FALSE) {
+  problem <- glm_problem(formula, data, family, weights, exposure, compact)
   if (length(problem$labels) == 0) {
     stop_occam("The formula has no terms to choose among.")
   }

@@ -14,6 +14,8 @@
 
 // Relative to the largest eigenvalue: what is only rounding.
 static const double ROUNDING = 1e-13;
+// A restart loses what the dropped columns knew, so this many at least come between two.
+enum { LEAST_FRESH = 84 };
 
 typedef struct {
   size_t size, block, kept, capacity;
@@ -31,7 +33,8 @@ static size_t kept_columns(size_t wanted, size_t block) {
 }
 
 size_t lanczos_capacity(size_t wanted, size_t block) {
-  return kept_columns(wanted, block) + round_up(size_max(wanted, 7 * block), block) + 2 * block;
+  const size_t fresh = size_max(wanted, size_max(7 * block, LEAST_FRESH));
+  return kept_columns(wanted, block) + round_up(fresh, block) + 2 * block;
 }
 
 static double *next_block(const krylov *state) { return state->basis + state->used * state->size; }

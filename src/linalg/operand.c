@@ -129,12 +129,16 @@ double *new_product(const operand *a, bool transposed, const double *by, size_t 
   return out;
 }
 
+bool multiplies_in_place(const operand *a, size_t columns) {
+  return !a->is_sparse && !is_wide(a) && reads_in_place(&a->x, columns);
+}
+
 void multiply_short_cross(const operand *a, const double *by, size_t columns, double *out) {
   if (a->is_sparse) {
     multiply_sparse(a, is_wide(a), true, by, columns, out);
     return;
   }
-  if (!is_wide(a) && reads_in_place(&a->x, columns)) {
+  if (multiplies_in_place(a, columns)) {
     cross_times(&a->x, by, columns, out);
     return;
   }

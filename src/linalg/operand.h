@@ -27,5 +27,7 @@ static inline size_t short_side(const operand *a) { return size_min(a->x.rows, a
 static inline size_t long_side(const operand *a) { return size_max(a->x.rows, a->x.width); }
 void short_cross(const operand *a, double *out);
 void multiply_short_cross(const operand *a, const double *by, size_t columns, double *out);
+// Whether that takes the quick way of skinny.h.
+bool multiplies_in_place(const operand *a, size_t columns);
 
 #endif

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
   const box_tree *tree;
   outsiders *near; // by position
+  double *next; // by position: the distance to its first known outsider, or infinity
   int *labels; // components
   _Atomic double *shortest; // by component: an upper bound, lowered by any thread
   bool first_round;
@@ -54,6 +55,25 @@ static void offer(search *self, size_t query, hits leaf) {
     offer_point(self, query, position, distance);
 }
 
+static void note_next(const round_state *state, size_t position) {
+  const outsiders *near = state->near + position;
+  state->next[position] = near->first < near->count ? near->distance[near->first] : INFINITY;
+}
+
+// Passes over the outsiders that have joined each point's component.
+static void drop_joined(void *context, size_t index, int worker) {
+  (void)worker;
+  const round_state *state = context;
+  const span run = nth_block(index, TASK_POINTS, state->tree->set.count);
+  for (size_t i = run.first; i < span_end(run); i++) {
+    outsiders *near = state->near + i;
+    while (near->first < near->count &&
+           state->labels[near->position[near->first]] == state->labels[i])
+      near->first++;
+    note_next(state, i);
+  }
+}
+
 static void search_run(void *context, size_t index, int worker) {
   (void)worker;
   round_state *state = context;
@@ -74,6 +94,7 @@ static void search_run(void *context, size_t index, int worker) {
     }
     if (query.count == PANEL || i + 1 == span_end(run)) {
       run_search(&query);
+      for (size_t q = 0; q < query.count; q++) note_next(state, query.rows[q]);
       query.count = 0;
     }
   }
@@ -87,12 +108,9 @@ static void find_holders(const round_state *state, int *holders) {
     atomic_init(state->shortest + i, INFINITY);
   }
   for (size_t i = 0; i < count; i++) {
-    outsiders *near = state->near + i;
     const int label = state->labels[i];
-    while (near->first < near->count && state->labels[near->position[near->first]] == label)
-      near->first++;
-    if (near->first < near->count && near->distance[near->first] < state->shortest[label]) {
-      atomic_init(state->shortest + label, near->distance[near->first]);
+    if (state->next[i] < state->shortest[label]) {
+      atomic_init(state->shortest + label, state->next[i]);
       holders[label] = (int)i;
     }
   }
@@ -103,14 +121,18 @@ static void find_holders(const round_state *state, int *holders) {
 bool span_points(const box_tree *tree, edges out) {
   const size_t count = tree->set.count;
   const disjoint_sets components = new_sets(count);
-  round_state state = {tree, scratch_zeroed(count, sizeof(outsiders)),
+  round_state state = {tree,
+                       scratch_zeroed(count, sizeof(outsiders)),
+                       scratch(count, sizeof(double)),
                        scratch_zeroed(label_count(tree), sizeof(int)),
-                       scratch(count, sizeof(_Atomic double)), true};
+                       scratch(count, sizeof(_Atomic double)),
+                       true};
   int *holders = scratch(count, sizeof *holders);
   progress_begin("Spanning tree", count);
   for (size_t taken = 0; taken + 1 < count; state.first_round = false) {
     for (size_t i = 0; i < count; i++) state.labels[i] = set_of(components, (int)i);
     label_boxes(tree, state.labels);
+    parallel_for(blocks_of(count, TASK_POINTS), 10 * (double)count, drop_joined, &state);
     find_holders(&state, holders);
     parallel_for(blocks_of(count, TASK_POINTS), 100 * (double)count, search_run, &state);
     find_holders(&state, holders);

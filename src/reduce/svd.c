@@ -148,10 +148,17 @@ static double full_cost(const operand *a) {
          (a->is_sparse ? size * column_cost(a) : (double)long_side(a) * pow(expanded, 2));
 }
 
+// Narrow blocks need fewer columns in all, and wide ones fewer passes. A pass that packs the table
+// is dear, and so takes more.
+static size_t lanczos_block(const operand *a) {
+  if (a->is_sparse) return 8;
+  return multiplies_in_place(a, IN_PLACE_COLUMNS) ? IN_PLACE_COLUMNS : 12;
+}
+
 // The partial solver may spend what the full one would, and hands over to it if
 // it fails. A matrix too large for that keeps what it has.
 static bool decompose_partly(const operand *a, svd_request request, singular_system *system) {
-  const size_t size = short_side(a), block = a->is_sparse ? 8 : 12;
+  const size_t size = short_side(a), block = lanczos_block(a);
   const double affordable = full_cost(a) / column_cost(a);
   const bool cheap = full_cost(a) < CHEAP && !request.only_a_start;
   if (cheap || affordable < (double)(4 * request.wanted + 6 * block) ||

@@ -13,6 +13,8 @@
 // Points are stored in panels of PANEL: all their first coordinates, then all
 // their second ones. Blocks for products have a multiple of STRIP rows.
 enum { PANEL = 16, STRIP = 32 };
+// Products that read a table in place take this many columns at a time.
+enum { IN_PLACE_COLUMNS = 4 };
 enum { MAX_RANKED = 32 };
 enum { TALLIED = 8, TALLY_WIDTH = 3 * TALLIED };
 // The largest system that solve_each() takes. R/pca-gaps.R has the same limit.

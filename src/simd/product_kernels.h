@@ -76,11 +76,12 @@ KERNEL void add_cross_in_place(const column_run *a, size_t a_columns, const doub
   }
 }
 
-INLINE void product_tile(left_side a, size_t row, size_t depth, strided b, size_t left,
-                         size_t stride, double *out) {
+// `width` is a constant, of at most PRODUCT_COLUMNS.
+INLINE void product_tile(left_side a, size_t row, size_t depth, strided b, size_t width,
+                         size_t left, size_t stride, double *out) {
   const double *b_column[PRODUCT_COLUMNS];
   vector sums[PRODUCT_COLUMNS][PRODUCT_VECTORS];
-  UNROLLED_FOR (size_t j = 0; j < PRODUCT_COLUMNS; j++) {
+  UNROLLED_FOR (size_t j = 0; j < width; j++) {
     b_column[j] = b.values + size_min(j, left - 1) * b.across;
     UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) {
       sums[j][i] = load(out + i * LANES + size_min(j, left - 1) * stride);
@@ -91,12 +92,12 @@ INLINE void product_tile(left_side a, size_t row, size_t depth, strided b, size_
     UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) {
       column[i] = load_left(a, left_column(a, inner, stride), row + i * LANES, i * LANES % 8 == 0);
     }
-    UNROLLED_FOR (size_t j = 0; j < PRODUCT_COLUMNS; j++) {
+    UNROLLED_FOR (size_t j = 0; j < width; j++) {
       const vector factor = splat(b_column[j][inner * b.down]);
       UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) sums[j][i] += column[i] * factor;
     }
   }
-  UNROLLED_FOR (size_t j = 0; j < PRODUCT_COLUMNS; j++) {
+  UNROLLED_FOR (size_t j = 0; j < width; j++) {
     UNROLLED_FOR (size_t i = 0; i < PRODUCT_VECTORS; i++) {
       store(out + i * LANES + size_min(j, left - 1) * stride, sums[j][i]);
     }
@@ -109,7 +110,7 @@ KERNEL void add_product(const double *a, size_t rows, size_t depth, strided b, s
     const size_t needed = lower ? size_min(columns, i + PRODUCT_ROWS) : columns;
     for (size_t j = 0; j < needed; j += PRODUCT_COLUMNS) {
       const strided part = {b.values + j * b.across, b.down, b.across};
-      product_tile((left_side){.packed = a}, i, depth, part, columns - j, stride,
+      product_tile((left_side){.packed = a}, i, depth, part, PRODUCT_COLUMNS, columns - j, stride,
                    out + i + j * stride);
     }
   }
@@ -118,11 +119,12 @@ KERNEL void add_product(const double *a, size_t rows, size_t depth, strided b, s
 KERNEL void add_product_in_place(const column_run *a, size_t rows, size_t depth, strided b,
                                  size_t columns, size_t stride, double *out) {
   for (size_t i = 0; i < rows; i += PRODUCT_ROWS) {
-    product_tile((left_side){NULL, a, true, true}, i, depth, b, columns, stride, out + i);
-    for (size_t j = PRODUCT_COLUMNS; j < columns; j += PRODUCT_COLUMNS) {
+    product_tile((left_side){NULL, a, true, true}, i, depth, b, IN_PLACE_COLUMNS, columns, stride,
+                 out + i);
+    for (size_t j = IN_PLACE_COLUMNS; j < columns; j += IN_PLACE_COLUMNS) {
       const strided part = {b.values + j * b.across, b.down, b.across};
-      product_tile((left_side){NULL, a, true, false}, i, depth, part, columns - j, stride,
-                   out + i + j * stride);
+      product_tile((left_side){NULL, a, true, false}, i, depth, part, IN_PLACE_COLUMNS, columns - j,
+                   stride, out + i + j * stride);
     }
   }
 }

@@ -400,3 +400,16 @@ test_that("factors that are counted together give the cross-products of their in
     }
   }
 })
+
+test_that("k-means of a wide table finds the clusters of the same rows in fewer columns", {
+  withr::local_seed(1)
+  few <- matrix(rnorm(300), 60) + 4 * diag(5)[rep(1:4, 15), ]
+  for (columns in c(1666, 1667)) {
+    wide <- tcrossprod(few, qr.Q(qr(matrix(rnorm(5 * columns), columns))))
+    fit <- function(x, k) withr::with_seed(1, fit_kmeans(x, k, FALSE, uneven(60)))
+    found <- fit(wide, 4)
+    expect_equal(found$tot.withinss, fit(few, 4)$tot.withinss)
+    expect_equal(predict(found, wide), predict(found))
+    expect_refusal(fit(wide[rep(1:3, 20), ], 4), "only 3 distinct")
+  }
+})
