@@ -56,7 +56,9 @@ audit_table.default <- function(data, reference) {
   table <- read_columns(without_empty(data, empty), "data")
   identifiers <- numbered_identifiers(table)
   named <- has_code_name(table$names)
-  audits <- unname(Map(audit_column, table$values, table$names, table$kinds, identifiers, named))
+  audits <- map_steps(seq_along(table$kinds), "Column", function(j) {
+    audit_column(table$values[[j]], table$names[j], table$kinds[j], identifiers[j], named[j])
+  })
   rows <- lapply(audits, `[[`, "row")
   audit <- frame_of(lapply(stats::setNames(nm = names(rows[[1]])), function(field) {
     unlist(lapply(rows, `[[`, field), use.names = FALSE)

@@ -288,7 +288,7 @@ test_that("a forward search of a wide table takes the steps that all its cross-p
   data$y <- withr::with_seed(2, rpois(60, exp(data$V135 / 2 + 2 * (data$`a band` == "b"))))
   weights <- rep(c(1, 2, 0, 1, 3), 12)
   for (family in list(gaussian(), poisson())) {
-    expect_null(selection_problem(y ~ ., data, family, weights, NULL, forward = TRUE)$gram)
+    expect_null(selection_problem(y ~ ., data, family, weights, NULL, compact = TRUE)$gram)
     whole <- with_criterion(selection_problem(y ~ ., data, family, weights, NULL), "pearson")
     fit <- select_stepwise(y ~ ., data, family, "forward", max_size = 3, weights = weights)
     expect_equal(fit$path, walk_models(whole, "forward", "aic", c(0, 3))$path)

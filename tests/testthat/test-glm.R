@@ -128,3 +128,13 @@ test_that("a Poisson fit prints its dispersion, and bad families are refused", {
   expect_refusal(fit_glm(-breaks ~ wool, warpbreaks, "tweedie"), "row 1")
   expect_refusal(fit_glm(breaks ~ 0, warpbreaks), "neither")
 })
+
+test_that("the null deviance is glm()'s, whether or not it has a formula", {
+  rows <- withr::with_seed(1, data.frame(x = runif(80), y = rpois(80, 3) + 1, w = runif(80) + 0.5))
+  for (family in list(poisson(), poisson("sqrt"), Gamma("log"), gaussian("log"))) {
+    for (formula in c(y ~ x, y ~ x + offset(w / 4))) {
+      expected <- glm(formula, family, rows, w, control = list(epsilon = 1e-12))$null.deviance
+      expect_equal(glance(fit_glm(formula, rows, family, "w"))$null.deviance, expected)
+    }
+  }
+})
