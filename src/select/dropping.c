@@ -8,7 +8,7 @@
 
 droppable new_droppable(size_t columns) {
   const size_t stride = round_up(columns, 8);
-  return (droppable){0, stride, scratch(stride * columns, sizeof(double)),
+  return (droppable){0, stride, scratch_zeroed(stride * columns, sizeof(double)),
                      scratch(2 * stride, sizeof(double))};
 }
 
@@ -52,12 +52,9 @@ void least_costs(const droppable *model, double *costs, double *workspace) {
   const size_t count = model->count;
   for (size_t j = 0; j < count; j++) workspace[j] = 1 / model->inverse[j * (model->stride + 1)];
   kernels->take_roots(workspace, count);
-  for (size_t j = 0; j < count; j++) {
-    const double *column = model->inverse + j * model->stride;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) sum += fabs(column[i]) * workspace[i];
-    costs[j] = model->coefficients[j] * model->coefficients[j] * workspace[j] / sum;
-  }
+  kernels->sum_magnitudes(model->inverse, model->stride, count, workspace, costs);
+  for (size_t j = 0; j < count; j++)
+    costs[j] = model->coefficients[j] * model->coefficients[j] * workspace[j] / costs[j];
 }
 
 // Copies the rows and columns `kept`, less what column `pivot` explains of them.

@@ -24,7 +24,7 @@ static inline double drop_cost(const droppable *model, span columns, double *wor
   return coefficient * coefficient / model->inverse[columns.first * (model->stride + 1)];
 }
 
-// By column. Dropping several costs at least the sum of theirs.
+// By column. Dropping several costs at least the sum of theirs. `costs` has room for the `stride`.
 void least_costs(const droppable *model, double *costs, double *workspace);
 
 // Drops the columns `dropped`, and holds on to those listed in `kept`.

@@ -42,6 +42,7 @@ const kernel_set KERNEL_SET = {
     .fill_gaps = fill_gaps,
     .dot = dot,
     .add_scaled = add_scaled,
+    .sum_magnitudes = sum_magnitudes,
     .capped_sum = capped_sum,
     .segment_costs = segment_costs,
     .mean_gaps = mean_gaps,

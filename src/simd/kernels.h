@@ -247,6 +247,10 @@ typedef struct {
                     double scale, double *out);
   double (*dot)(const double *x, const double *y, size_t count);
   void (*add_scaled)(double factor, const double *x, size_t count, double *y);
+  // out = |matrix| weights, for a square matrix. It reads and writes up to the next multiple of 8
+  // rows.
+  void (*sum_magnitudes)(const double *matrix, size_t stride, size_t count, const double *weights,
+                         double *out);
   // The sum of weights[i] * min(x[i], caps[i]).
   double (*capped_sum)(const double *x, const double *caps, const double *weights, size_t count);
   // out[i] = base[i] - (sum - sums[i])^2 / (mass - masses[i]). It reads and

@@ -148,6 +148,18 @@ KERNEL double capped_sum(const double *x, const double *caps, const double *weig
   return weighted_sum(true, x, caps, weights, count);
 }
 
+KERNEL void sum_magnitudes(const double *matrix, size_t stride, size_t count, const double *weights,
+                           double *out) {
+  for (size_t i = 0; i < count; i += 8) {
+    vector sums[8 / LANES] = {{0}};
+    for (size_t j = 0; j < count; j++) {
+      UNROLLED_FOR (size_t v = 0; v < 8 / LANES; v++)
+        sums[v] += absolute(load(matrix + i + v * LANES + j * stride)) * weights[j];
+    }
+    UNROLLED_FOR (size_t v = 0; v < 8 / LANES; v++) store(out + i + v * LANES, sums[v]);
+  }
+}
+
 KERNEL void segment_costs(const double *base, const double *sums, const double *masses,
                           size_t count, double sum, double mass, double *out) {
   for (size_t i = 0; i < count; i += LANES) {
