@@ -72,7 +72,9 @@ validation_path <- function(problem, split, folds) {
   }
   searches <- lapply(searches, settled, Inf)
   rounds <- scored(searches, Inf)
+  report <- progress_reporter(environment())
   for (threshold in search_thresholds) {
+    report("Searching", mean(search_thresholds > threshold))
     searches <- lapply(searches, function(search) {
       if (length(rounds) %in% c(3, 5)) {
         search$hinted <- hinted_columns(search)

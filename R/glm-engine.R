@@ -52,7 +52,9 @@ fitted_means <- function(problem, fits) {
 with_shape <- function(problem, model) {
   estimator <- shape_estimator(problem$family)
   near <- problem$start
+  report <- progress_reporter(environment())
   for (turn in seq_len(25 * !is.null(estimator))) {
+    report("Estimating the shape", 1 - 1 / turn)
     fit <- fit_models(problem, model, near, precise = TRUE)
     near <- fit$coefficients[, 1]
     before <- problem$shape
