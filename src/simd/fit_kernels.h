@@ -52,7 +52,8 @@ INLINE vector pull_lanes(pulled_point point, size_t rank, size_t first, size_t c
                          double *sums) {
   static const double lanes[] = {0, 1, 2, 3, 4, 5, 6, 7};
   vector squares = splat(0);
-  _Pragma("GCC unroll 2") for (size_t j = 0; j < rank; j++) {
+#pragma GCC unroll 2
+  for (size_t j = 0; j < rank; j++) {
     const vector along = point.own[j] - load_some(point.others + j * point.stride + first, count);
     squares += along * along;
   }
@@ -62,7 +63,8 @@ INLINE vector pull_lanes(pulled_point point, size_t rank, size_t first, size_t c
   const vector gap = distance - target;
   const vector weighted = point.sammon ? only(target > 0, gap / target) : gap;
   const vector strength = only(distance > 0, weighted / distance);
-  _Pragma("GCC unroll 2") for (size_t j = 0; j < rank; j++) {
+#pragma GCC unroll 2
+  for (size_t j = 0; j < rank; j++) {
     const size_t at = j * point.stride + first;
     const vector pull = strength * (point.own[j] - load_some(point.others + at, count));
     store_some(point.gradient + at, count, load_some(point.gradient + at, count) - pull);
@@ -73,13 +75,14 @@ INLINE vector pull_lanes(pulled_point point, size_t rank, size_t first, size_t c
 
 // One loop lets the sums and the reading of targets go on during each root and division.
 INLINE double pull_in_rank(pulled_point point, size_t rank, double *sums) {
-  _Pragma("GCC unroll 2") for (size_t j = 0; j < rank; j++) store(sums + j * LANES, splat(0));
+#pragma GCC unroll 2
+  for (size_t j = 0; j < rank; j++) store(sums + j * LANES, splat(0));
   vector errors = splat(0);
   size_t i = 0;
   for (; i + LANES <= point.count; i += LANES) errors += pull_lanes(point, rank, i, LANES, sums);
   errors += pull_lanes(point, rank, i, point.count - i, sums);
-  _Pragma("GCC unroll 2") for (size_t j = 0; j < rank; j++) sums[j] =
-      lane_sum(load(sums + j * LANES));
+#pragma GCC unroll 2
+  for (size_t j = 0; j < rank; j++) sums[j] = lane_sum(load(sums + j * LANES));
   return lane_sum(errors);
 }
 
