@@ -5,18 +5,24 @@
 wide_columns <- 4
 wide_cells <- 1e5
 
-# The rows as `x` in those dimensions, and the `rotation` that leads there. NULL for other tables.
+# NULL for other tables. For a wide one, a function that gives the rows as `x` in those dimensions,
+# and the `rotation` that leads there. They are computed once, and only if a search asks.
 turned_rows <- function(encoder, data) {
   width <- length(data$sizes)
   wide <- width >= wide_columns * data$rows && width * data$rows >= wide_cells
-  if (wide && all(data$sizes == 0) && length(open_gaps(data)) == 0 && any(encoder$ranges > 0)) {
-    solve_svd(encode(encoder, data), NULL, data$rows, data$rows, rank_rule(NULL), 1)
+  if (!wide || any(data$sizes > 0) || length(open_gaps(data)) || !any(encoder$ranges > 0)) {
+    return(NULL)
+  }
+  turned <- NULL
+  function() {
+    turned <<- turned %||%
+      solve_svd(encode(encoder, data), NULL, data$rows, data$rows, rank_rule(NULL), 1)
   }
 }
 
 # The request to finish, in the table's own columns, what a search of the turned rows finds.
 request_after_turning <- function(problem, request) {
-  turned <- problem$turned
+  turned <- problem$turned()
   search <- request
   search$centers <- if (!is.null(request$centers)) request$centers %*% turned$rotation
   found <- .Call(C_kmeans, as_table(turned$x), problem$fitted$weights, search, job())
